@@ -1,0 +1,77 @@
+//! Results go to standard output, and diagnostics to standard error.
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_report::{Report, to_json};
+use clap::{Args, ValueEnum};
+
+/// A command that finds many problems shows this many.
+const DIAGNOSTICS_SHOWN: usize = 50;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    Failed = 1,
+    BadInput = 2,
+}
+
+impl Exit {
+    pub fn failed_if(condition: bool) -> Self {
+        if condition { Self::Failed } else { Self::Done }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+impl Output {
+    pub fn show(&self, report: &impl Report) -> Result<()> {
+        print(&if self.format == Format::Json { to_json(report) } else { report.to_text() })
+    }
+}
+
+/// A reader that has closed the pipe has seen all that it wants, which changes no exit code.
+pub fn print(text: &str) -> Result<()> {
+    let mut out = anstream::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Diagnostic::io("write", "standard output".as_ref(), &error).into()
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn diagnose(diagnostics: &[Diagnostic]) {
+    let more = diagnostics
+        .len()
+        .checked_sub(DIAGNOSTICS_SHOWN + 1)
+        .map(|more| Diagnostic::note(format!("and {} more", more + 1)));
+    for diagnostic in diagnostics.iter().take(DIAGNOSTICS_SHOWN).chain(&more) {
+        // There is nowhere left to report a failure to report.
+        _ = writeln!(anstream::stderr(), "{}", diagnostic.render(true));
+    }
+}
+
+pub fn warn(warnings: &[String]) {
+    diagnose(&warnings.iter().map(Diagnostic::warning).collect::<Vec<_>>());
+}
+
+pub fn finish(outcome: Result<Exit>) -> ExitCode {
+    let exit = outcome.unwrap_or_else(|error| {
+        diagnose(error.diagnostics());
+        Exit::BadInput
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,134 @@
+//! Why a signal cannot be tapped, or what to know about one that can.
+
+use apolom_model::{ApolomTree, BlockId, FileKind, Seal, SignalKind};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Refusal {
+    File(FileKind),
+    Sealed(BlockId, Seal),
+    AmongVariants(BlockId),
+    Commented(BlockId),
+    FeedsMerge(BlockId),
+    /// It triggers a block whose contents are elsewhere, and comes from one that can send function calls.
+    MayBeCall(BlockId),
+    Carries(SignalKind),
+    /// Needs the Timeseries format, which the release lacks or the mapping rules out.
+    NoArray(SignalKind),
+    NoTimeseries,
+    StatePort,
+    Physical,
+    Event,
+    InDumper,
+}
+
+fn noun(kind: SignalKind) -> &'static str {
+    match kind {
+        SignalKind::Bus => "a bus",
+        SignalKind::Matrix => "a matrix",
+        SignalKind::Complex => "complex",
+        SignalKind::String => "a string",
+        SignalKind::Message => "a message",
+        SignalKind::VariableSize => "of variable size",
+        SignalKind::FunctionCall => "a function call",
+        SignalKind::Action => "an action line",
+        SignalKind::Numeric | SignalKind::WideInteger | SignalKind::Unknown => "a number",
+    }
+}
+
+impl Refusal {
+    pub fn explain(self, tree: &ApolomTree) -> String {
+        let path = |block| tree.path(block);
+        match self {
+            Self::File(FileKind::Library) => {
+                "the file is a library, which is locked and shared by every model that links to it".into()
+            }
+            Self::File(FileKind::SharedSubsystem) => {
+                "the file is a referenced subsystem, shared by all its instances".into()
+            }
+            Self::File(_) => "it is at the root of an export-function model, where To File is not allowed".into(),
+            Self::Sealed(owner, seal) => {
+                let why = match seal {
+                    Seal::Generated => "whose contents the tool generates",
+                    Seal::SelfModifying => "whose mask may rebuild its contents",
+                    Seal::ReadOnly => "which is read-only",
+                    Seal::ForEach => "a For Each subsystem, where To File is not allowed",
+                    Seal::LifeCycle => "which runs only when the model starts, resets or ends",
+                };
+                format!("it is inside `{}`, {why}", path(owner))
+            }
+            Self::AmongVariants(owner) => {
+                format!("a dumper at the top of the variant subsystem `{}` would become a choice", path(owner))
+            }
+            Self::Commented(block) => format!("`{}` is commented out, so it never runs", path(block)),
+            Self::FeedsMerge(merge) => {
+                format!("it feeds the Merge block `{}`, whose inputs must not branch", path(merge))
+            }
+            Self::MayBeCall(target) => {
+                format!("it triggers `{}` and may be a function call, which must not branch", path(target))
+            }
+            Self::Carries(kind @ (SignalKind::FunctionCall | SignalKind::Action)) => {
+                format!("it is {}, which carries no value and must not branch", noun(kind))
+            }
+            Self::Carries(kind) => format!("it is {}, which To File cannot write", noun(kind)),
+            Self::NoArray(kind) => format!("it is {}, which the Array format cannot hold", noun(kind)),
+            Self::NoTimeseries => "the tool that saved this model has no Timeseries format".into(),
+            Self::StatePort => "it is a state port, whose use is restricted".into(),
+            Self::Physical => "it is a physical connection, not a signal".into(),
+            Self::Event => "it is an event link, which carries no value".into(),
+            Self::InDumper => "it is inside a dumper".into(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Caution {
+    Conditional(BlockId),
+    Iterated(BlockId),
+    Variant(BlockId),
+    Constant,
+    KindUnknown,
+    LosesPrecision,
+    TypeFromConsumers,
+    RateFromConsumers,
+    DeadCode,
+    MayFeedMerge(BlockId),
+}
+
+impl Caution {
+    /// Whether the log can have gaps, or no samples at all.
+    pub fn is_conditional(self) -> bool {
+        matches!(self, Self::Conditional(_) | Self::Iterated(_) | Self::Variant(_))
+    }
+
+    /// Whether the tap might change what the model computes.
+    pub fn may_change_results(self) -> bool {
+        matches!(self, Self::TypeFromConsumers | Self::RateFromConsumers | Self::MayFeedMerge(_))
+    }
+
+    pub fn explain(self, tree: &ApolomTree) -> String {
+        match self {
+            Self::Conditional(owner) => {
+                format!("logged only while `{}` runs, so expect gaps or no samples", tree.path(owner))
+            }
+            Self::Iterated(owner) => {
+                format!("logged at each iteration of `{}`, so time stamps may repeat", tree.path(owner))
+            }
+            Self::Variant(owner) => format!("no log unless the variant `{}` is active", tree.path(owner)),
+            Self::Constant => "constant, so its log may hold one sample".into(),
+            Self::KindUnknown => {
+                "its type is decided outside this file; if it is a bus, set format = \"timeseries\"".into()
+            }
+            Self::LosesPrecision => "it has more than the 53 bits that a double holds".into(),
+            Self::TypeFromConsumers => {
+                "its source takes its type from what it feeds, which the dumper may change".into()
+            }
+            Self::RateFromConsumers => {
+                "its source takes its sample time from what it feeds, which the dumper may change".into()
+            }
+            Self::DeadCode => "nothing else uses it, so the tap runs blocks that may have been optimised away".into(),
+            Self::MayFeedMerge(link) => {
+                format!("`{}` feeds a Merge block, and must not pass this signal straight on", tree.path(link))
+            }
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Decides what to add to a model: reads mappings, judges which signals are safe to tap, and plans the edits.
+//! A tree goes in and edits come out. Knows nothing of file syntax.
+//!
+//! Internal to Apolom, with no stable interface. Use the `apolom` crate.
+
+mod hazard;
+mod kinds;
+mod mapping;
+mod names;
+mod placement;
+mod plan;
+mod resolve;
+mod safety;
+
+pub use hazard::{Caution, Refusal};
+pub use mapping::{Mapping, MappingFile};
+pub use names::{UniqueNames, identifier_problem, to_identifier};
+pub use plan::{Plan, Skipped, Tap, name_after, plan, signals_of};
+pub use resolve::Resolver;
+pub use safety::{Assessment, Safety};

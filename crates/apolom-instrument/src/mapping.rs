@@ -1,0 +1,227 @@
+//! `mapping.toml`: which signals to log, and what to call them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::num::NonZeroU32;
+
+use apolom_diag::{Diagnostic, Error, Result, Source, Span};
+use apolom_model::LogFormat;
+use schemars::JsonSchema;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+
+/// Which signals of a model Apolom logs, and what specs call them.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "mapping.toml")]
+pub struct MappingFile {
+    /// Signals by the name that specs use: the path of a block, or a table.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, TextOr<Fields>>")]
+    signals: BTreeMap<String, Spanned<TextOr<Fields>>>,
+    /// Many signals at once, named after their paths. Those that are unsafe to tap are skipped.
+    #[serde(default)]
+    select: Vec<Select>,
+}
+
+/// One of `block`, `name`, `goto` and `id` says where the signal is.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Selector")]
+struct Fields {
+    /// The path of a block from the root. `//` is a slash in a name, and a space matches a line break.
+    block: Option<String>,
+    /// The name of a line.
+    name: Option<String>,
+    /// The tag of a Goto block.
+    goto: Option<String>,
+    /// A Simulink SID or an Xcos id, which survives renaming.
+    id: Option<TextOr<u64>>,
+    /// With `block` or `id`: the output, from 1.
+    port: Option<NonZeroU32>,
+    /// With `block` or `id`: the input, from 1, whose feed is logged.
+    input: Option<NonZeroU32>,
+    /// With `name` or `goto`: the subsystem to look in.
+    within: Option<String>,
+    format: Option<Format>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Select {
+    /// A pattern over block paths, or a list: `*` is part of a name, `?` one character and `**` any number of levels.
+    #[schemars(with = "TextOr<Vec<String>>")]
+    pub blocks: Spanned<TextOr<Vec<String>>>,
+    /// Patterns for blocks to leave out.
+    #[serde(default)]
+    #[schemars(with = "Option<TextOr<Vec<String>>>")]
+    pub exclude: Option<Spanned<TextOr<Vec<String>>>>,
+    pub format: Option<Format>,
+}
+
+/// How Simulink stores the log. By default it is `array`, or `timeseries` where the file shows that it must be.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Format {
+    Array,
+    Timeseries,
+}
+
+impl From<Format> for LogFormat {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Array => Self::Array,
+            Format::Timeseries => Self::Timeseries,
+        }
+    }
+}
+
+/// Serde's own untagged enums would hide which key was misspelt.
+#[derive(JsonSchema)]
+#[schemars(untagged, inline)]
+pub(crate) enum TextOr<T> {
+    Text(String),
+    Other(T),
+}
+
+impl TextOr<Vec<String>> {
+    pub fn as_slice(&self) -> &[String] {
+        match self {
+            Self::Text(one) => std::slice::from_ref(one),
+            Self::Other(many) => many,
+        }
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for TextOr<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        struct Either<T>(std::marker::PhantomData<T>);
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Either<T> {
+            type Value = TextOr<T>;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("text in quotes")
+            }
+
+            fn visit_str<E>(self, text: &str) -> std::result::Result<Self::Value, E> {
+                Ok(TextOr::Text(text.into()))
+            }
+
+            fn visit_i64<E: serde::de::Error>(self, number: i64) -> std::result::Result<Self::Value, E> {
+                let parsed = T::deserialize(serde::de::value::I64Deserializer::<E>::new(number));
+                parsed.map(TextOr::Other).map_err(|_| E::invalid_type(serde::de::Unexpected::Signed(number), &self))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> std::result::Result<Self::Value, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(map)).map(TextOr::Other)
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> std::result::Result<Self::Value, A::Error> {
+                T::deserialize(SeqAccessDeserializer::new(items)).map(TextOr::Other)
+            }
+        }
+        deserializer.deserialize_any(Either(std::marker::PhantomData))
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Side {
+    /// Output 1, or what feeds a sink.
+    Usual,
+    Output(u32),
+    Input(u32),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Selector {
+    Block(String, Side),
+    Id(String, Side),
+    Line { name: String, within: Option<String> },
+    Goto { tag: String, within: Option<String> },
+}
+
+pub(crate) struct NamedSignal {
+    pub name: String,
+    pub selector: Selector,
+    pub format: Option<LogFormat>,
+    pub span: Span,
+}
+
+pub struct Mapping {
+    pub source: Source,
+    /// In the order of the file.
+    pub(crate) signals: Vec<NamedSignal>,
+    pub(crate) selections: Vec<Select>,
+}
+
+impl Mapping {
+    pub fn parse(source: Source) -> Result<Self> {
+        let file: MappingFile = source.parse_toml()?;
+        let mut entries: Vec<_> = file.signals.into_iter().collect();
+        entries.sort_by_key(|(_, entry)| entry.span().start);
+        let (mut signals, mut problems) = (Vec::new(), Vec::new());
+        for (name, entry) in entries {
+            let span = entry.span();
+            let fields = match entry.into_inner() {
+                TextOr::Text(path) => Fields { block: Some(path), ..Fields::default() },
+                TextOr::Other(fields) => fields,
+            };
+            let format = fields.format.map(LogFormat::from);
+            match selector(&name, fields) {
+                Ok(selector) => signals.push(NamedSignal { name, selector, format, span }),
+                Err(problem) => problems.push(problem.at(&source, span)),
+            }
+        }
+        Error::check(problems)?;
+        Ok(Self { source, signals, selections: file.select })
+    }
+
+    /// The names under `[signals]`.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.signals.iter().map(|signal| signal.name.as_str())
+    }
+
+    /// Whether it also names signals after paths, which only a model can tell.
+    pub fn has_selections(&self) -> bool {
+        !self.selections.is_empty()
+    }
+}
+
+fn selector(key: &str, fields: Fields) -> std::result::Result<Selector, Diagnostic> {
+    if key.trim().is_empty() || key.contains(['`', '\n']) {
+        return Err(
+            Diagnostic::error(format!("a spec could not name a signal `{key}`")).help("use letters, digits and `_`")
+        );
+    }
+    let Fields { block, name, goto, id, port, input, within, .. } = fields;
+    let side = match (port, input) {
+        (Some(_), Some(_)) => return Err(Diagnostic::error("`port` and `input` exclude each other").help("keep one")),
+        (Some(port), None) => Side::Output(port.get()),
+        (None, Some(input)) => Side::Input(input.get()),
+        (None, None) => Side::Usual,
+    };
+    let names_block = block.is_some() || id.is_some();
+    let selector = match (block, id, name, goto) {
+        (Some(path), None, None, None) => Selector::Block(path, side),
+        (None, Some(TextOr::Text(id)), None, None) => Selector::Id(id, side),
+        (None, Some(TextOr::Other(id)), None, None) => Selector::Id(id.to_string(), side),
+        (None, None, Some(name), None) => Selector::Line { name, within: within.clone() },
+        (None, None, None, Some(tag)) => Selector::Goto { tag, within: within.clone() },
+        _ => {
+            return Err(Diagnostic::error(format!("`{key}` needs exactly one of `block`, `name`, `goto` and `id`"))
+                .help("`apolom signals MODEL` prints a selector for every signal"));
+        }
+    };
+    match (names_block, side, within) {
+        (true, _, Some(_)) => {
+            Err(Diagnostic::error("`within` goes with `name` or `goto`").help("give the block's whole path"))
+        }
+        (false, Side::Output(_) | Side::Input(_), _) => {
+            Err(Diagnostic::error("`port` and `input` go with `block` or `id`")
+                .help("a line or a tag has one signal only"))
+        }
+        _ => Ok(selector),
+    }
+}

@@ -1,0 +1,76 @@
+//! Names that MATLAB accepts for models and variables, and handing them out without clashes.
+
+use foldhash::HashMap;
+
+const MAX_LENGTH: usize = 63;
+const KEYWORDS: &str = "break case catch classdef continue else elseif end for function global if otherwise parfor \
+    persistent return spmd switch try while";
+
+fn is_keyword(name: &str) -> bool {
+    KEYWORDS.split(' ').any(|keyword| keyword == name)
+}
+
+/// Why `name` is no MATLAB identifier.
+pub fn identifier_problem(name: &str) -> Option<String> {
+    if let Some(c) = name.chars().find(|&c| !c.is_ascii_alphanumeric() && c != '_') {
+        Some(format!("it holds `{c}`"))
+    } else if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        Some("it does not start with a letter".into())
+    } else if name.len() > MAX_LENGTH {
+        Some(format!("it is longer than {MAX_LENGTH} characters"))
+    } else {
+        is_keyword(name).then(|| "it is a reserved word".into())
+    }
+}
+
+/// `text` itself if it is an identifier, or else the nearest thing.
+pub fn to_identifier(text: &str) -> String {
+    if identifier_problem(text).is_none() {
+        return text.into();
+    }
+    let words: Vec<_> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let joined = words.join("_");
+    // The end of a long path says more than its start.
+    let tail = joined[joined.len().saturating_sub(MAX_LENGTH - 1)..].trim_start_matches('_');
+    if identifier_problem(tail).is_none() { tail.into() } else { format!("x{tail}") }
+}
+
+/// Names in use. Case is ignored, as the file systems of most users do.
+#[derive(Default)]
+pub struct UniqueNames(HashMap<String, u32>);
+
+impl UniqueNames {
+    pub fn reserve(&mut self, name: &str) {
+        self.0.entry(name.to_lowercase()).or_insert(1);
+    }
+
+    /// `wanted`, or `wanted_2` and so on.
+    pub fn claim(&mut self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        while self.0.contains_key(&name.to_lowercase()) {
+            let tries = self.0.entry(wanted.to_lowercase()).and_modify(|tries| *tries += 1).or_insert(2);
+            let suffix = format!("_{tries}");
+            name = format!("{}{suffix}", &wanted[..wanted.floor_char_boundary(MAX_LENGTH - suffix.len())]);
+        }
+        self.reserve(&name);
+        name
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_becomes_an_identifier() {
+        let cases = [("speed", "speed"), ("AP Eng", "AP_Eng"), ("1/s", "x1_s"), ("end", "xend"), ("速度", "x")];
+        cases.iter().for_each(|(text, expected)| assert_eq!(to_identifier(text), *expected));
+        assert_eq!(identifier_problem(&to_identifier(&"9 long".repeat(40))), None);
+    }
+
+    #[test]
+    fn clashes_get_numbers_whatever_their_case() {
+        let mut names = UniqueNames::default();
+        assert_eq!(["a", "A", "a_2", "a"].map(|name| names.claim(name)), ["a", "A_2", "a_2_2", "a_3"]);
+    }
+}

@@ -1,0 +1,289 @@
+//! A block, and what its dialect says that it means.
+
+use std::fmt;
+
+use crate::{BlockId, Dumper, Facing, Rect, Stroke, Text};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum PortKind {
+    In,
+    Out,
+    Enable,
+    Trigger,
+    Action,
+    Reset,
+    State,
+    EventIn,
+    EventOut,
+    PhysicalLeft,
+    PhysicalRight,
+}
+
+impl PortKind {
+    pub const COUNT: usize = Self::PhysicalRight as usize + 1;
+    /// The inputs that decide when a block runs.
+    pub const CONTROLS: [Self; 5] = [Self::Enable, Self::Trigger, Self::Action, Self::Reset, Self::EventIn];
+
+    pub fn is_physical(self) -> bool {
+        matches!(self, Self::PhysicalLeft | Self::PhysicalRight)
+    }
+}
+
+/// One port of one block. Ports of each kind count from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Port {
+    pub block: BlockId,
+    pub kind: PortKind,
+    pub index: u32,
+}
+
+impl BlockId {
+    pub fn port(self, kind: PortKind, index: u32) -> Port {
+        Port { block: self, kind, index }
+    }
+
+    pub fn input(self, index: u32) -> Port {
+        self.port(PortKind::In, index)
+    }
+
+    pub fn output(self, index: u32) -> Port {
+        self.port(PortKind::Out, index)
+    }
+}
+
+/// The port without its block, such as `input 2`.
+impl fmt::Display for Port {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let index = self.index;
+        match self.kind {
+            PortKind::In => write!(out, "input {index}"),
+            PortKind::Out => write!(out, "output {index}"),
+            PortKind::Enable => write!(out, "enable port"),
+            PortKind::Trigger => write!(out, "trigger port"),
+            PortKind::Action => write!(out, "action port"),
+            PortKind::Reset => write!(out, "reset port"),
+            PortKind::State => write!(out, "state port"),
+            PortKind::EventIn => write!(out, "event input {index}"),
+            PortKind::EventOut => write!(out, "event output {index}"),
+            PortKind::PhysicalLeft => write!(out, "left connector {index}"),
+            PortKind::PhysicalRight => write!(out, "right connector {index}"),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct PortCounts([u32; PortKind::COUNT]);
+
+impl PortCounts {
+    /// More than any real block has, and few enough to list.
+    pub const MAX: u32 = 10_000;
+
+    pub fn new(inputs: u32, outputs: u32) -> Self {
+        let mut counts = Self::default();
+        counts.raise(PortKind::In, inputs);
+        counts.raise(PortKind::Out, outputs);
+        counts
+    }
+
+    pub fn get(&self, kind: PortKind) -> u32 {
+        self.0[kind as usize]
+    }
+
+    pub fn raise(&mut self, kind: PortKind, count: u32) {
+        self.0[kind as usize] = self.get(kind).max(count.min(Self::MAX));
+    }
+}
+
+/// Named values, in the order of the file.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Params(Vec<(Text, Text)>);
+
+impl Params {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn push(&mut self, name: impl Into<Text>, value: impl Into<Text>) {
+        self.0.push((name.into(), value.into()));
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) {
+        match self.0.iter_mut().find(|(key, _)| key == name) {
+            Some(entry) => entry.1 = value.into(),
+            None => self.push(name, value),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+}
+
+impl<K: Into<Text>, V: Into<Text>> FromIterator<(K, V)> for Params {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
+        Self(pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TagScope {
+    Local,
+    Scoped,
+    Global,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum External {
+    LibraryLink,
+    ModelReference,
+    SubsystemReference,
+}
+
+/// What a block does to the signals that pass it, in terms that every dialect shares.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Role {
+    /// Computes its outputs. Blocks of unknown type are this too.
+    #[default]
+    Other,
+    Subsystem,
+    /// Its contents are in another file.
+    External(External, Text),
+    /// Stands inside a subsystem for one of its input ports, or for one element of the bus there.
+    Input {
+        port: u32,
+        element: Option<Text>,
+    },
+    Output {
+        port: u32,
+        element: Option<Text>,
+    },
+    Goto(Text, TagScope),
+    From(Text),
+    /// Makes a scoped tag visible in its subsystem and below.
+    TagVisibility(Text),
+    /// Its inputs share one buffer with its output.
+    Merge,
+    /// Joins, splits or picks elements without copying them.
+    Regroup,
+    /// Hands its input on unchanged, without copying it.
+    Passthrough,
+    /// Copies one of these inputs to its output, whatever kind of signal it is. No inputs means any.
+    Carrier(Vec<u32>),
+    /// Arithmetic that keeps a matrix a matrix, and a complex signal complex.
+    Elementwise,
+    /// Element names, where the block gives them.
+    BusCreator(Vec<Text>),
+    /// The dotted element name for each output. No names means one output that is a bus.
+    BusSelector(Vec<Text>),
+    BusAssignment,
+    Terminator,
+    /// A fork in a line that the file stores as a block. The wiring passes straight through it.
+    Junction,
+    Dumper(Dumper),
+}
+
+/// What travels on a line, as far as the file shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SignalKind {
+    Numeric,
+    /// More significant bits than a double holds.
+    WideInteger,
+    Matrix,
+    Complex,
+    Bus,
+    String,
+    Message,
+    VariableSize,
+    FunctionCall,
+    Action,
+    /// Decided in another file, or only when the model compiles.
+    Unknown,
+}
+
+/// Why no block may be added anywhere inside a subsystem.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Seal {
+    /// The tool rebuilds the contents from a chart, a script or a dialog.
+    Generated,
+    SelfModifying,
+    ReadOnly,
+    ForEach,
+    /// Runs only when the model starts, resets or ends.
+    LifeCycle,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Execution {
+    /// Only groups blocks on the screen.
+    #[default]
+    Virtual,
+    Atomic,
+    Conditional,
+    Iterated,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Activity {
+    #[default]
+    Active,
+    CommentedOut,
+    CommentedThrough,
+}
+
+/// Facts about a block that bear on whether its signals can be tapped.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Traits {
+    pub activity: Activity,
+    pub execution: Execution,
+    pub seal: Option<Seal>,
+    /// Its children are alternatives, joined to its ports by name and not by lines.
+    pub has_variants: bool,
+    /// Its outputs exist only in some variants.
+    pub is_variant_switch: bool,
+    /// The input that takes a function call.
+    pub call_port: Option<PortKind>,
+    /// What the outputs carry: by port, or for all of them.
+    pub declared: Vec<(Option<u32>, SignalKind)>,
+    pub takes_type_from_consumers: bool,
+    pub takes_rate_from_consumers: bool,
+    pub is_constant: bool,
+    /// A file that the block reads or writes.
+    pub data_file: Option<Text>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Block {
+    pub name: Text,
+    /// The dialect's name for the type of block.
+    pub kind: Text,
+    /// The file's own id, which survives renaming.
+    pub id: Option<Text>,
+    pub role: Role,
+    pub traits: Traits,
+    pub ports: PortCounts,
+    pub bounds: Rect,
+    pub facing: Facing,
+    /// Those written on the block. [`crate::ApolomTree::param`] applies defaults.
+    pub params: Params,
+    /// The names of the lines that leave it, by output.
+    pub signal_names: Vec<(u32, Text)>,
+    /// The lines drawn inside it. Read only on request.
+    pub strokes: Vec<Stroke>,
+}
+
+impl Block {
+    pub fn signal_name(&self, output: u32) -> Option<&str> {
+        self.signal_names.iter().find(|(port, _)| *port == output).map(|(_, name)| name.as_str())
+    }
+
+    pub fn declared_kind(&self, output: u32) -> Option<SignalKind> {
+        self.traits.declared.iter().find(|(port, _)| port.is_none_or(|port| port == output)).map(|&(_, kind)| kind)
+    }
+
+    pub fn dumper(&self) -> Option<&Dumper> {
+        match &self.role {
+            Role::Dumper(dumper) => Some(dumper),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! What a dialect must know how to build. Planning code asks for these parts and never spells a block type.
+
+use crate::{ApolomTree, BlockId, Edits, Rect, Text};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LogFormat {
+    /// One matrix of doubles, with time in its first row.
+    Array,
+    /// An object that keeps the signal's type and shape.
+    Timeseries,
+}
+
+/// A sink that writes one signal to a log file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Dumper {
+    pub variable: Text,
+    pub file: Text,
+    pub format: LogFormat,
+}
+
+pub trait Dialect {
+    /// The format that can hold a bus, a matrix or a complex signal, if this file's release has one.
+    fn structured_format(&self) -> Option<LogFormat>;
+
+    /// Adds an unconnected dumper whose first input takes the signal.
+    fn add_dumper(&self, edits: &mut Edits, parent: BlockId, name: &str, bounds: Rect, dumper: &Dumper) -> BlockId;
+
+    /// What a user should know before simulating a renamed copy of this model.
+    fn cautions(&self, tree: &ApolomTree) -> Vec<String>;
+}

@@ -1,0 +1,95 @@
+//! A change to a diagram, as a value. Formats turn edits into bytes; the tree says what must come out.
+
+use apolom_diag::{Diagnostic, Result};
+
+use crate::{ApolomTree, Block, BlockId, Port, Text, Wire};
+
+#[derive(Debug, Clone)]
+pub enum Edit {
+    /// The new block takes the next free id, so later edits can name it.
+    AddBlock {
+        parent: BlockId,
+        block: Box<Block>,
+    },
+    /// Also removes its contents and its wires.
+    RemoveBlock(BlockId),
+    Connect(Wire),
+    Disconnect(Wire),
+    SetParam {
+        block: BlockId,
+        name: Text,
+        value: Text,
+    },
+}
+
+/// A list of edits to one tree.
+#[derive(Debug, Clone)]
+pub struct Edits {
+    list: Vec<Edit>,
+    next_id: u32,
+}
+
+impl Edits {
+    pub fn new(tree: &ApolomTree) -> Self {
+        Self { list: Vec::new(), next_id: tree.id_bound() as u32 }
+    }
+
+    pub fn list(&self) -> &[Edit] {
+        &self.list
+    }
+
+    pub fn add_block(&mut self, parent: BlockId, block: Block) -> BlockId {
+        self.list.push(Edit::AddBlock { parent, block: Box::new(block) });
+        self.next_id += 1;
+        BlockId(self.next_id - 1)
+    }
+
+    pub fn remove_block(&mut self, block: BlockId) {
+        self.list.push(Edit::RemoveBlock(block));
+    }
+
+    pub fn connect(&mut self, from: Port, to: Port) {
+        self.list.push(Edit::Connect(Wire { from, to }));
+    }
+
+    pub fn disconnect(&mut self, wire: Wire) {
+        self.list.push(Edit::Disconnect(wire));
+    }
+
+    pub fn set_param(&mut self, block: BlockId, name: &str, value: &str) {
+        self.list.push(Edit::SetParam { block, name: name.into(), value: value.into() });
+    }
+}
+
+impl ApolomTree {
+    /// The tree that a file must read as, once the edits are written into it.
+    pub fn with_edits(&self, edits: &Edits) -> Result<Self> {
+        let mut tree = self.clone();
+        let mut removed = Vec::new();
+        for edit in edits.list() {
+            match edit {
+                Edit::AddBlock { parent, block } => _ = tree.add(*parent, (**block).clone()),
+                Edit::RemoveBlock(block) => removed.push(*block),
+                Edit::Connect(wire) => {
+                    let same_system = tree.parent(wire.from.block) == tree.parent(wire.to.block);
+                    if !same_system || tree.source(wire.to).is_some() {
+                        return impossible("connect", &tree, *wire);
+                    }
+                    tree.connect(*wire);
+                }
+                Edit::Disconnect(wire) => {
+                    if !tree.disconnect(*wire) {
+                        return impossible("disconnect", &tree, *wire);
+                    }
+                }
+                Edit::SetParam { block, name, value } => tree[*block].params.set(name, value),
+            }
+        }
+        tree.remove(&removed);
+        Ok(tree)
+    }
+}
+
+fn impossible<T>(verb: &str, tree: &ApolomTree, wire: Wire) -> Result<T> {
+    Diagnostic::error(format!("cannot {verb} {} and {}", tree.describe(wire.from), tree.describe(wire.to))).into()
+}

@@ -1,0 +1,237 @@
+//! The diagram: blocks as nodes, wires as edges, and the hierarchy over them.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+
+use foldhash::HashMap;
+use petgraph::Direction;
+use petgraph::stable_graph::{NodeIndex, StableDiGraph};
+use petgraph::visit::EdgeRef;
+
+use crate::{Block, Params, Port, PortKind, Role, Text, escape_name};
+
+/// A block of one tree. Ids grow in the order in which blocks are added, so a parent's is below its children's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(pub(crate) u32);
+
+impl BlockId {
+    /// Stands for the model itself, and is the parent of the top-level blocks.
+    pub const ROOT: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    fn node(self) -> NodeIndex {
+        NodeIndex::new(self.index())
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Wire {
+    pub from: Port,
+    pub to: Port,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum FileKind {
+    #[default]
+    Model,
+    /// A model whose root holds only functions for other code to call.
+    ExportedFunctions,
+    Library,
+    SharedSubsystem,
+}
+
+/// How much a change to a parameter matters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    Design,
+    Layout,
+    /// Rewritten by every save.
+    Stamp,
+}
+
+#[derive(Debug, Clone)]
+struct Node {
+    block: Block,
+    parent: Option<BlockId>,
+    children: Vec<BlockId>,
+    removed: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct ApolomTree {
+    pub file_kind: FileKind,
+    /// The release of the tool that saved the file, where it says.
+    pub release: Option<String>,
+    pub solver: Params,
+    /// Parameter defaults, by type of block.
+    pub defaults: HashMap<Text, Params>,
+    /// Digests of the data that the reader does not interpret, by name. Read only on request.
+    pub opaque: BTreeMap<String, String>,
+    /// The dialect's view of each parameter name.
+    pub weigh: fn(&str) -> Weight,
+    graph: StableDiGraph<Node, Wire>,
+    /// The graph finds an input's wire only by a scan, which a Mux with thousands of inputs would make quadratic.
+    sources: HashMap<Port, Port>,
+}
+
+impl ApolomTree {
+    /// Subsystems nest at most this deep.
+    pub const MAX_DEPTH: usize = 200;
+
+    pub fn new(name: &str) -> Self {
+        let mut graph = StableDiGraph::default();
+        let block = Block { name: name.into(), role: Role::Subsystem, ..Block::default() };
+        graph.add_node(Node { block, parent: None, children: Vec::new(), removed: false });
+        Self {
+            file_kind: FileKind::Model,
+            release: None,
+            solver: Params::default(),
+            defaults: HashMap::default(),
+            opaque: BTreeMap::new(),
+            weigh: |_| Weight::Design,
+            graph,
+            sources: HashMap::default(),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self[BlockId::ROOT].name
+    }
+
+    /// One more than the largest id, for tables indexed by block.
+    pub fn id_bound(&self) -> usize {
+        self.graph.node_count()
+    }
+
+    pub fn add(&mut self, parent: BlockId, block: Block) -> BlockId {
+        let node = self.graph.add_node(Node { block, parent: Some(parent), children: Vec::new(), removed: false });
+        let id = BlockId(node.index() as u32);
+        self.graph[parent.node()].children.push(id);
+        id
+    }
+
+    /// Takes out blocks with their contents and wires. The ids of the others stay valid.
+    pub(crate) fn remove(&mut self, blocks: &[BlockId]) {
+        let mut parents: Vec<_> = blocks.iter().filter_map(|&block| self.parent(block)).collect();
+        let mut doomed = blocks.to_vec();
+        while let Some(block) = doomed.pop() {
+            self.graph[block.node()].removed = true;
+            doomed.extend(self.children(block));
+            let wires: Vec<_> = self.wires_into(block).chain(self.wires_from(block)).collect();
+            wires.into_iter().for_each(|wire| _ = self.disconnect(wire));
+        }
+        parents.sort_unstable();
+        parents.dedup();
+        for parent in parents {
+            let kept = self.children(parent).iter().copied().filter(|&child| self.contains(child)).collect();
+            self.graph[parent.node()].children = kept;
+        }
+    }
+
+    pub fn contains(&self, block: BlockId) -> bool {
+        self.graph.node_weight(block.node()).is_some_and(|node| !node.removed)
+    }
+
+    pub fn connect(&mut self, wire: Wire) {
+        for port in [wire.from, wire.to] {
+            self[port.block].ports.raise(port.kind, port.index);
+        }
+        self.graph.add_edge(wire.from.block.node(), wire.to.block.node(), wire);
+        self.sources.insert(wire.to, wire.from);
+    }
+
+    pub(crate) fn disconnect(&mut self, wire: Wire) -> bool {
+        let mut edges = self.graph.edges_directed(wire.to.block.node(), Direction::Incoming);
+        let Some(edge) = edges.find(|edge| *edge.weight() == wire).map(|edge| edge.id()) else { return false };
+        self.sources.remove(&wire.to);
+        self.graph.remove_edge(edge).is_some()
+    }
+
+    pub fn parent(&self, block: BlockId) -> Option<BlockId> {
+        self.graph[block.node()].parent
+    }
+
+    /// The subsystem that a block is drawn in.
+    pub fn system_of(&self, block: BlockId) -> BlockId {
+        self.parent(block).unwrap_or(BlockId::ROOT)
+    }
+
+    pub fn children(&self, block: BlockId) -> &[BlockId] {
+        &self.graph[block.node()].children
+    }
+
+    /// From the parent up to the root.
+    pub fn ancestors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        std::iter::successors(self.parent(block), |&block| self.parent(block))
+    }
+
+    /// Every block but the root, parents before their children.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> {
+        (1..self.id_bound() as u32).map(BlockId).filter(|&block| self.contains(block))
+    }
+
+    pub fn wires(&self) -> impl Iterator<Item = Wire> {
+        self.graph.edge_weights().copied()
+    }
+
+    pub fn wires_from(&self, block: BlockId) -> impl Iterator<Item = Wire> {
+        self.graph.edges_directed(block.node(), Direction::Outgoing).map(|edge| *edge.weight())
+    }
+
+    pub fn wires_into(&self, block: BlockId) -> impl Iterator<Item = Wire> {
+        self.graph.edges_directed(block.node(), Direction::Incoming).map(|edge| *edge.weight())
+    }
+
+    /// The output that a line brings to this input.
+    pub fn source(&self, input: Port) -> Option<Port> {
+        self.sources.get(&input).copied()
+    }
+
+    pub fn ports(&self, block: BlockId, kind: PortKind) -> impl Iterator<Item = Port> + use<> {
+        (1..=self[block].ports.get(kind)).map(move |index| block.port(kind, index))
+    }
+
+    /// A parameter's value, from the block or else from the defaults for its type.
+    pub fn param(&self, block: BlockId, name: &str) -> Option<&str> {
+        let block = &self[block];
+        block.params.get(name).or_else(|| self.defaults.get(&block.kind)?.get(name))
+    }
+
+    pub fn dumpers(&self) -> impl Iterator<Item = BlockId> {
+        self.blocks().filter(|&block| self[block].dumper().is_some())
+    }
+
+    /// The dumper that a block is, or is part of.
+    pub fn enclosing_dumper(&self, block: BlockId) -> Option<BlockId> {
+        [block, self.system_of(block)].into_iter().find(|&block| self[block].dumper().is_some())
+    }
+
+    /// The path from the root, as users type it: `//` for a slash in a name, and a space for a line break.
+    pub fn path(&self, block: BlockId) -> String {
+        let mut names: Vec<_> = [block].into_iter().chain(self.ancestors(block)).collect();
+        names.pop();
+        names.iter().rev().map(|&block| escape_name(&self[block].name)).collect::<Vec<_>>().join("/")
+    }
+
+    /// Such as ``output 2 of `Plant/Engine` ``.
+    pub fn describe(&self, port: Port) -> String {
+        format!("{port} of `{}`", self.path(port.block))
+    }
+}
+
+impl Index<BlockId> for ApolomTree {
+    type Output = Block;
+
+    fn index(&self, block: BlockId) -> &Block {
+        &self.graph[block.node()].block
+    }
+}
+
+impl IndexMut<BlockId> for ApolomTree {
+    fn index_mut(&mut self, block: BlockId) -> &mut Block {
+        &mut self.graph[block.node()].block
+    }
+}

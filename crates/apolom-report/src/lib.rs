@@ -1,0 +1,32 @@
+//! Results as users and scripts see them. Each report is a plain type, which is its JSON, with ways to print it.
+//! Knows nothing of how results were reached.
+//!
+//! Internal to Apolom, with no stable interface. Use the `apolom` crate. The JSON is stable: see `schemas/`.
+
+pub mod instrument;
+pub mod model;
+mod text;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use text::{Report, to_json};
+
+/// The version of a document's layout. Later releases add keys without changing it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+#[schemars(inline)]
+pub struct SchemaVersion(pub u32);
+
+impl Default for SchemaVersion {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
+/// A file, and the SHA-256 of its bytes.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct HashedFile {
+    pub path: String,
+    pub sha256: String,
+}

@@ -1,0 +1,82 @@
+//! Writing results: all or nothing, and never over an input.
+
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+
+use apolom_diag::{Diagnostic, Result};
+use tempfile::NamedTempFile;
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// With links resolved as far as the path exists.
+pub fn resolved(path: &Path) -> PathBuf {
+    let through_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(through_folder).unwrap_or_else(|| path.to_owned())
+}
+
+/// `path` as seen from `folder`, with forward slashes, so that a file that holds it can move between machines.
+pub fn relative_to(folder: &Path, path: &Path) -> String {
+    let (folder, path) = (resolved(folder), resolved(folder_of(path)).join(path.file_name().unwrap_or_default()));
+    let shared = folder.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return path.display().to_string();
+    }
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(path.components().skip(shared))
+        .map(|part| part.as_os_str().to_string_lossy())
+        .collect::<Vec<_>>()
+        .join("/")
+}
+
+/// Files that appear together or not at all.
+pub struct Outputs {
+    protected: Vec<PathBuf>,
+    staged: Vec<(NamedTempFile, PathBuf)>,
+}
+
+impl Outputs {
+    pub fn sparing<P: AsRef<Path>>(inputs: impl IntoIterator<Item = P>) -> Self {
+        Self { protected: inputs.into_iter().map(|input| resolved(input.as_ref())).collect(), staged: Vec::new() }
+    }
+
+    /// Fails now if writing to `path` would later be refused.
+    pub fn check(&self, path: &Path) -> Result<()> {
+        if self.protected.contains(&resolved(path)) {
+            let message = format!("{} is an input or another output of this command", path.display());
+            return Diagnostic::error(message).help("write to another name").into();
+        }
+        if path.is_dir() {
+            return Diagnostic::error(format!("{} is a folder", path.display())).help("name a file in it").into();
+        }
+        Ok(())
+    }
+
+    pub fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.add_with(path, |file| Ok(file.write_all(bytes).map_err(|error| Diagnostic::io("write", path, &error))?))
+    }
+
+    pub fn add_with(&mut self, path: &Path, fill: impl FnOnce(&mut std::fs::File) -> Result<()>) -> Result<()> {
+        self.check(path)?;
+        let target = resolved(path);
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".apolom");
+        // Temporary files are private, but this one becomes an ordinary file, subject to the umask.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let hide_temporary_name = |error: std::io::Error| Diagnostic::io("write", path, &error.kind().into());
+        let mut file = builder.tempfile_in(folder_of(&target)).map_err(hide_temporary_name)?;
+        fill(file.as_file_mut())?;
+        self.protected.push(target.clone());
+        self.staged.push((file, target));
+        Ok(())
+    }
+
+    pub fn commit(self) -> Result<()> {
+        for (file, path) in self.staged {
+            file.persist(&path).map_err(|failure| Diagnostic::io("write", &path, &failure.error))?;
+        }
+        Ok(())
+    }
+}

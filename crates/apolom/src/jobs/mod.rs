@@ -1,0 +1,9 @@
+//! One module for each thing that the commands do: paths and options in, a report out. Knows nothing of terminals.
+//!
+//! This is for Apolom's own front ends, and has no stable interface.
+
+pub mod files;
+pub mod inspect;
+pub mod instrument;
+pub mod manifest;
+pub mod schemas;

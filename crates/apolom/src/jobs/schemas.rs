@@ -1,0 +1,19 @@
+//! The JSON Schemas in `schemas/`, derived from the types that are read and written.
+
+use apolom_instrument::MappingFile;
+use apolom_report::instrument::{Instrumentation, Manifest};
+use apolom_report::model::{Inspection, SignalList};
+use apolom_report::to_json;
+use schemars::schema_for;
+
+/// Each schema's name and text.
+pub fn all() -> Vec<(&'static str, String)> {
+    let schemas = [
+        ("mapping", schema_for!(MappingFile)),
+        ("manifest", schema_for!(Manifest)),
+        ("instrument", schema_for!(Instrumentation)),
+        ("inspect", schema_for!(Inspection)),
+        ("signals", schema_for!(SignalList)),
+    ];
+    schemas.into_iter().map(|(name, schema)| (name, to_json(&schema))).collect()
+}

@@ -1,0 +1,143 @@
+//! Running the binaries in a scratch folder, and finding what is not in the repository.
+
+pub mod mdl;
+pub mod zipped;
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap().join(path)
+}
+
+/// Under `CI=true` a test fails rather than skips.
+pub fn available<T>(what: &str, found: Option<T>) -> Option<T> {
+    if found.is_none() {
+        assert!(std::env::var("CI").as_deref() != Ok("true"), "{what} is missing");
+        // Written past the harness, which hides what passing tests print.
+        writeln!(std::io::stderr(), "skipped {}: needs {what}", std::thread::current().name().unwrap()).unwrap();
+    }
+    found
+}
+
+/// A path in the folder of other people's files, which lies beside the repository.
+pub fn shared(path: &str) -> Option<PathBuf> {
+    available("../shared", repository("../shared").join(path).canonicalize().ok())
+}
+
+/// Python, if it has these modules.
+pub fn python(modules: &str) -> Option<Command> {
+    let works = Command::new("python3")
+        .args(["-c", &format!("import {modules}")])
+        .output()
+        .is_ok_and(|out| out.status.success());
+    let mut command = Command::new("python3");
+    command.arg("-B");
+    available(&format!("Python with {modules}"), works.then_some(command))
+}
+
+pub fn table(path: &Path) -> Vec<HashMap<String, String>> {
+    let text = std::fs::read_to_string(path).unwrap();
+    let mut rows = text.lines().map(|line| line.split('\t').map(String::from));
+    let header: Vec<_> = rows.next().unwrap().collect();
+    rows.map(|row| header.iter().cloned().zip(row).collect()).collect()
+}
+
+pub struct Run {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self { code: output.status.code().unwrap_or(-1), out, err }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "\n{}\n{}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}\n{}\n{}", self.out, self.err))
+    }
+}
+
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With a copy of one of the folders in `models/`.
+    pub fn with_example(name: &str) -> Self {
+        let scratch = Self::new();
+        let listed = Command::new("git")
+            .args(["ls-files", "-co", "--exclude-standard"])
+            .current_dir(repository("models").join(name))
+            .output();
+        for file in String::from_utf8(listed.unwrap().stdout).unwrap().lines() {
+            scratch.write(file, std::fs::read(repository("models").join(name).join(file)).unwrap());
+        }
+        scratch
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    pub fn files(&self) -> Vec<String> {
+        let mut names: Vec<_> =
+            self.0.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(self.0.path()).env("NO_COLOR", "1");
+        command
+    }
+
+    pub fn apolom_with(&self, arguments: &[&str]) -> Run {
+        Run::of(&mut self.command(env!("CARGO_BIN_EXE_apolom"), arguments))
+    }
+
+    /// The arguments are split at blanks.
+    pub fn apolom(&self, line: &str) -> Run {
+        self.apolom_with(&line.split_whitespace().collect::<Vec<_>>())
+    }
+
+    /// The message of a command that must refuse its input and leave the folder as it was.
+    #[track_caller]
+    pub fn refusal(&self, line: &str) -> String {
+        let before = self.files();
+        let run = self.apolom(line).exits(2);
+        assert_eq!((self.files(), run.out), (before, String::new()));
+        run.err
+    }
+}
