@@ -80,7 +80,7 @@ impl Document {
         let read = || {
             refuse_by_name(file_name)?;
             let package = Package::open(bytes)?;
-            let (dialect, tree) = Simulink::read(&package, &name, detail)?;
+            let (dialect, tree) = Simulink::read(&package, &name, detail, None)?;
             Ok(Self { file_name: file_name.to_owned(), package, dialect, tree, detail })
         };
         read().map_err(|error: Error| error.in_file(file_name))
@@ -118,12 +118,11 @@ impl Document {
     }
 
     fn check_reads_as(&self, edited: &Package, expected: ApolomTree) -> Result<()> {
-        let reread = Simulink::read(edited, self.tree.name(), self.detail)?;
+        let reread = Simulink::read(edited, self.tree.name(), self.detail, Some(&self.dialect))?;
         // How a new block is stacked and styled is the writer's business.
         let is_styling = |change: &Change| matches!(change, Change::Param { blocks, weight: Weight::Layout, .. } if !self.tree.contains(blocks.0));
         let surprise = diff(&expected, &reread.1).changes.into_iter().find(|change| !is_styling(change));
-        // Freeing a large model takes a while, and nothing needs to wait for it.
-        rayon::spawn(move || drop((reread, expected)));
+        free_in_background((reread, expected));
         surprise.map_or(Ok(()), |change| {
             Diagnostic::error(format!("the copy does not read back as planned ({change:?})"))
                 .help("nothing was written; this is a fault in Apolom, so please report it with the model")
@@ -136,6 +135,11 @@ impl Document {
 fn refuse_by_name(file_name: &str) -> Result<()> {
     let extension = Path::new(file_name).extension().unwrap_or_default().to_ascii_lowercase();
     if extension == "slxp" || extension == "mdlp" { Err(simulink::protected_model().into()) } else { Ok(()) }
+}
+
+/// Freeing a large model takes a while, and nothing needs to wait for it.
+pub fn free_in_background(model: impl Send + 'static) {
+    rayon::spawn(move || drop(model));
 }
 
 /// SHA-256, in hexadecimal.

@@ -12,6 +12,11 @@ impl Bytes {
         Self(Arc::new(String::from_utf8(bytes).map_err(|error| error.into_bytes())))
     }
 
+    /// The same for two values only if one is a clone of the other.
+    pub fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     pub fn as_utf8(&self) -> Option<&str> {
         self.0.as_deref().ok()
     }

@@ -192,18 +192,21 @@ fn declared_kind(kind: &str, params: Lookup) -> Option<SignalKind> {
     })
 }
 
+fn rebuilds(code: &str) -> bool {
+    REBUILDING_CALLS.iter().any(|call| code.contains(call))
+}
+
 fn seal(params: Lookup, node: Node) -> Option<Seal> {
     let mask = nested::mask_of(node);
     let of_mask = |name: &str| {
         let own = mask.and_then(|mask| mask.get(name).or_else(|| Some(mask.first(name)?.text())));
         own.unwrap_or_else(|| params.get(&format!("Mask{name}")).into())
     };
-    let initialisation = of_mask("Initialization");
     if !matches!(params.get("SFBlockType"), "" | "NONE")
         || matches!(&*of_mask("Type"), "Stateflow" | "Sigbuilder block")
     {
         Some(Seal::Generated)
-    } else if of_mask("SelfModifiable") == "on" || REBUILDING_CALLS.iter().any(|call| initialisation.contains(call)) {
+    } else if of_mask("SelfModifiable") == "on" || rebuilds(&of_mask("Initialization")) {
         Some(Seal::SelfModifying)
     } else {
         matches!(params.get("Permissions"), "ReadOnly" | "NoReadOrWrite").then_some(Seal::ReadOnly)

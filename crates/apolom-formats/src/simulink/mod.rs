@@ -14,6 +14,8 @@ mod write;
 mod write_lines;
 mod write_parts;
 
+use std::sync::Arc;
+
 use apolom_diag::{Diagnostic, Result};
 use apolom_model::{ApolomTree, BlockId};
 use rayon::prelude::*;
@@ -61,10 +63,13 @@ struct Origin {
 }
 
 /// The syntax trees of a package's parts, for those that the reader looks into.
-struct Parts(Vec<Option<Syntax>>);
+struct Parts(Vec<Option<Arc<Syntax>>>);
 
 impl Parts {
-    fn parse(package: &Package, detail: Detail) -> Result<Self> {
+    /// A part whose very bytes were parsed for `earlier` is not parsed again.
+    fn parse(package: &Package, detail: Detail, earlier: Option<&Self>) -> Result<Self> {
+        let parsed_before = earlier.iter().flat_map(|parts| parts.0.iter().flatten());
+        let parsed_before: foldhash::HashMap<_, _> = parsed_before.map(|syntax| (syntax.identity(), syntax)).collect();
         let parsed = package.parts.par_iter().map(|part| {
             let name = part.name.as_str();
             let needed = name == DIAGRAM_PART
@@ -78,9 +83,12 @@ impl Parts {
                 ]
                 .iter()
                 .any(|start| name.starts_with(start));
-            let parse = || Syntax::xml(part.bytes.clone()).map_err(|error| in_part(error, name));
+            let parse = || match parsed_before.get(&part.bytes.identity()) {
+                Some(&syntax) => Ok(syntax.clone()),
+                None => Syntax::xml(part.bytes.clone()).map(Arc::new).map_err(|error| in_part(error, name)),
+            };
             match package.container {
-                Container::Plain => Syntax::braces(part.bytes.clone()).map(Some),
+                Container::Plain => Syntax::braces(part.bytes.clone()).map(Arc::new).map(Some),
                 _ if !name.ends_with(".xml") => Ok(None),
                 _ if needed => parse().map(Some),
                 _ => Ok((detail == Detail::Everything).then(parse).and_then(|syntax| syntax.ok())),
@@ -178,11 +186,11 @@ fn starts_like_a_classic_model(bytes: &[u8]) -> bool {
 }
 
 impl Simulink {
-    pub fn read(package: &Package, name: &str, detail: Detail) -> Result<(Self, ApolomTree)> {
+    pub fn read(package: &Package, name: &str, detail: Detail, earlier: Option<&Self>) -> Result<(Self, ApolomTree)> {
         if package.container == Container::Plain && !starts_like_a_classic_model(&package.parts[0].bytes) {
             return not_simulink("it is no zip archive, and does not start with `Model {`").into();
         }
-        let parts = Parts::parse(package, detail)?;
+        let parts = Parts::parse(package, detail, earlier.map(|earlier| &earlier.parts))?;
         let outline = Outline::find(package, &parts)?;
         let release = Release::of(outline);
         let mut tree = ApolomTree::new(name);

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use apolom_diag::{Diagnostic, Result};
 use apolom_model::{ApolomTree, Block, BlockId, Facing, Point, Port, PortKind, Rect, Stroke, Text, Wire};
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::{Located, Origin, Outline, follow, in_part, meaning, nested, ports};
 use crate::Detail;
@@ -17,7 +18,22 @@ const PORT_STUB: i32 = 5;
 /// Fills the tree, and returns where the text of each block is.
 pub(super) fn systems(outline: Outline, tree: &mut ApolomTree, detail: Detail) -> Result<Vec<Origin>> {
     let mut reader = Reader { outline, tree, detail, origins: vec![Origin::default()], visited: HashSet::default() };
-    reader.system(BlockId::ROOT, outline.root_system, 0)?;
+    let mut found = Vec::new();
+    reader.find_blocks(0, outline.root_system, 0, &mut found)?;
+    let read = |&(_, text): &(usize, Located)| {
+        let mut block = read_block(text.node, detail).map_err(|error| in_part(error, &outline.package.parts[text.part].name))?;
+        meaning::of_block(&mut block, text.node, reader.tree, text.node.first("System").is_some());
+        Ok(block)
+    };
+    let mut ids = vec![BlockId::ROOT];
+    for (block, (parent, _)) in found.par_iter().map(read).collect::<Vec<Result<_>>>().into_iter().zip(&found) {
+        ids.push(reader.tree.add(ids[*parent], block?));
+    }
+    for owner in ids {
+        if let Some(system) = reader.origins[owner.index()].system {
+            reader.lines(owner, outline.parts.get(Some(system))?);
+        }
+    }
     Ok(reader.origins)
 }
 
@@ -30,7 +46,8 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn system(&mut self, owner: BlockId, system: Located<'a>, depth: usize) -> Result<()> {
+    /// Lists the text of every block with its parent's index, in the order that the tree will have.
+    fn find_blocks(&mut self, owner: usize, system: Located<'a>, depth: usize, found: &mut Vec<(usize, Located<'a>)>) -> Result<()> {
         let part_name = &self.outline.package.parts[system.part].name;
         if !self.visited.insert(system.place()) {
             return damaged(format!("two subsystems share the part {part_name}")).into();
@@ -39,17 +56,19 @@ impl<'a> Reader<'a> {
             let message = format!("subsystems nest deeper than the limit of {} levels", ApolomTree::MAX_DEPTH);
             return Diagnostic::error(message).help("flatten the hierarchy").into();
         }
-        self.origins[owner.index()].system = Some(system.place());
+        self.origins[owner].system = Some(system.place());
         for node in system.node.all("Block") {
-            let mut block = read_block(node, self.detail).map_err(|error| in_part(error, part_name))?;
-            let inner = node.first("System");
-            meaning::of_block(&mut block, node, self.tree, inner.is_some());
-            let id = self.tree.add(owner, block);
+            found.push((owner, system.at(node)));
             self.origins.push(Origin { block: Some(system.at(node).place()), system: None });
-            if let Some(inner) = inner {
-                self.system(id, follow(self.outline.package, self.outline.parts, system.at(inner))?, depth + 1)?;
+            if let Some(inner) = node.first("System") {
+                let inner = follow(self.outline.package, self.outline.parts, system.at(inner))?;
+                self.find_blocks(found.len(), inner, depth + 1, found)?;
             }
         }
+        Ok(())
+    }
+
+    fn lines(&mut self, owner: BlockId, system: Located) {
         let ends = Ends::new(self.tree, owner, system.node.syntax.notation);
         for line in system.node.all("Line") {
             self.line(line, &ends);
@@ -60,7 +79,6 @@ impl<'a> Reader<'a> {
             self.tree[owner].strokes = strokes;
             nested::read_system(system.node, &mut self.tree[owner].params);
         }
-        Ok(())
     }
 
     fn line(&mut self, line: Node, ends: &Ends) {

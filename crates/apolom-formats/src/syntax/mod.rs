@@ -55,6 +55,10 @@ impl Syntax {
         Node { syntax: self, index }
     }
 
+    pub fn identity(&self) -> usize {
+        self.bytes.identity()
+    }
+
     pub fn line_end(&self) -> &'static str {
         line_end_of(&self.bytes)
     }

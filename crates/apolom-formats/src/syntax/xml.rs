@@ -1,6 +1,7 @@
 //! Reading XML.
 
 use std::borrow::Cow;
+use std::io::BufRead;
 
 use apolom_diag::Diagnostic;
 use encoding_rs::{Encoding, UTF_8};
@@ -11,6 +12,18 @@ use quick_xml::events::attributes::Attributes;
 use super::{Builder, Node, Notation, Syntax, damaged_at, without_bom};
 use crate::package::Bytes;
 
+const PARAM_START: &[u8] = b"<P Name=\"";
+const PARAM_END: &[u8] = b"</P>";
+
+/// Where the value of a leading `<P Name="key">value</P>` starts and ends. Most of a model is these, and taking
+/// each in one step halves the time to read it.
+fn plain_param(text: &[u8]) -> Option<(usize, usize)> {
+    let head = text.strip_prefix(PARAM_START).and_then(|rest| memchr::memchr(b'>', rest))? + PARAM_START.len();
+    let is_whole_tag = text[head - 1] == b'"' && text[..head].iter().filter(|&&byte| byte == b'"').count() % 2 == 0;
+    let end = head + memchr::memchr(b'<', &text[head..])?;
+    (is_whole_tag && text[end..].starts_with(PARAM_END)).then_some((head + 1, end))
+}
+
 impl Syntax {
     pub fn xml(bytes: Bytes) -> Result<Self, Diagnostic> {
         let text = without_bom(&bytes);
@@ -19,10 +32,23 @@ impl Syntax {
         let masked = || Cow::Owned(text.iter().map(|&byte| if byte.is_ascii() { byte as char } else { '_' }).collect());
         let text = bytes.as_utf8().map_or_else(masked, |text| Cow::Borrowed(&text[skipped..]));
         let (mut reader, mut builder, mut encoding) = (Reader::from_str(&text), Builder::new(bytes.len()), UTF_8);
+        let mut is_inside_text = true;
         loop {
-            let start = reader.buffer_position() as usize + skipped;
+            let at = reader.buffer_position() as usize + skipped;
+            let start = bytes.len() - bytes[at..].trim_ascii_start().len();
+            let plain = plain_param(&bytes[start..]).filter(|_| !is_inside_text);
+            if !is_inside_text {
+                reader.stream().consume(start - at + plain.map_or(0, |(_, body_end)| body_end + PARAM_END.len()));
+            }
+            if let Some((body, body_end)) = plain {
+                let added = builder.open(start, 1, start + body, true).and_then(|()| builder.close(start + body_end, start + body_end + PARAM_END.len()));
+                added.map_err(|cause| damaged_at(&bytes, start, cause))?;
+                continue;
+            }
             let event = reader.read_event().map_err(|error| damaged_at(&bytes, start, error))?;
             let end = reader.buffer_position() as usize + skipped;
+            // After text, the reader may have looked at the next byte already.
+            is_inside_text = matches!(event, Event::Text(_) | Event::GeneralRef(_));
             let outcome = match &event {
                 Event::Start(tag) | Event::Empty(tag) => {
                     let name = tag.name().0;
@@ -50,8 +76,8 @@ fn unescape(text: Cow<'_, str>) -> Cow<'_, str> {
     if !text.bytes().fold(false, |found, byte| found | (byte == b'&') | (byte == b'\r')) {
         return text;
     }
-    let text = text.replace("\r\n", "\n");
-    quick_xml::escape::unescape(&text).map(Cow::into_owned).unwrap_or_else(|_| text.clone()).into()
+    let text = if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text };
+    quick_xml::escape::unescape(&text).map(Cow::into_owned).map_or_else(|_| text.clone(), Cow::Owned)
 }
 
 /// What lies between the tag's name and its end.
@@ -75,11 +101,9 @@ pub fn attributes(node: Node<'_>) -> Vec<(Cow<'_, str>, Cow<'_, str>)> {
 }
 
 pub fn param_name(node: Node<'_>) -> Cow<'_, str> {
-    // Most of a model is parameters, and nearly all start like this.
-    const USUAL: &[u8] = b"<P Name=\"";
-    match node.raw().strip_prefix(USUAL).and_then(|rest| rest.iter().position(|&byte| byte == b'"')) {
+    match node.raw().strip_prefix(PARAM_START).and_then(|rest| rest.iter().position(|&byte| byte == b'"')) {
         Some(length) => {
-            let start = node.span().start + USUAL.len();
+            let start = node.span().start + PARAM_START.len();
             unescape(node.syntax.decode(start..start + length))
         }
         None => node.attribute("Name").unwrap_or_default(),

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use apolom_diag::{Diagnostic, Result, Source};
-use apolom_formats::{Detail, Document, digest};
+use apolom_formats::{Detail, Document, digest, free_in_background};
 use apolom_instrument::{Mapping, Plan, Tap, identifier_problem, plan, to_identifier};
 use apolom_model::{ApolomTree, LogFormat};
 use apolom_report::instrument::{CopyStatus, Instrumentation, Manifest, SkippedSignal, TappedSignal};
@@ -76,7 +76,9 @@ pub fn run(request: &Request) -> Result<Instrumentation> {
             CopyStatus::Written
         }
     };
-    Ok(report(&document, &plan, status, [&copy_path, &manifest_path], manifest.signals))
+    let report = report(&document, &plan, status, [&copy_path, &manifest_path], manifest.signals);
+    free_in_background(document);
+    Ok(report)
 }
 
 fn copy_path(request: &Request, document: &Document) -> Result<PathBuf> {
