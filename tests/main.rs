@@ -4,6 +4,8 @@ mod support;
 
 mod bad_models;
 mod instrument;
+mod logs_csv;
+mod logs_mat;
 mod schemas;
 mod simulink_corpus;
 mod simulink_writing;

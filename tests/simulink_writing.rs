@@ -164,3 +164,17 @@ fn sids_continue_above_blocks_annotations_and_the_watermark_of_their_scope() {
         copy.lines().filter(|line| line.contains("SID")).map(|line| line.split('"').nth(1).unwrap()).collect();
     assert_eq!(sids, ["12", "4", "13", "4:2", "4:10", "4:11", "4:12", "4:13", "6", "9", "10", "11", "12", "8"]);
 }
+
+#[test]
+fn xml_lines_that_name_their_blocks_stay_that_way() {
+    let line = r#"<Line><P Name="SrcBlock">C</P><P Name="SrcPort">1</P><P Name="DstBlock">K</P><P Name="DstPort">1</P></Line>"#;
+    let blocks = r#"<Block BlockType="Clock" Name="C" SID="1"/><Block BlockType="Gain" Name="K" SID="2"/>"#;
+    let diagram = format!("<ModelInformation><Model><System>{blocks}{line}</System></Model></ModelInformation>");
+    let copy = instrument(
+        "m.slx",
+        &zipped::pack(&[("simulink/blockdiagram.xml".into(), diagram.into())]),
+        "[signals]\nt = \"C\"",
+    );
+    let diagram = zipped::text(&zipped::unpack(&copy), "simulink/blockdiagram.xml");
+    assert_eq!([">C</P>", "<Branch>", "#"].map(|text| diagram.matches(text).count()), [1, 2, 0]);
+}

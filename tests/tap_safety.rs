@@ -130,3 +130,34 @@ fn logs_never_share_a_file() {
         report["signals"].as_array().unwrap().iter().map(|signal| signal["log"].as_str().unwrap()).collect();
     assert_eq!(logs, ["apolom_x_2.mat", "apolom_X_3.mat", "apolom_AP_Eng.mat"]);
 }
+
+#[test]
+fn hazards_behind_routing_and_declarations() {
+    let task = passing("Task", "", &block("TriggerPort", "call", "TriggerType=function-call"));
+    let listing = signals(&[
+        block("S-Function", "A", "Ports=[0, 1]"),
+        block("FunctionCallSplit", "Split", "Ports=[1, 2]"),
+        block("S-Function", "B", "Ports=[0, 1]"),
+        block("Mux", "Mux", "Ports=[1, 1]"),
+        block("Reference", "Linked", "Ports=[0, 1, 0, 1]; SourceBlock=lib/Task"),
+        subsystem("Typed", "Ports=[1]", &[block("Inport", "in", "OutDataTypeStr=Bus: Nav")]),
+        block("DataStoreMemory", "Memory", "OutDataTypeStr=Bus: Nav"),
+        block("DataStoreRead", "Read", ""),
+        block("Clock", "Data", ""),
+        subsystem(
+            "Variants",
+            "Ports=[2]; Variant=on",
+            &[block("Inport", "in", ""), block("Inport", "call", "Port=2"), task],
+        ),
+        lines("A > Split, B > Mux, Mux > Linked:trigger, Linked > Typed, Data > Variants"),
+    ]);
+    for expected in [
+        "cannot tap \"A\": it is a function call",
+        "cannot tap \"B\": it triggers `Linked`",
+        "Linked = \"Linked\"  # logged as a timeseries",
+        "Read = \"Read\"  # logged as a timeseries",
+        "Data = \"Data\"\n",
+    ] {
+        assert!(listing.contains(expected), "{expected}\n{listing}");
+    }
+}

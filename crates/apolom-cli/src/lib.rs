@@ -2,6 +2,7 @@
 //!
 //! Internal to Apolom, with no stable interface. The commands, flags and exit codes are stable.
 
+mod logs;
 mod models;
 mod output;
 
@@ -31,6 +32,7 @@ enum Command {
     Instrument(models::Instrument),
     Inspect(models::Inspect),
     Signals(models::Signals),
+    Logs(logs::Logs),
 }
 
 impl Command {
@@ -39,6 +41,7 @@ impl Command {
             Self::Instrument(command) => command.run(),
             Self::Inspect(command) => command.run(),
             Self::Signals(command) => command.run(),
+            Self::Logs(command) => command.run(),
         }
     }
 }

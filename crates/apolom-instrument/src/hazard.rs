@@ -31,7 +31,8 @@ fn noun(kind: SignalKind) -> &'static str {
         SignalKind::VariableSize => "of variable size",
         SignalKind::FunctionCall => "a function call",
         SignalKind::Action => "an action line",
-        SignalKind::Numeric | SignalKind::WideInteger | SignalKind::Unknown => "a number",
+        SignalKind::WideInteger(_) => "a number of more than 32 bits, in Timeseries format",
+        SignalKind::Numeric | SignalKind::Unknown => "a number",
     }
 }
 
@@ -107,6 +108,7 @@ impl Caution {
 
     pub fn explain(self, tree: &ApolomTree) -> String {
         match self {
+            Self::Conditional(BlockId::ROOT) => "logged only while the model is enabled or triggered".into(),
             Self::Conditional(owner) => {
                 format!("logged only while `{}` runs, so expect gaps or no samples", tree.path(owner))
             }
@@ -127,7 +129,10 @@ impl Caution {
             }
             Self::DeadCode => "nothing else uses it, so the tap runs blocks that may have been optimised away".into(),
             Self::MayFeedMerge(link) => {
-                format!("`{}` feeds a Merge block, and must not pass this signal straight on", tree.path(link))
+                format!(
+                    "it enters `{}`, whose contents are in another file and must not hand it to a Merge block",
+                    tree.path(link)
+                )
             }
         }
     }

@@ -24,11 +24,18 @@ struct Tracer<'a> {
     tree: &'a ApolomTree,
     routing: &'a Routing<'a>,
     known: HashMap<Port, Carried>,
+    /// What the data stores that declare a type hold.
+    stores: HashMap<&'a str, SignalKind>,
 }
 
 /// The kind of every output.
 pub(crate) fn trace(tree: &ApolomTree, routing: &Routing) -> HashMap<Port, SignalKind> {
-    let mut tracer = Tracer { tree, routing, known: HashMap::default() };
+    let store = |block: BlockId| match &tree[block].role {
+        Role::Store(name) => Some((name.as_str(), tree[block].declared_kind(1)?)),
+        _ => None,
+    };
+    let mut tracer =
+        Tracer { tree, routing, known: HashMap::default(), stores: tree.blocks().filter_map(store).collect() };
     let mut entered = HashSet::default();
     // Depth first with a stack of our own, since chains can be as long as the model.
     let mut stack: Vec<_> =
@@ -89,7 +96,12 @@ impl Tracer<'_> {
             Role::External(..) => Carried::of(SignalKind::Unknown),
             Role::Input { element: Some(path), .. } => self.element(&through, path),
             Role::Subsystem if self.has_elements(self.routing.inner_ends(output)) => self.bus_of_element_ports(output),
-            Role::BusCreator(names) => self.bus(output.block, names),
+            Role::BusCreator(names) => {
+                match only(&[SignalKind::String, SignalKind::VariableSize, SignalKind::Message]).kind {
+                    SignalKind::Numeric => self.bus(output.block, names),
+                    unwritable => Carried { kind: unwritable, ..self.bus(output.block, names) },
+                }
+            }
             Role::BusSelector(paths) if paths.is_empty() => Carried::of(SignalKind::Bus),
             Role::BusSelector(paths) => {
                 self.element(&through, paths.get(output.index as usize - 1).map_or("", Text::as_str))
@@ -98,7 +110,9 @@ impl Tracer<'_> {
                 let bus = self.arriving(&[output.block.input(1)]).next().cloned();
                 Carried { kind: SignalKind::Bus, ..bus.unwrap_or(through) }
             }
+            Role::Regroup if self.is_array_of_buses(output, &inputs) => Carried { name: None, ..through },
             Role::Regroup => only(&[SignalKind::FunctionCall, SignalKind::Complex, SignalKind::VariableSize]),
+            Role::Store(name) => Carried::of(self.stores.get(name.as_str()).copied().unwrap_or(SignalKind::Unknown)),
             Role::Elementwise => only(&[SignalKind::Matrix, SignalKind::Complex, SignalKind::VariableSize]),
             Role::Carrier(_) | Role::Merge => Carried { name: None, ..through },
             _ => through,
@@ -107,6 +121,12 @@ impl Tracer<'_> {
             Some(kind) if kind != traced.kind => Carried { kind, elements: None, ..traced },
             _ => traced,
         }
+    }
+
+    /// Concatenating and selecting keep buses whole, while a Mux or Demux flattens them.
+    fn is_array_of_buses(&self, output: Port, inputs: &[Port]) -> bool {
+        self.tree[output.block].traits.keeps_buses
+            && self.arriving(inputs).any(|carried| carried.kind == SignalKind::Bus)
     }
 
     fn has_elements(&self, ends: &[BlockId]) -> bool {
@@ -166,6 +186,9 @@ fn mark_what_is_used_as_a_bus(tree: &ApolomTree, routing: &Routing, kinds: &mut 
         .filter_map(|block| match &tree[block].role {
             Role::BusSelector(_) | Role::BusAssignment => Some(block.input(1)),
             Role::Input { port, element: Some(_) } => Some(tree.system_of(block).input(*port)),
+            Role::Input { port, .. } if tree[block].declared_kind(1) == Some(SignalKind::Bus) => {
+                Some(tree.system_of(block).input(*port))
+            }
             Role::Output { .. } if tree[block].declared_kind(1) == Some(SignalKind::Bus) => Some(block.input(1)),
             _ => None,
         })
@@ -174,7 +197,8 @@ fn mark_what_is_used_as_a_bus(tree: &ApolomTree, routing: &Routing, kinds: &mut 
     let mut marked = Vec::new();
     while let Some(input) = inputs.pop() {
         for source in routing.sources(input).into_iter().filter(|&source| seen.insert(source)) {
-            if kinds.insert(source, SignalKind::Bus) != Some(SignalKind::Bus) {
+            if kinds.get(&source).is_none_or(|kind| matches!(kind, SignalKind::Numeric | SignalKind::Unknown)) {
+                kinds.insert(source, SignalKind::Bus);
                 marked.push(source);
                 inputs.extend(same_signal_as(tree, routing, source));
             }

@@ -18,7 +18,7 @@ pub struct Resolver<'a> {
 }
 
 fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\t', "\\t"))
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\t', "\\t").replace('\n', "\\n"))
 }
 
 impl<'a> Resolver<'a> {
@@ -29,10 +29,14 @@ impl<'a> Resolver<'a> {
 
     /// The TOML that selects this output.
     pub fn selector_for(&self, output: Port) -> String {
-        let path = self.tree.path(output.block);
+        let mut path = self.tree.path(output.block);
+        if self.paths.find(&path) != [output.block] {
+            let name = &self.tree[output.block].name;
+            path = format!("{}{}", &path[..path.len() - escape_name(name).len()], name.replace('/', "//"));
+        }
         let port = if output.index == 1 { String::new() } else { format!(", port = {}", output.index) };
         match &self.tree[output.block].id {
-            Some(id) if self.paths.find(&path).len() > 1 => format!("{{ id = {}{port} }}", quoted(id)),
+            Some(id) if self.paths.find(&path) != [output.block] => format!("{{ id = {}{port} }}", quoted(id)),
             _ if port.is_empty() => quoted(&path),
             _ => format!("{{ block = {}{port} }}", quoted(&path)),
         }
@@ -52,7 +56,24 @@ impl<'a> Resolver<'a> {
                 let outputs = |block: BlockId| {
                     tree[block].signal_names.iter().map(move |(port, name)| (name.as_str(), block.output(*port)))
                 };
-                self.named("line", name, within.as_deref(), tree.blocks().flat_map(outputs))
+                // A Bus Selector labels its lines with the names of the elements, in angle brackets.
+                let picked = |block: BlockId| match &tree[block].role {
+                    Role::BusSelector(paths) => paths
+                        .iter()
+                        .zip(1..)
+                        .filter_map(|(path, port)| Some((path.rsplit('.').next()?, block.output(port))))
+                        .collect(),
+                    _ => Vec::new(),
+                };
+                let own = self.named("line", name, within.as_deref(), tree.blocks().flat_map(outputs));
+                let shown = || self.named("line", name, within.as_deref(), tree.blocks().flat_map(picked));
+                match own {
+                    Ok(port) if name.starts_with('<') => shown().or(Ok(port)),
+                    Err(problem) if problem.message.starts_with("no ") => {
+                        shown().map_err(|other| if other.message.starts_with("no ") { problem } else { other })
+                    }
+                    own => own,
+                }
             }
             Selector::Goto { tag, within } => {
                 let gotos = tree.blocks().filter_map(|block| match &tree[block].role {

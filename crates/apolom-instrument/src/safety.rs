@@ -77,10 +77,27 @@ impl<'a> Safety<'a> {
         }
         for block in tree.blocks().filter(|&block| matches!(tree[block].role, Role::External(..))) {
             let trigger = block.port(PortKind::Trigger, 1);
-            if tree.source(trigger).is_some_and(|source| self.kinds.get(&source) == Some(&SignalKind::Unknown)) {
+            if self.upstream(vec![trigger]).iter().any(|source| self.kinds.get(source) == Some(&SignalKind::Unknown)) {
                 self.refuse_upstream(vec![trigger], Refusal::MayBeCall(block));
             }
+            // Several conditional subsystems that feed one link are how a Merge inside it would be used.
+            let feeds = tree.ports(block, PortKind::In).filter_map(|input| tree.source(input));
+            let conditional: Vec<_> =
+                feeds.filter(|feed| tree[feed.block].traits.execution == Execution::Conditional).collect();
+            if conditional.iter().any(|feed| feed.block != conditional[0].block) {
+                self.before_opaque_merge_feed.extend(conditional.into_iter().map(|feed| (feed, block)));
+            }
         }
+    }
+
+    /// Every output that is the same memory as one of these inputs.
+    fn upstream(&self, mut inputs: Vec<Port>) -> HashSet<Port> {
+        let mut found = HashSet::default();
+        while let Some(input) = inputs.pop() {
+            let sources = self.routing.sources(input).into_iter().filter(|&source| found.insert(source));
+            inputs.extend(sources.flat_map(|source| self.routing.shares_memory_with(source)));
+        }
+        found
     }
 
     /// Refuses every output that is the same memory as one of these inputs.
@@ -96,7 +113,7 @@ impl<'a> Safety<'a> {
                 let is_merge = matches!(refusal, Refusal::FeedsMerge(_));
                 let is_plain = PortKind::CONTROLS.iter().all(|&kind| block.ports.get(kind) == 0);
                 if is_merge && is_plain && matches!(block.role, Role::External(..)) {
-                    let feeds = tree.ports(source.block, PortKind::In).filter_map(|input| tree.source(input));
+                    let feeds = self.upstream(tree.ports(source.block, PortKind::In).collect()).into_iter();
                     self.before_opaque_merge_feed.extend(feeds.map(|feed| (feed, source.block)));
                 }
                 // A conditional subsystem copies what it passes on, so the signal outside it is another.
@@ -145,7 +162,11 @@ impl<'a> Safety<'a> {
             around.is_exported_root.then_some(Refusal::File(FileKind::ExportedFunctions)),
             tree[system].traits.has_variants.then_some(Refusal::AmongVariants(system)),
             (block.traits.activity != Activity::Active).then_some(Refusal::Commented(output.block)),
-            (tree[origin].traits.activity == Activity::CommentedOut).then_some(Refusal::Commented(origin)),
+            [origin]
+                .into_iter()
+                .chain(tree.ancestors(origin))
+                .find(|&block| tree[block].traits.activity == Activity::CommentedOut)
+                .map(Refusal::Commented),
             self.refused.get(&output).copied(),
             (!is_writable).then_some(Refusal::Carries(kind)),
         ];
@@ -156,6 +177,9 @@ impl<'a> Safety<'a> {
         let format = match (wanted, is_structured) {
             (Some(LogFormat::Array), true) => return Err(Refusal::NoArray(kind)),
             (_, true) => self.structured_format.ok_or(Refusal::NoArray(kind))?,
+            (Some(LogFormat::Timeseries), _) if matches!(kind, SignalKind::WideInteger(_)) => {
+                return Err(Refusal::Carries(kind));
+            }
             (Some(LogFormat::Timeseries), false) => self.structured_format.ok_or(Refusal::NoTimeseries)?,
             (_, false) => LogFormat::Array,
         };
@@ -166,7 +190,8 @@ impl<'a> Safety<'a> {
             traits.takes_type_from_consumers.then_some(Caution::TypeFromConsumers),
             traits.takes_rate_from_consumers.then_some(Caution::RateFromConsumers),
             (kind == SignalKind::Unknown && format == LogFormat::Array).then_some(Caution::KindUnknown),
-            (kind == SignalKind::WideInteger).then_some(Caution::LosesPrecision),
+            matches!(kind, SignalKind::WideInteger(bits) if bits > f64::MANTISSA_DIGITS)
+                .then_some(Caution::LosesPrecision),
             (!self.used.contains(&output)).then_some(Caution::DeadCode),
             self.before_opaque_merge_feed.get(&output).map(|&link| Caution::MayFeedMerge(link)),
         ];
@@ -223,7 +248,10 @@ fn surroundings(tree: &ApolomTree) -> HashMap<BlockId, Surroundings> {
         refusal: matches!(tree.file_kind, FileKind::Library | FileKind::SharedSubsystem)
             .then_some(Refusal::File(tree.file_kind)),
         is_exported_root: tree.file_kind == FileKind::ExportedFunctions,
-        cautions: Vec::new(),
+        cautions: Vec::from_iter(
+            (tree[BlockId::ROOT].traits.execution == Execution::Conditional)
+                .then_some(Caution::Conditional(BlockId::ROOT)),
+        ),
     };
     let mut all = HashMap::from_iter([(BlockId::ROOT, root)]);
     for system in tree.blocks().filter(|&block| !tree.children(block).is_empty()) {

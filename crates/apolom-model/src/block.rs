@@ -176,6 +176,8 @@ pub enum Role {
     /// The dotted element name for each output. No names means one output that is a bus.
     BusSelector(Vec<Text>),
     BusAssignment,
+    /// Declares, reads or writes the data store of this name.
+    Store(Text),
     Terminator,
     /// A fork in a line that the file stores as a block. The wiring passes straight through it.
     Junction,
@@ -186,8 +188,8 @@ pub enum Role {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SignalKind {
     Numeric,
-    /// More significant bits than a double holds.
-    WideInteger,
+    /// An integer or fixed-point number of this many bits, which are more than 32.
+    WideInteger(u32),
     Matrix,
     Complex,
     Bus,
@@ -247,6 +249,8 @@ pub struct Traits {
     pub takes_type_from_consumers: bool,
     pub takes_rate_from_consumers: bool,
     pub is_constant: bool,
+    /// It regroups arrays of buses without taking them apart.
+    pub keeps_buses: bool,
     /// A file that the block reads or writes.
     pub data_file: Option<Text>,
 }

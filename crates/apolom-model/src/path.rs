@@ -40,12 +40,18 @@ impl<'a> PathIndex<'a> {
         Self { tree, by_path }
     }
 
-    /// Every block that `path` can mean, with or without the model's name in front.
-    pub fn find(&self, path: &str) -> Vec<BlockId> {
-        let path = on_one_line(path);
+    /// Every block that `path` can mean. The model's name in front is dropped only if the path means nothing as it is.
+    pub fn find(&self, typed: &str) -> Vec<BlockId> {
+        let path = on_one_line(typed);
         let below_model = path.strip_prefix(self.tree.name()).and_then(|rest| rest.strip_prefix('/'));
         let readings = [Some(path.as_str()), below_model].into_iter().flatten();
-        readings.filter_map(|reading| self.by_path.get(reading)).flatten().copied().collect()
+        let mut found = readings.filter_map(|reading| self.by_path.get(reading)).next().cloned().unwrap_or_default();
+        // Of names that differ only in a line break, the one that was typed wins.
+        let is_exact = |block: &BlockId| typed.ends_with(&*self.tree[*block].name.replace('/', "//"));
+        if found.iter().any(is_exact) {
+            found.retain(is_exact);
+        }
+        found
     }
 
     fn names_below_model(&self, path: &str) -> Vec<String> {
@@ -96,12 +102,15 @@ impl PathPattern {
 
     /// The blocks that match, in the order of the tree.
     pub fn matches(&self, tree: &ApolomTree) -> Vec<BlockId> {
+        let found = self.matches_after(0, tree);
+        let starts_with_model = self.0.len() > 1 && self.0[0].iter().copied().eq(tree.name().chars());
+        if found.is_empty() && starts_with_model { self.matches_after(1, tree) } else { found }
+    }
+
+    fn matches_after(&self, skipped: usize, tree: &ApolomTree) -> Vec<BlockId> {
         // For each block, how many segments its path can have used up.
         let mut used = vec![Vec::new(); tree.id_bound()];
-        used[0].push(0);
-        if self.0.len() > 1 && self.0[0].iter().copied().eq(tree.name().chars()) {
-            used[0].push(1);
-        }
+        used[0].push(skipped);
         let mut found = Vec::new();
         for block in tree.blocks().filter(|&block| tree[block].role != Role::Junction) {
             let after = self.advance(&used[tree.system_of(block).index()], &tree[block].name);

@@ -83,6 +83,15 @@ impl<'a> Routing<'a> {
 
     /// A choice whose contents are in another file could give its port any name.
     fn may_be_named(&self, port: Port, name: &str) -> bool {
+        if port.kind != PortKind::In && port.kind != PortKind::Out {
+            // A control port is named by a block inside that has no inputs.
+            let inside = self.tree.children(port.block);
+            let is_it = |&block: &BlockId| {
+                self.tree[block].role == Role::Other
+                    && self.tree[block].name.trim() == name.trim_end_matches("()").trim()
+            };
+            return inside.is_empty() || inside.iter().any(is_it);
+        }
         let ends = self.inner_ends(port);
         ends.is_empty() || ends.iter().any(|&end| self.tree[end].name.trim() == name.trim())
     }

@@ -4,6 +4,7 @@
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate. The JSON is stable: see `schemas/`.
 
 pub mod instrument;
+pub mod logs;
 pub mod model;
 mod text;
 

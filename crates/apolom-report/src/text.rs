@@ -48,3 +48,14 @@ macro_rules! row {
     ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
 }
 pub(crate) use row;
+
+/// A number to about six digits, without trailing zeros.
+pub fn number(value: f64) -> String {
+    significant(value, 6)
+}
+
+pub fn significant(value: f64, digits: usize) -> String {
+    let rounded = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    let is_extreme = value != 0.0 && !(1e-4..1e12).contains(&value.abs());
+    if is_extreme { format!("{rounded:e}") } else { format!("{}", rounded + 0.0) }
+}

@@ -6,7 +6,7 @@ use apolom_model::{
 };
 
 use super::{nested, ports};
-use crate::syntax::Node;
+use crate::syntax::{Node, Notation};
 
 /// Blocks with one output and no input, for which files store no port count.
 const SOURCES: &str = "Inport InportShadow From Constant Ground Clock DigitalClock Step Sin SignalGenerator \
@@ -18,6 +18,8 @@ const FILTERS: &str = "Gain Abs Bias Signum Saturate DeadZone Backlash Quantizer
     TransportDelay InitialCondition DataTypeConversion SignalConversion SignalSpecification UnitConversion Width \
     CombinatorialLogic BusToVector Polyval SampleTimeMath Switch ManualSwitch Lookup2D DotProduct VariableTransportDelay";
 const SINKS: &str = "Outport Goto Terminator ToFile ToWorkspace DataStoreWrite Stop Assertion ArgOut";
+const ELEMENTWISE: &str = "Gain Sum Product Bias UnaryMinus Abs Saturate DeadZone Quantizer Signum Sqrt Rounding \
+    Trigonometry DataTypeConversion Integrator DiscreteIntegrator RateLimiter";
 /// Calls in a mask's initialisation code that rebuild its contents.
 const REBUILDING_CALLS: [&str; 5] = ["add_block", "delete_block", "replace_block", "add_line", "delete_line"];
 
@@ -69,7 +71,10 @@ pub(super) fn of_block(block: &mut Block, node: Node, tree: &ApolomTree, has_con
     traits.takes_rate_from_consumers = computes_from_nothing && params.get("SampleTime") == "-1";
     traits.is_constant =
         kind == "Ground" || kind == "Constant" && params.or("SampleTime", "inf").eq_ignore_ascii_case("inf");
+    traits.keeps_buses = matches!(kind, "Concatenate" | "Selector" | "Reshape");
     traits.is_variant_switch = matches!(kind, "VariantSource" | "VariantSink" | "VariantStart" | "VariantEnd");
+    traits.call_port =
+        (kind == "FunctionCallSplit" || params.get("SourceType") == "Function-Call Split").then_some(PortKind::In);
     if matches!(kind, "ToFile" | "FromFile") {
         traits.data_file = Some(params.or("Filename", params.or("FileName", "untitled.mat")).into());
     }
@@ -123,7 +128,8 @@ fn role(kind: &str, params: Lookup, node: Node, has_contents: bool) -> Role {
             Role::Carrier(vec![1])
         }
         "MultiPortSwitch" | "ManualSwitch" => Role::Carrier(Vec::new()),
-        "Gain" | "Sum" | "Product" | "Bias" | "UnaryMinus" => Role::Elementwise,
+        _ if among(ELEMENTWISE, kind) => Role::Elementwise,
+        "DataStoreMemory" | "DataStoreRead" | "DataStoreWrite" => Role::Store(params.or("DataStoreName", "A").into()),
         "BusCreator" if params.get("Inputs").trim().parse::<u32>().is_ok() => Role::BusCreator(Vec::new()),
         "BusCreator" => Role::BusCreator(names(params.get("Inputs"))),
         "BusSelector" if params.on("OutputAsBus") || params.on("MuxedOutput") => Role::BusSelector(Vec::new()),
@@ -141,8 +147,8 @@ pub(super) fn kind_of_type(data_type: &str) -> Option<SignalKind> {
     match data_type {
         _ if data_type.starts_with("Bus:") => Some(SignalKind::Bus),
         _ if data_type.starts_with("string") => Some(SignalKind::String),
-        "int64" | "uint64" => Some(SignalKind::WideInteger),
-        _ if word_length > Some(f64::MANTISSA_DIGITS) => Some(SignalKind::WideInteger),
+        "int64" | "uint64" => Some(SignalKind::WideInteger(64)),
+        _ if word_length > Some(32) => word_length.map(SignalKind::WideInteger),
         _ => None,
     }
 }
@@ -153,18 +159,21 @@ pub(super) fn is_matrix_size(size: &str) -> bool {
 }
 
 fn is_matrix_literal(value: &str) -> bool {
+    if let Some((function @ ("eye" | "zeros" | "ones"), size)) = value.trim_end_matches(')').split_once('(') {
+        return is_matrix_size(size) || function == "eye" && size.parse().is_ok_and(|side: u32| side > 1);
+    }
     value.split_once(';').is_some_and(|(row, rest)| ports::numbers(row).count() > 1 && ports::numbers(rest).count() > 1)
 }
 
 fn declared_kind(kind: &str, params: Lookup) -> Option<SignalKind> {
     let library_block = params.get("SourceType");
-    let is_call_generator = library_block.starts_with("Function-Call")
+    let is_call_generator = matches!(library_block, "Function-Call Generator" | "Function-Call Split")
         || params.get("SourceBlock").replace('\n', " ").contains("/Function-Call Generator")
         || params.get("FunctionName") == "fcncallgen";
     let by_type = kind_of_type(params.get("OutDataTypeStr"));
     Some(match kind {
         "If" | "SwitchCase" => SignalKind::Action,
-        "FunctionCallSplit" | "FunctionCallFeedbackLatch" | "FunctionCallGenerator" => SignalKind::FunctionCall,
+        "FunctionCallSplit" | "FunctionCallGenerator" => SignalKind::FunctionCall,
         _ if is_call_generator || params.on("OutputFunctionCall") => SignalKind::FunctionCall,
         "StringConstant" | "ToString" | "ASCIIToString" | "ComposeString" | "StringConcatenate" | "Substring" => {
             SignalKind::String
@@ -179,6 +188,18 @@ fn declared_kind(kind: &str, params: Lookup) -> Option<SignalKind> {
         "Angle2Dcm" | "IdentityMatrix" => SignalKind::Matrix,
         _ if is_matrix_size(params.get("PortDimensions")) => SignalKind::Matrix,
         "Constant" if is_matrix_literal(params.get("Value")) => SignalKind::Matrix,
+        "Constant"
+            if params.get("Value").strip_suffix(['i', 'j']).is_some_and(|rest| {
+                rest.ends_with(|c: char| c.is_ascii_digit()) && !rest.contains(char::is_alphabetic)
+            }) =>
+        {
+            SignalKind::Complex
+        }
+        "Concatenate"
+            if params.get("Mode") == "Multidimensional array" && params.get("ConcatenateDimension") != "1" =>
+        {
+            SignalKind::Matrix
+        }
         "Reshape"
             if params.get("OutputDimensionality") == "Customize" && is_matrix_size(params.get("OutputDimensions")) =>
         {
@@ -186,14 +207,14 @@ fn declared_kind(kind: &str, params: Lookup) -> Option<SignalKind> {
         }
         // A product with a matrix may well be a vector.
         "Gain" | "Product" if params.get("Multiplication").starts_with("Matrix") => SignalKind::Unknown,
-        "S-Function" | "M-S-Function" | "MATLABSystem" | "DataStoreRead" | "FromWorkspace" | "FromFile" | "CCaller"
-        | "CFunction" | "FunctionCaller" | "ArgIn" => SignalKind::Unknown,
+        "S-Function" | "M-S-Function" | "MATLABSystem" | "FromWorkspace" | "FromFile" | "CCaller" | "CFunction"
+        | "FunctionCaller" | "ArgIn" => SignalKind::Unknown,
         _ => return None,
     })
 }
 
-fn rebuilds(code: &str) -> bool {
-    REBUILDING_CALLS.iter().any(|call| code.contains(call))
+fn rebuilds(code: &[u8]) -> bool {
+    !code.is_empty() && REBUILDING_CALLS.iter().any(|call| memchr::memmem::find(code, call.as_bytes()).is_some())
 }
 
 fn seal(params: Lookup, node: Node) -> Option<Seal> {
@@ -202,11 +223,19 @@ fn seal(params: Lookup, node: Node) -> Option<Seal> {
         let own = mask.and_then(|mask| mask.get(name).or_else(|| Some(mask.first(name)?.text())));
         own.unwrap_or_else(|| params.get(&format!("Mask{name}")).into())
     };
+    // Most of a large model can be this code, so XML, which never wraps it, is searched as it is stored.
+    let code = mask.and_then(|mask| mask.param_node("Initialization").or_else(|| mask.first("Initialization")));
+    let joined = code.filter(|code| code.syntax.notation == Notation::Braces).map(Node::text);
+    let code = joined
+        .as_deref()
+        .map(str::as_bytes)
+        .or(code.map(Node::raw_body))
+        .unwrap_or(params.get("MaskInitialization").as_bytes());
     if !matches!(params.get("SFBlockType"), "" | "NONE")
         || matches!(&*of_mask("Type"), "Stateflow" | "Sigbuilder block")
     {
         Some(Seal::Generated)
-    } else if of_mask("SelfModifiable") == "on" || rebuilds(&of_mask("Initialization")) {
+    } else if of_mask("SelfModifiable") == "on" || rebuilds(code) {
         Some(Seal::SelfModifying)
     } else {
         matches!(params.get("Permissions"), "ReadOnly" | "NoReadOrWrite").then_some(Seal::ReadOnly)

@@ -55,9 +55,9 @@ pub fn parse(text: &str, bare: PortKind) -> (PortKind, u32) {
 }
 
 /// A port as the end of a line, after the `#` in XML or as `SrcPort` and `DstPort` between braces.
-pub fn print(kind: PortKind, index: u32, is_xml: bool) -> Option<String> {
+pub fn print(kind: PortKind, index: u32, is_by_sid: bool) -> Option<String> {
     Some(match kind {
-        PortKind::In | PortKind::Out if !is_xml => index.to_string(),
+        PortKind::In | PortKind::Out if !is_by_sid => index.to_string(),
         PortKind::In => format!("in:{index}"),
         PortKind::Out => format!("out:{index}"),
         PortKind::Enable => "enable".into(),

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{Located, Origin, Outline, follow, in_part, meaning, nested, ports};
 use crate::Detail;
 use crate::package::damaged;
-use crate::syntax::{Node, Notation};
+use crate::syntax::Node;
 
 /// Lines start this far outside their block.
 const PORT_STUB: i32 = 5;
@@ -21,7 +21,8 @@ pub(super) fn systems(outline: Outline, tree: &mut ApolomTree, detail: Detail) -
     let mut found = Vec::new();
     reader.find_blocks(0, outline.root_system, 0, &mut found)?;
     let read = |&(_, text): &(usize, Located)| {
-        let mut block = read_block(text.node, detail).map_err(|error| in_part(error, &outline.package.parts[text.part].name))?;
+        let mut block =
+            read_block(text.node, detail).map_err(|error| in_part(error, &outline.package.parts[text.part].name))?;
         meaning::of_block(&mut block, text.node, reader.tree, text.node.first("System").is_some());
         Ok(block)
     };
@@ -47,7 +48,13 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// Lists the text of every block with its parent's index, in the order that the tree will have.
-    fn find_blocks(&mut self, owner: usize, system: Located<'a>, depth: usize, found: &mut Vec<(usize, Located<'a>)>) -> Result<()> {
+    fn find_blocks(
+        &mut self,
+        owner: usize,
+        system: Located<'a>,
+        depth: usize,
+        found: &mut Vec<(usize, Located<'a>)>,
+    ) -> Result<()> {
         let part_name = &self.outline.package.parts[system.part].name;
         if !self.visited.insert(system.place()) {
             return damaged(format!("two subsystems share the part {part_name}")).into();
@@ -69,7 +76,7 @@ impl<'a> Reader<'a> {
     }
 
     fn lines(&mut self, owner: BlockId, system: Located) {
-        let ends = Ends::new(self.tree, owner, system.node.syntax.notation);
+        let ends = Ends::new(self.tree, owner);
         for line in system.node.all("Line") {
             self.line(line, &ends);
         }
@@ -112,13 +119,19 @@ fn is_own_name(name: &str) -> bool {
     !name.is_empty() && !name.starts_with('<')
 }
 
-/// Finds the ports that the lines of one system name: by SID in XML, and by block name between braces.
-pub(super) struct Ends(HashMap<Text, BlockId>);
+/// Finds the ports that the lines of one system name: by SID in most XML, and otherwise by block name.
+pub(super) struct Ends {
+    by_sid: HashMap<Text, BlockId>,
+    by_name: HashMap<Text, BlockId>,
+}
 
 impl Ends {
-    pub fn new(tree: &ApolomTree, system: BlockId, notation: Notation) -> Self {
-        let key = |block: &Block| if notation == Notation::Xml { block.id.clone() } else { Some(block.name.clone()) };
-        Self(tree.children(system).iter().filter_map(|&block| Some((key(&tree[block])?, block))).collect())
+    pub fn new(tree: &ApolomTree, system: BlockId) -> Self {
+        let blocks = || tree.children(system).iter().copied();
+        Self {
+            by_sid: blocks().filter_map(|block| Some((tree[block].id.clone()?, block))).collect(),
+            by_name: blocks().map(|block| (tree[block].name.clone(), block)).collect(),
+        }
     }
 
     pub fn source(&self, segment: Node) -> Option<Port> {
@@ -130,13 +143,13 @@ impl Ends {
     }
 
     fn find(&self, segment: Node, [both, block, port]: [&str; 3], bare: PortKind) -> Option<Port> {
-        let resolve = |block: &str, port: &str| {
+        let resolve = |block: &BlockId, port: &str| {
             let (kind, index) = ports::parse(port, bare);
-            Some(self.0.get(block)?.port(kind, index))
+            block.port(kind, index)
         };
-        match segment.syntax.notation {
-            Notation::Xml => segment.param(both)?.rsplit_once('#').and_then(|(sid, port)| resolve(sid, port)),
-            Notation::Braces => resolve(&segment.param(block)?, &segment.param(port).unwrap_or_default()),
+        match segment.param(both) {
+            Some(end) => end.rsplit_once('#').and_then(|(sid, port)| Some(resolve(self.by_sid.get(sid)?, port))),
+            None => Some(resolve(self.by_name.get(&*segment.param(block)?)?, &segment.param(port).unwrap_or_default())),
         }
     }
 }

@@ -84,9 +84,13 @@ impl Dialect for Simulink {
                 ));
             }
         }
-        if tree.children(BlockId::ROOT).iter().any(|&block| matches!(tree[block].role, Role::Input { .. })) {
+        if tree
+            .children(BlockId::ROOT)
+            .iter()
+            .any(|&block| matches!(tree[block].role, Role::Input { .. } | Role::Output { .. }))
+        {
             cautions.push(
-                "the model has root inputs: if another model refers to the copy, it may do so only once, with the \
+                "the model has root ports: if another model refers to the copy, it may do so only once, with the \
                  copy's instance limit set to One"
                     .into(),
             );

@@ -26,7 +26,12 @@ const EARLY_SOLVER_KEYS: [&str; 11] = [
 /// Sections of the model section that are read elsewhere.
 const READ_ELSEWHERE: [&str; 3] = ["System", "BlockParameterDefaults", "ConfigurationSet"];
 /// From R2022a files list no defaults. These are the ones that older files agree on and that users ask about.
-const RELEASE_DEFAULTS: [(&str, &str, &str); 16] = [
+const RELEASE_DEFAULTS: [(&str, &str, &str); 21] = [
+    ("DataTypeConversion", "OutDataTypeStr", "Inherit: Inherit via back propagation"),
+    ("Step", "SampleTime", "-1"),
+    ("Sin", "SampleTime", "-1"),
+    ("RandomNumber", "SampleTime", "-1"),
+    ("UniformRandomNumber", "SampleTime", "-1"),
     ("Gain", "Gain", "1"),
     ("Constant", "Value", "1"),
     ("Sum", "Inputs", "++"),
@@ -100,7 +105,7 @@ fn read_defaults(outline: Outline, tree: &mut ApolomTree) {
     }
     for (kind, key, value) in RELEASE_DEFAULTS {
         let defaults = tree.defaults.entry(kind.into()).or_default();
-        if defaults.get(key).is_none() {
+        if defaults.get(key).is_none() && defaults.get("OutDataTypeMode").is_none_or(|_| key != "OutDataTypeStr") {
             defaults.push(key, value);
         }
     }

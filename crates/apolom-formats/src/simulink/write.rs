@@ -27,7 +27,9 @@ pub(super) struct SystemEdits {
 /// How the file that is being edited writes things.
 #[derive(Clone, Copy)]
 pub(super) struct Style {
-    pub is_xml: bool,
+    is_xml: bool,
+    /// The first `.slx` files still named blocks in their lines.
+    pub links_by_sid: bool,
     is_split: bool,
     quotes_sids: bool,
     orders_blocks: bool,
@@ -73,8 +75,12 @@ impl Simulink {
         let blocks = || tree.blocks().filter_map(|block| Some(self.block_text(block).ok()?.node));
         let counted = blocks().find_map(|block| block.first("PortCounts").or_else(|| block.param_node("Ports")));
         let first_line = root.node.descendants().find(|node| node.is("Line"));
+        let is_xml = root.node.syntax.notation == Notation::Xml;
+        let mut lines = root.node.descendants().filter(|node| node.is("Line"));
+        let first_source = lines.find_map(|line| line.param_node("Src").or_else(|| line.param_node("SrcBlock")));
         Ok(Style {
-            is_xml: root.node.syntax.notation == Notation::Xml,
+            is_xml,
+            links_by_sid: first_source.map_or(is_xml, |source| source.key() == "Src"),
             is_split: package.parts[root.part].name.starts_with(SYSTEMS_FOLDER),
             quotes_sids: blocks()
                 .next()

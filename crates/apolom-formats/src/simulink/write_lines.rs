@@ -81,7 +81,7 @@ impl<'a> Writer<'a> {
         text: Located<'a>,
         edits: &SystemEdits,
     ) -> Result<Vec<Item<'a>>> {
-        let ends = Ends::new(self.old, system, text.node.syntax.notation);
+        let ends = Ends::new(self.old, system);
         let segments = |line: Node<'a>| [line].into_iter().chain(line.descendants().filter(|node| node.is("Branch")));
         let orders =
             text.node.all("Line").flat_map(segments).filter_map(|node| node.param("ZOrder")?.parse::<i32>().ok());
@@ -89,6 +89,10 @@ impl<'a> Writer<'a> {
         let mut added = by_source(&edits.connected);
         for line in text.node.all("Line") {
             let source = ends.source(line);
+            if source.is_none() && (line.param("Src").is_some() || line.param("SrcBlock").is_some()) {
+                // It might be the very line that a new one would double.
+                return line.damaged("a line starts at a block that is not in its subsystem").into();
+            }
             let is_cut = |to: Port| {
                 edits.removed.contains(&to.block)
                     || source.is_some_and(|from| edits.disconnected.contains(&Wire { from, to }))
@@ -165,10 +169,10 @@ impl<'a> Writer<'a> {
 
     fn end(&self, side: &str, port: Port) -> Result<Vec<Item<'a>>> {
         let unwritable = || Diagnostic::error(format!("cannot write a line to {}", self.new.describe(port)));
-        let number = ports::print(port.kind, port.index, self.style.is_xml).ok_or_else(unwritable)?;
-        if self.style.is_xml {
+        let number = ports::print(port.kind, port.index, self.style.links_by_sid).ok_or_else(unwritable)?;
+        if self.style.links_by_sid {
             let sid = self.sids.get(&port.block).or(self.new[port.block].id.as_ref()).ok_or_else(unwritable)?;
-            return Ok(vec![Item::bare(side, format!("{sid}#{number}"))]);
+            return Ok(vec![Item::quoted(side, format!("{sid}#{number}"))]);
         }
         // An existing name is copied byte for byte, so that no guess about its encoding can matter.
         let written = self.file.block_text(port.block).ok().and_then(|text| text.node.param_node("Name"));

@@ -41,7 +41,9 @@ impl Syntax {
                 reader.stream().consume(start - at + plain.map_or(0, |(_, body_end)| body_end + PARAM_END.len()));
             }
             if let Some((body, body_end)) = plain {
-                let added = builder.open(start, 1, start + body, true).and_then(|()| builder.close(start + body_end, start + body_end + PARAM_END.len()));
+                let added = builder
+                    .open(start, 1, start + body, true)
+                    .and_then(|()| builder.close(start + body_end, start + body_end + PARAM_END.len()));
                 added.map_err(|cause| damaged_at(&bytes, start, cause))?;
                 continue;
             }

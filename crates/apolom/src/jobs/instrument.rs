@@ -70,6 +70,11 @@ pub fn run(request: &Request) -> Result<Instrumentation> {
             refuse_to_replace_a_design(&copy_path, &manifest_path)?;
             files.iter().try_for_each(|(path, bytes)| outputs.add(path, bytes))?;
             if let Some(depfile) = &request.depfile {
+                if Document::open(depfile, Detail::Wiring).is_ok() {
+                    return Diagnostic::error(format!("{} is a model", depfile.display()))
+                        .help("give the depfile another name")
+                        .into();
+                }
                 outputs.add(depfile, make_rule(&copy_path, [&request.model, &request.mapping]).as_bytes())?;
             }
             outputs.commit()?;
@@ -84,7 +89,11 @@ pub fn run(request: &Request) -> Result<Instrumentation> {
 fn copy_path(request: &Request, document: &Document) -> Result<PathBuf> {
     let model = &request.model;
     let extension = model.extension().unwrap_or(document.format().extension().as_ref());
-    let default = || model.with_file_name(format!("{}_instrumented.{}", document.tree().name(), extension.display()));
+    // With the suffix, the name must still fit MATLAB's 63 characters.
+    let name = document.tree().name();
+    let default = || {
+        model.with_file_name(format!("{}_instrumented.{}", &name[..name.floor_char_boundary(50)], extension.display()))
+    };
     let path = request.output.clone().unwrap_or_else(default);
     if !path.is_dir() {
         check_model_name(&path, document)?;
@@ -115,9 +124,14 @@ pub(crate) fn check_model_name(path: &Path, document: &Document) -> Result<()> {
 
 /// A slip in `-o` must not cost the user another model.
 fn refuse_to_replace_a_design(copy: &Path, manifest: &Path) -> Result<()> {
-    if !manifest.exists() && Document::open(copy, Detail::Wiring).is_ok_and(|old| old.tree().dumpers().next().is_none())
-    {
-        let message = format!("{} is a model of its own, not an instrumented copy", copy.display());
+    let Ok(old) = std::fs::read(copy) else { return Ok(()) };
+    let is_ours = old.is_empty() || manifest::read(manifest).is_ok_and(|manifest| manifest.copy.sha256 == digest(&old));
+    // Beside its manifest, a file that no longer reads as a model is a damaged copy.
+    let was_ours = || {
+        Document::parse("", old, Detail::Wiring).map_or(manifest.exists(), |old| old.tree().dumpers().next().is_some())
+    };
+    if !is_ours && !was_ours() {
+        let message = format!("{} exists, and is not an instrumented copy", copy.display());
         return Diagnostic::error(message).help("write to another name, or delete that file first").into();
     }
     Ok(())

@@ -5,5 +5,7 @@
 pub mod files;
 pub mod inspect;
 pub mod instrument;
+pub mod logs;
 pub mod manifest;
+pub mod run_logs;
 pub mod schemas;

@@ -1,0 +1,150 @@
+//! What one cell means.
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cell {
+    Empty,
+    Number(f64),
+    /// A number written with a decimal comma.
+    CommaNumber(f64),
+    /// A duration with its unit, in seconds.
+    Seconds(f64),
+    /// A date and time, as whole days since 1970 and seconds into the day.
+    Date(i64, f64),
+    Text,
+}
+
+impl Cell {
+    pub fn is_value(self) -> bool {
+        !matches!(self, Self::Empty | Self::Text)
+    }
+}
+
+pub fn seconds_per(unit: &str) -> Option<f64> {
+    Some(match unit.trim().to_lowercase().as_str() {
+        "s" | "sec" | "secs" | "second" | "seconds" | "sek" => 1.0,
+        "ms" | "msec" | "millisecond" | "milliseconds" => 1e-3,
+        "us" | "µs" | "μs" | "usec" | "microsecond" | "microseconds" => 1e-6,
+        "ns" | "nanosecond" | "nanoseconds" => 1e-9,
+        "min" | "mins" | "minute" | "minutes" => 60.0,
+        "h" | "hr" | "hrs" | "hour" | "hours" => 3600.0,
+        "d" | "day" | "days" => 86_400.0,
+        _ => return None,
+    })
+}
+
+/// Dividing by a power of ten rounds as the decimal text would, and multiplying by its inverse does not.
+pub fn in_seconds(value: f64, seconds_per_unit: f64) -> f64 {
+    if seconds_per_unit < 1.0 { value / (1.0 / seconds_per_unit).round() } else { value * seconds_per_unit }
+}
+
+fn number(text: &str) -> Option<Cell> {
+    if let Ok(value) = fast_float2::parse(text) {
+        return Some(Cell::Number(value));
+    }
+    // Word processors write a long minus, and Fortran writes `1D+00`.
+    let plain = text.replace('\u{2212}', "-").replace(['D', 'd'], "e").replacen(',', ".", 1);
+    let value = fast_float2::parse(plain).ok().filter(|_| text.contains(|c: char| c.is_ascii_digit()))?;
+    Some(if text.contains(',') { Cell::CommaNumber(value) } else { Cell::Number(value) })
+}
+
+fn plain_number(text: &str) -> Option<f64> {
+    match number(text.trim())? {
+        Cell::Number(value) | Cell::CommaNumber(value) => Some(value),
+        _ => None,
+    }
+}
+
+/// `hh:mm:ss` or `dd:hh:mm:ss`. Two parts could be hours or minutes, so they are not a time.
+fn clock(text: &str) -> Option<f64> {
+    let (sign, digits) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
+    let parts: Vec<_> = digits.rsplit(':').map(plain_number).collect::<Option<_>>()?;
+    (3..=4)
+        .contains(&parts.len())
+        .then(|| sign * parts.iter().zip([1.0, 60.0, 3600.0, 86_400.0]).map(|(part, unit)| part * unit).sum::<f64>())
+}
+
+/// `2024-05-31 12:00:00` or MATLAB's `31-May-2024 12:00:00`. Orders that differ by country are not read.
+fn date(text: &str) -> Option<Cell> {
+    let (day, time) = text.trim_end_matches('Z').split_once([' ', 'T'])?;
+    let [first, month, last] = day.split('-').collect::<Vec<_>>()[..] else { return None };
+    let named = "JanFebMarAprMayJunJulAugSepOctNovDec".find(month).filter(|at| month.len() == 3 && at % 3 == 0);
+    let (year, month, day): (i64, i64, i64) = match named {
+        Some(at) => (last.parse::<u16>().ok()?.into(), at as i64 / 3 + 1, first.parse::<u8>().ok()?.into()),
+        None => (
+            first.parse::<u16>().ok().filter(|_| first.len() == 4)?.into(),
+            month.parse::<u8>().ok()?.into(),
+            last.parse::<u8>().ok()?.into(),
+        ),
+    };
+    // Counted from March, so that a leap day comes last.
+    let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };
+    Some(Cell::Date(
+        year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719_469,
+        clock(time)?,
+    ))
+}
+
+pub fn parse(text: &str) -> Cell {
+    let text = text.trim();
+    let with_unit = || {
+        let (value, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+        Some(Cell::Seconds(in_seconds(plain_number(value)?, seconds_per(unit)?)))
+    };
+    let truth = || {
+        // As spreadsheets in the commonest languages write them.
+        let is_among = |words: [&str; 5]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        let values = [
+            (["true", "wahr", "vrai", "verdadero", "vero"], 1.0),
+            (["false", "falsch", "faux", "falso", "falso"], 0.0),
+        ];
+        values.into_iter().find(|(words, _)| is_among(*words)).map(|(_, value)| Cell::Number(value))
+    };
+    match text {
+        "" => Cell::Empty,
+        _ if text.starts_with(char::is_alphabetic) => {
+            fast_float2::parse(text).ok().map(Cell::Number).or_else(truth).unwrap_or(Cell::Text)
+        }
+        _ => number(text)
+            .or_else(with_unit)
+            .or_else(|| clock(text).map(Cell::Seconds))
+            .or_else(|| date(text))
+            .unwrap_or(Cell::Text),
+    }
+}
+
+/// Whether the mark in a number such as `1,234` or `1.234` could as well group thousands.
+pub fn may_group_thousands(text: &str, mark: char) -> bool {
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    text.trim().trim_start_matches(['-', '+']).split_once(mark).is_some_and(|(before, after)| {
+        (1..=3).contains(&before.len())
+            && !before.starts_with('0')
+            && after.len() == 3
+            && is_digits(before)
+            && is_digits(after)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Cell::*, parse};
+
+    #[test]
+    fn cells_as_people_and_tools_write_them() {
+        let cases = [
+            (" 1.5e3", Number(1500.0)),
+            ("1D+01", Number(10.0)),
+            ("−2,5", CommaNumber(-2.5)),
+            ("TRUE", Number(1.0)),
+            ("-Inf", Number(f64::NEG_INFINITY)),
+            ("0.1 sec", Seconds(0.1)),
+            ("300ms", Seconds(0.3)),
+            ("01:00:01.5", Seconds(3601.5)),
+            ("1970-01-02T00:00:01Z", Date(1, 1.0)),
+            ("01-Mar-2024 00:01:00", Date(19_783, 60.0)),
+            ("1,234.5", Text),
+            ("12:30", Text),
+            ("#DIV/0!", Text),
+        ];
+        cases.into_iter().for_each(|(text, cell)| assert_eq!(parse(text), cell, "{text}"));
+    }
+}

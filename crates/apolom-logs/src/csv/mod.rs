@@ -1,0 +1,123 @@
+//! CSV and TSV, as spreadsheets, the Simulation Data Inspector and `writetimetable` write them.
+
+mod cell;
+mod header;
+mod rows;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_trace::{Reading, Signal, Stream, Table, TableInfo};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::{Log, Options};
+use header::Header;
+
+type Input = Box<dyn Read + Send>;
+
+/// The heading must end, and the kind of each column show, within this much text.
+const HEAD_BYTES: usize = 1 << 20;
+
+enum Origin {
+    File(PathBuf),
+    /// Can be read once.
+    Pipe(Mutex<Option<Input>>),
+}
+
+fn as_utf8(input: impl Read + Send + 'static) -> Input {
+    Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input))
+}
+
+fn unreadable(error: std::io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot read the log: {error}"))
+}
+
+impl Origin {
+    fn open(&self) -> Result<Input> {
+        match self {
+            Self::File(path) => Ok(as_utf8(File::open(path).map_err(unreadable)?)),
+            Self::Pipe(input) => input.lock().ok().and_then(|mut input| input.take()).ok_or_else(|| {
+                Diagnostic::error("a pipe can be read only once, and this needs it twice")
+                    .help("save it to a file first")
+                    .into()
+            }),
+        }
+    }
+}
+
+pub fn read_file(path: &Path, options: &Options) -> Result<Log> {
+    let (origin, mut head) = (Origin::File(path.into()), Vec::new());
+    origin.open()?.take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(unreadable)?;
+    let header = Header::parse(&head, head.len() < HEAD_BYTES, options)?;
+    Ok(log(&path.display().to_string(), origin, header))
+}
+
+/// Reads no further than the first row of samples, since the rest may be slow to come.
+pub fn read_pipe(name: &str, input: Input, options: &Options) -> Result<Log> {
+    let (mut input, mut head, mut buffer) = (as_utf8(input), Vec::new(), vec![0; HEAD_BYTES / 16]);
+    let header = loop {
+        let count = input.read(&mut buffer).map_err(unreadable)?;
+        head.extend_from_slice(&buffer[..count]);
+        match Header::parse(&head, count == 0, options) {
+            Ok(header) if header.has_rows => break header,
+            parsed if count == 0 || head.len() >= HEAD_BYTES => break parsed?,
+            _ => {}
+        }
+    };
+    Ok(log(name, Origin::Pipe(Mutex::new(Some(Box::new(std::io::Cursor::new(head).chain(input))))), header))
+}
+
+fn log(file: &str, origin: Origin, header: Header) -> Log {
+    let (origin, header) = (Arc::new(origin), Arc::new(header));
+    let mut log = Log { file: file.into(), notes: header.notes.clone(), ..Log::default() };
+    let clocks: Vec<_> =
+        header.columns.iter().enumerate().filter(|(_, column)| column.is_time).map(|(index, _)| Some(index)).collect();
+    let clocks = if clocks.is_empty() { vec![None] } else { clocks };
+    for &time in &clocks {
+        let name = time.map_or("the rows".into(), |time| header.columns[time].name.clone());
+        let info = TableInfo { file: file.into(), name, rows: None, is_timed: time.is_some(), can_grow: true };
+        log.tables.push(Arc::new(CsvTable { info, origin: origin.clone(), header: header.clone(), time }));
+    }
+    for (index, column) in
+        header.columns.iter().enumerate().filter(|(_, column)| !column.is_time && !column.name.is_empty())
+    {
+        log.signals.push(Signal {
+            aliases: vec![
+                column.name.clone(),
+                column.heading.clone(),
+                format!("{} (column {})", column.name, index + 1),
+            ],
+            variable: format!("column{}", index + 1),
+            // A time column serves those to its right, up to the next.
+            table: clocks.iter().rposition(|&time| time < Some(index)).unwrap_or(0),
+            columns: vec![index],
+            is_text: column.is_text,
+            unit: column.unit.clone(),
+            ..Signal::default()
+        });
+    }
+    log
+}
+
+struct CsvTable {
+    info: TableInfo,
+    origin: Arc<Origin>,
+    header: Arc<Header>,
+    time: Option<usize>,
+}
+
+impl Table for CsvTable {
+    fn info(&self) -> &TableInfo {
+        &self.info
+    }
+
+    fn stream(&self, reading: &Reading) -> Result<Box<dyn Stream>> {
+        let input = self.origin.open().map_err(|error| error.in_file(&self.info.file))?;
+        let is_file = matches!(*self.origin, Origin::File(_));
+        let reading = Reading { growth: reading.growth.clone().filter(|_| is_file), ..reading.clone() };
+        Ok(Box::new(rows::Rows::new(&self.info.file, input, self.header.clone(), self.time, reading)))
+    }
+}

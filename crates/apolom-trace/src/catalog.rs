@@ -1,0 +1,121 @@
+//! The signals of one run, and finding one by the name that a user gives.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use apolom_diag::Diagnostic;
+
+use crate::Table;
+
+#[derive(Debug, Clone, Default)]
+pub struct Signal {
+    pub name: String,
+    /// Other names that find it, unless another signal has them too.
+    pub aliases: Vec<String>,
+    /// Where it is in its file, as MATLAB would write it.
+    pub variable: String,
+    pub table: usize,
+    /// One for each element, column by column as in MATLAB.
+    pub columns: Vec<usize>,
+    pub imaginary: Option<Vec<usize>>,
+    /// Empty for a scalar.
+    pub shape: Vec<usize>,
+    pub is_text: bool,
+    pub unit: Option<String>,
+}
+
+#[derive(Default, Clone)]
+pub struct Catalog {
+    pub tables: Vec<Arc<dyn Table>>,
+    signals: Vec<Signal>,
+    by_name: HashMap<String, usize>,
+}
+
+impl Catalog {
+    pub fn signals(&self) -> &[Signal] {
+        &self.signals
+    }
+
+    pub fn file_of(&self, signal: &Signal) -> &str {
+        &self.tables[signal.table].info().file
+    }
+
+    /// Gives back the signal that has the name already, if there is one.
+    pub fn add(&mut self, signal: Signal) -> Result<(), &Signal> {
+        if let Some(&earlier) = self.by_name.get(&signal.name) {
+            return Err(&self.signals[earlier]);
+        }
+        self.by_name.insert(signal.name.clone(), self.signals.len());
+        self.signals.push(signal);
+        Ok(())
+    }
+
+    fn named(&self, name: &str) -> Option<&Signal> {
+        self.by_name.get(name).map(|&index| &self.signals[index])
+    }
+
+    pub fn find(&self, name: &str) -> Result<Signal, Diagnostic> {
+        let aliased = || {
+            self.signals
+                .iter()
+                .filter(|signal| signal.variable == name || signal.aliases.iter().any(|alias| alias == name))
+        };
+        if let Some(signal) = self.named(name).or_else(|| aliased().next().filter(|_| aliased().count() == 1)) {
+            return Ok(signal.clone());
+        }
+        if aliased().next().is_some() {
+            let choices: Vec<_> = aliased().take(6).map(|signal| format!("`{}`", signal.name)).collect();
+            return Err(Diagnostic::error(format!("several signals go by `{name}`"))
+                .help(format!("choose one: {}", choices.join(", "))));
+        }
+        self.complex_part(name).or_else(|| self.gathered(name)).ok_or_else(|| self.missing(name))
+    }
+
+    /// `z.re` and `z.im`.
+    fn complex_part(&self, name: &str) -> Option<Signal> {
+        let (whole, part) = name.rsplit_once('.').filter(|(_, part)| matches!(*part, "re" | "im"))?;
+        let mut signal = self.find(whole).ok()?;
+        let imaginary = signal.imaginary.take()?;
+        Some(Signal { name: name.into(), columns: if part == "re" { signal.columns } else { imaginary }, ..signal })
+    }
+
+    /// A vector or matrix that a table spreads over columns such as `v_1`, `v(1)` or `m[1,2]`.
+    fn gathered(&self, name: &str) -> Option<Signal> {
+        let index_of = |signal: &Signal| -> Option<Vec<usize>> {
+            let rest = signal.name.strip_prefix(name).filter(|_| signal.columns.len() == 1)?;
+            let inside = rest.strip_prefix('_').or_else(|| rest.strip_prefix(['(', '['])?.strip_suffix([')', ']']))?;
+            inside.split([',', '_']).map(|index| index.trim().parse().ok().filter(|&index| index > 0)).collect()
+        };
+        let mut elements: Vec<_> = self.signals.iter().filter_map(|signal| Some((index_of(signal)?, signal))).collect();
+        elements.sort_by(|a, b| a.0.iter().rev().cmp(b.0.iter().rev()));
+        elements.dedup_by(|a, b| a.0 == b.0);
+        let (shape, last) = elements.last()?.clone();
+        let fits = |(index, signal): &(Vec<usize>, &Signal)| {
+            signal.table == last.table
+                && index.len() == shape.len()
+                && index.iter().zip(&shape).all(|(at, length)| at <= length)
+        };
+        let is_whole = shape.iter().try_fold(1usize, |size, &length| size.checked_mul(length)) == Some(elements.len());
+        let columns = elements.iter().map(|(_, signal)| signal.columns[0]).collect();
+        (is_whole && elements.len() > 1 && elements.iter().all(fits)).then(|| Signal {
+            name: name.into(),
+            columns,
+            shape,
+            ..last.clone()
+        })
+    }
+
+    fn missing(&self, name: &str) -> Diagnostic {
+        let names = || self.signals.iter().map(|signal| signal.name.as_str());
+        let leaves: Vec<_> =
+            names().filter(|leaf| leaf.strip_prefix(name).is_some_and(|rest| rest.starts_with('.'))).take(4).collect();
+        if !leaves.is_empty() {
+            return Diagnostic::error(format!("`{name}` is a bus"))
+                .help(format!("name a leaf, such as `{}`", leaves.join("`, `")));
+        }
+        let aliases = self.signals.iter().flat_map(|signal| signal.aliases.iter().map(String::as_str));
+        Diagnostic::error(format!("the logs hold no signal `{name}`"))
+            .suggest(name, names().chain(aliases))
+            .help("`apolom logs LOG` lists the signals")
+    }
+}

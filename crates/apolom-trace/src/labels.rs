@@ -1,0 +1,51 @@
+//! Text in a log, as the numbers that stand for it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+const MOST_LABELS: usize = 1 << 20;
+/// Numbers for new text count up from here, far from those of any enumeration.
+const FIRST_FRESH_CODE: f64 = 4.0e15;
+
+#[derive(Default)]
+struct Dictionary {
+    codes: HashMap<String, f64>,
+    texts: HashMap<u64, String>,
+}
+
+/// Shared by all readers of one run, so that the same text is the same number everywhere.
+#[derive(Clone, Default)]
+pub struct Labels(Arc<Mutex<Dictionary>>);
+
+impl Labels {
+    fn dictionary(&self) -> MutexGuard<'_, Dictionary> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn define(&self, text: &str, code: f64) {
+        let mut dictionary = self.dictionary();
+        dictionary.codes.insert(text.into(), code);
+        dictionary.texts.insert(code.to_bits(), text.into());
+    }
+
+    /// `None` once there is more different text than any enumeration has.
+    pub fn code(&self, text: &str) -> Option<f64> {
+        let mut dictionary = self.dictionary();
+        if let Some(&code) = dictionary.codes.get(text) {
+            return Some(code);
+        }
+        let code = (dictionary.codes.len() < MOST_LABELS).then(|| FIRST_FRESH_CODE + dictionary.codes.len() as f64)?;
+        dictionary.codes.insert(text.into(), code);
+        dictionary.texts.insert(code.to_bits(), text.into());
+        Some(code)
+    }
+
+    /// Whether a code was made up for text that nobody defined.
+    pub fn is_fresh(code: f64) -> bool {
+        code >= FIRST_FRESH_CODE
+    }
+
+    pub fn text(&self, code: f64) -> Option<String> {
+        self.dictionary().texts.get(&code.to_bits()).cloned()
+    }
+}

@@ -1,0 +1,15 @@
+//! Signals as columns that arrive in blocks, and the merging of their time stamps. Knows nothing of file formats.
+//!
+//! Internal to Apolom, with no stable interface. Use the `apolom` crate.
+
+mod catalog;
+mod labels;
+mod memory;
+mod statistics;
+mod stream;
+
+pub use catalog::{Catalog, Signal};
+pub use labels::Labels;
+pub use memory::MemoryTable;
+pub use statistics::Statistics;
+pub use stream::{Block, Growth, MISSING, Progress, Reading, Stream, Table, TableInfo, is_missing, open};

@@ -1,0 +1,155 @@
+//! A table of columns over one time vector, read front to back.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use apolom_diag::{Diagnostic, Result};
+use multiversion::multiversion;
+
+use crate::Labels;
+
+/// Stands where a column has no sample in a row. It is a NaN that no arithmetic produces.
+pub const MISSING: f64 = f64::from_bits(0x7ff8_0000_a901_0e11);
+
+pub fn is_missing(value: f64) -> bool {
+    value.to_bits() == MISSING.to_bits()
+}
+
+/// Consecutive rows. The buffers are reused from one block to the next.
+#[derive(Debug, Clone, Default)]
+pub struct Block {
+    /// In seconds.
+    pub time: Vec<f64>,
+    pub columns: Vec<Vec<f64>>,
+    /// Whether some value is [`MISSING`].
+    pub has_gaps: bool,
+}
+
+impl Block {
+    pub fn len(&self) -> usize {
+        self.time.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.time.is_empty()
+    }
+
+    /// Sets the size. The values are whatever the buffers held.
+    pub fn resize(&mut self, columns: usize, rows: usize) {
+        self.columns.resize_with(columns, Vec::new);
+        self.columns.iter_mut().chain([&mut self.time]).for_each(|column| column.resize(rows, 0.0));
+        self.has_gaps = false;
+    }
+
+    /// How many rows of this many columns stay in the processor's cache together.
+    pub fn rows_for(columns: usize) -> usize {
+        const VALUES: usize = 1 << 15;
+        (VALUES / (columns + 1)).clamp(64, 4096) / 64 * 64
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    /// The block holds at least one new row.
+    Rows,
+    /// The writer has not got further yet.
+    Waiting,
+    Ended,
+}
+
+pub trait Stream: Send {
+    fn read(&mut self, block: &mut Block) -> Result<Progress>;
+}
+
+/// Tells the readers of growing logs when the writer has stopped.
+#[derive(Debug, Clone, Default)]
+pub struct Growth(Arc<AtomicBool>);
+
+impl Growth {
+    pub fn stop(&self) {
+        self.0.store(true, Ordering::SeqCst);
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.0.load(Ordering::SeqCst)
+    }
+}
+
+/// What to read from a table.
+#[derive(Clone, Default)]
+pub struct Reading {
+    pub columns: Vec<usize>,
+    pub labels: Labels,
+    /// Set to wait at the end of the file for more.
+    pub growth: Option<Growth>,
+}
+
+#[derive(Debug, Clone)]
+pub struct TableInfo {
+    /// The file, for messages.
+    pub file: String,
+    /// What holds the time stamps, for messages.
+    pub name: String,
+    /// Where it is known without reading them.
+    pub rows: Option<u64>,
+    /// Without time stamps, rows are numbered from 0 in their place.
+    pub is_timed: bool,
+    pub can_grow: bool,
+}
+
+pub trait Table: Send + Sync {
+    fn info(&self) -> &TableInfo;
+
+    /// Use [`open`], which also checks the time stamps.
+    fn stream(&self, reading: &Reading) -> Result<Box<dyn Stream>>;
+}
+
+/// A stream whose time stamps are finite and never decrease.
+pub fn open(table: &dyn Table, reading: &Reading) -> Result<Box<dyn Stream>> {
+    Ok(Box::new(Ordered { inner: table.stream(reading)?, info: table.info().clone(), last: f64::MIN, rows: 0 }))
+}
+
+struct Ordered {
+    inner: Box<dyn Stream>,
+    info: TableInfo,
+    last: f64,
+    rows: u64,
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn is_ordered(time: &[f64]) -> bool {
+    time.iter().zip(&time[1..]).fold(true, |ordered, (earlier, later)| ordered & (earlier <= later))
+}
+
+impl Stream for Ordered {
+    fn read(&mut self, block: &mut Block) -> Result<Progress> {
+        let progress = self.inner.read(block)?;
+        if let (Progress::Rows, Some(&first), Some(&last)) = (progress, block.time.first(), block.time.last()) {
+            if !(self.last <= first && last.is_finite() && is_ordered(&block.time)) {
+                return Err(self.disorder(&block.time).in_file(&self.info.file).into());
+            }
+            (self.last, self.rows) = (last, self.rows + block.len() as u64);
+        }
+        Ok(progress)
+    }
+}
+
+impl Ordered {
+    fn disorder(&self, time: &[f64]) -> Diagnostic {
+        let before = |row: usize| row.checked_sub(1).map_or(self.last, |row| time[row]);
+        let row = (0..time.len()).find(|&row| !time[row].is_finite() || time[row] < before(row)).unwrap_or(0);
+        let (sample, name, stamp) = (self.rows + row as u64 + 1, &self.info.name, time[row]);
+        if stamp.is_finite() {
+            Diagnostic::error(format!(
+                "time runs backwards in `{name}`: sample {sample} is at {stamp} s, after {} s",
+                before(row)
+            ))
+            .help(
+                "keep one run to a log, in the order of time; if this is not the time, name the right one with --time",
+            )
+        } else {
+            Diagnostic::error(format!("the time of sample {sample} in `{name}` is {stamp}"))
+                .help("every sample needs a finite time")
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! `logs`: what a run's logs hold, and exporting some of it.
+
+use std::path::{Path, PathBuf};
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_instrument::{UniqueNames, to_identifier};
+use apolom_report::SchemaVersion;
+use apolom_report::logs::{LogListing, LoggedSignal};
+use apolom_trace::{Block, Catalog, Progress, Reading, Signal, Statistics, is_missing, open};
+use rayon::prelude::*;
+
+use super::files::Outputs;
+use super::run_logs::{RunLogs, Sources};
+
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    pub sources: Sources,
+    /// None means all.
+    pub signals: Vec<String>,
+    pub export: Option<PathBuf>,
+}
+
+pub fn run(request: &Request) -> Result<LogListing> {
+    let run = request.sources.open()?;
+    let catalog = &run.catalog;
+    if catalog.signals().is_empty() {
+        return Err(nothing_in(&run).into());
+    }
+    let chosen = request.signals.iter().map(|name| catalog.find(name)).collect::<std::result::Result<Vec<_>, _>>()?;
+    let signals = if chosen.is_empty() { catalog.signals() } else { &chosen };
+    let groups: Vec<_> = signals.chunk_by(|a, b| a.table == b.table).collect();
+    let summaries = groups.par_iter().map(|group| summarise(catalog, group)).collect::<Vec<_>>();
+    let summaries = summaries.into_iter().collect::<Result<Vec<_>>>()?;
+    if let Some(path) = &request.export {
+        export(&run, signals, path)?;
+    }
+    let unfinished =
+        run.logs.iter().filter_map(|log| Some(format!("{} is unfinished: {}", log.file, log.unfinished.as_ref()?)));
+    let absent = run.absent.iter().map(|signal| format!("`{}` has no log: {} is not there", signal.name, signal.log));
+    Ok(LogListing {
+        schema: SchemaVersion::default(),
+        signals: summaries.into_iter().flatten().collect(),
+        unfinished: run.logs.iter().any(|log| log.unfinished.is_some()),
+        warnings: unfinished.chain(absent).collect(),
+        notes: run.logs.iter().flat_map(|log| log.notes.iter().map(|note| format!("{}: {note}", log.file))).collect(),
+        exported: request.export.as_ref().map(|path| path.display().to_string()),
+    })
+}
+
+pub(crate) fn nothing_in(run: &RunLogs) -> Diagnostic {
+    let log = run.logs.iter().find(|log| log.unfinished.is_some()).unwrap_or(&run.logs[0]);
+    let problem = match &log.unfinished {
+        Some(why) => Diagnostic::error(format!("the log is unfinished, and nothing can be recovered: {why}"))
+            .help("run the simulation again"),
+        None => {
+            Diagnostic::error("the log holds no signal").help("check that the simulation ran, and logged something")
+        }
+    };
+    log.notes.iter().take(5).fold(problem, |problem, note| problem.help(note)).in_file(&log.file)
+}
+
+/// When a column has samples.
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    samples: u64,
+    times: Option<(f64, f64)>,
+}
+
+impl Extent {
+    fn add(&mut self, block: &Block, column: Option<&Vec<f64>>) {
+        let is_there = |row: &usize| column.is_none_or(|values| !is_missing(values[*row]));
+        let count = if block.has_gaps { (0..block.len()).filter(is_there).count() } else { block.len() };
+        if let (Some(first), Some(last)) = ((0..block.len()).find(is_there), (0..block.len()).rfind(is_there)) {
+            self.samples += count as u64;
+            self.times = Some((self.times.map_or(block.time[first], |times| times.0), block.time[last]));
+        }
+    }
+}
+
+/// The signals are of one table.
+fn summarise(catalog: &Catalog, signals: &[Signal]) -> Result<Vec<LoggedSignal>> {
+    let table = &*catalog.tables[signals[0].table];
+    let mut columns: Vec<_> = signals.iter().flat_map(|signal| signal.columns.iter().copied()).collect();
+    columns.sort_unstable();
+    columns.dedup();
+    let slot = |column: &usize| columns.partition_point(|other| other < column);
+    let (mut statistics, mut extents) =
+        (vec![Statistics::default(); columns.len()], vec![Extent::default(); signals.len()]);
+    let (mut stream, mut block) =
+        (open(table, &Reading { columns: columns.clone(), ..Reading::default() })?, Block::default());
+    while stream.read(&mut block)? == Progress::Rows {
+        statistics.iter_mut().zip(&block.columns).for_each(|(statistics, values)| statistics.add(values));
+        for (extent, signal) in extents.iter_mut().zip(signals) {
+            extent.add(&block, signal.columns.first().map(|column| &block.columns[slot(column)]));
+        }
+    }
+    let summary = |(signal, extent): (&Signal, Extent)| {
+        let mut all = Statistics::default();
+        signal.columns.iter().filter(|_| !signal.is_text).for_each(|column| all.merge(statistics[slot(column)]));
+        let times = extent.times.filter(|_| table.info().is_timed);
+        LoggedSignal {
+            name: signal.name.clone(),
+            file: table.info().file.clone(),
+            variable: signal.variable.clone(),
+            samples: extent.samples,
+            width: signal.columns.len(),
+            shape: signal.shape.clone(),
+            kind: if signal.is_text {
+                "text"
+            } else if signal.imaginary.is_some() {
+                "complex"
+            } else {
+                "real"
+            }
+            .into(),
+            unit: signal.unit.clone(),
+            first_time: times.map(|times| times.0),
+            last_time: times.map(|times| times.1),
+            min: all.mean().map(|_| all.min),
+            max: all.mean().map(|_| all.max),
+            mean: all.mean(),
+            non_finite: all.non_finite,
+        }
+    };
+    Ok(signals.iter().zip(extents).map(summary).collect())
+}
+
+fn export(run: &RunLogs, signals: &[Signal], path: &Path) -> Result<()> {
+    let mut outputs = Outputs::sparing(run.logs.iter().map(|log| &log.file));
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("csv") => outputs.add_with(path, |file| apolom_logs::export_csv(&run.catalog, signals, file))?,
+        Some("mat") => {
+            let mut names = UniqueNames::default();
+            let variables: Vec<_> = signals.iter().map(|signal| names.claim(&to_identifier(&signal.name))).collect();
+            outputs.add_with(path, |file| apolom_logs::export_mat(&run.catalog, signals, &variables, file))?;
+        }
+        _ => {
+            return Diagnostic::error(format!("cannot tell what to write to {}", path.display()))
+                .help("end the name in .csv or .mat")
+                .into();
+        }
+    }
+    outputs.commit()
+}

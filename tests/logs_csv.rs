@@ -1,0 +1,70 @@
+//! Tables as tools and people save them: each gives the clean file's numbers, or a message.
+
+use insta::assert_snapshot;
+
+use crate::logs_mat::samples;
+use crate::support::Scratch;
+
+#[test]
+fn every_dialect_gives_the_same_signal() {
+    let utf16: Vec<u8> =
+        "\u{feff}time\tx\r\n0\t1.5\r\n0.5\t-2\r\n60\t1000\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let dialects: [&[u8]; 15] = [
+        b"time,x\n0,1.5\n0.5,-2\n60,1000",
+        b"\xef\xbb\xbfTime;x\r\n0;1,5\r\n0,5;-2\r\n60;1000\r\n",
+        b"sep=;\nZeit [s];x [m/s];\n0;1,5;\n0,5;-2;\n60;1E+03;\n",
+        b"Run 7\nExported on Monday,\n\ntime,x\ns,m\n0,1.5\n\n,\n0.5,-2\n60,1000\n\n",
+        b"Time,x\n0 sec,1.5\n0.5 sec,-2\n1 min,1000\n",
+        b"When,x\n00:00:00,1.5\n00:00:00.5,-2\n00:01:00,1000\n",
+        b"Time,x\n31-May-2024 23:59:30,1.5\n31-May-2024 23:59:30.5,-2\n01-Jun-2024 00:00:30,1000\n",
+        b"time,y,time,x\n,Type: int8,,Unit: m\n,Interp: zoh,,Interp: linear\n0,1,0,1.5\n1,1,0.5,-2\n2,1,60,1000\n3,1,,\n",
+        b"x\ttime (ms)\n1,5\t0\n-2\t500\n1000\t60000\n",
+        b"\"time\",\"x\",\"remark\"\n\"0\",\"1,5\",\"a,\nb\"\n\"0,5\",\"-2\",\"\"\n60,1000,c\n",
+        b"# time, x\n0, 1.5\n 0.5 ,-2\n# a remark\n60, 1000\n",
+        b"time,x\r0,1.5\r0.5,-2\r60,1000\r",
+        b"time   x\n0      1.5\n0.5    -2\n60     1000\n",
+        b"time,x,Gr\xf6\xdfe\n0,1.5,1\n0.5,-2,1\n60,1000,1\n",
+        &utf16,
+    ];
+    let scratch = Scratch::new();
+    for dialect in dialects {
+        scratch.write("log.csv", dialect);
+        println!("{}", String::from_utf8_lossy(dialect));
+        assert_eq!(samples(&scratch.path("log.csv"), "x"), (vec![0.0, 0.5, 60.0], vec![1.5, -2.0, 1000.0]));
+    }
+}
+
+#[test]
+fn a_listing_shows_text_truth_gaps_and_units() {
+    let log = "time,mode,on,v_1,v_2,slow [K]\n0,IDLE,true,1,2,\n1,RUN,FALSE,3,NaN,7\n2,RUN,true,5,6,\n";
+    let scratch = Scratch::new();
+    assert_snapshot!(scratch.write("log.csv", log).apolom("logs log.csv").exits(0).out);
+    assert_eq!(samples(&scratch.path("log.csv"), "v").1[..3], [1.0, 2.0, 3.0]);
+}
+
+#[test]
+fn doubtful_tables_are_refused_by_line() {
+    let long: String = (0..50_000).map(|row| format!("{row},1.25\n")).collect();
+    let logs = [
+        "time,x\n0,1\n1,#DIV/0!\n",
+        "time,x,y\n0,1,2\n1,2,3\n2,4",
+        "time,x\n0,1\n1,2\n2,2,5\n",
+        "time,x\n0,1\n1,2\nTotal,3\n",
+        "time,x\n0,1\n,2\n",
+        "time,x\n0,1\n2,1\n1,1\n",
+        "time,x\n0,1\n1,1\ntime,x\n0,1\n",
+        "time,x\n0,\"1,234\"\n1,\"2,000\"\n",
+        "time;x\n0;1,5\n1;1.234\n",
+        "time [fortnights],x\n0,1\n",
+        &format!("time,x\n{long}50000,oops\n"),
+    ];
+    let scratch = Scratch::new();
+    assert_snapshot!(logs.map(|log| scratch.write("log.csv", log).refusal("logs log.csv")).concat());
+}
+
+#[test]
+fn exported_text_cannot_run_in_a_spreadsheet() {
+    let scratch = Scratch::new();
+    scratch.write("log.csv", "time,=cmd\n0,@x\n").apolom("logs log.csv -o out.csv").exits(0);
+    assert_eq!(scratch.text("out.csv"), "time,'=cmd\n0.0,'@x\n");
+}
