@@ -3,6 +3,11 @@
 mod support;
 
 mod bad_models;
+mod check_cli;
+mod check_cookbook;
+mod check_peers;
+mod check_semantics;
+mod check_thesis;
 mod instrument;
 mod logs_csv;
 mod logs_mat;

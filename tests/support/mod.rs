@@ -1,5 +1,6 @@
 //! Running the binaries in a scratch folder, and finding what is not in the repository.
 
+pub mod judged;
 pub mod mdl;
 pub mod zipped;
 

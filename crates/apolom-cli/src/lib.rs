@@ -2,6 +2,7 @@
 //!
 //! Internal to Apolom, with no stable interface. The commands, flags and exit codes are stable.
 
+mod check;
 mod logs;
 mod models;
 mod output;
@@ -33,6 +34,8 @@ enum Command {
     Inspect(models::Inspect),
     Signals(models::Signals),
     Logs(logs::Logs),
+    Lint(check::Lint),
+    Check(check::Check),
 }
 
 impl Command {
@@ -42,6 +45,8 @@ impl Command {
             Self::Inspect(command) => command.run(),
             Self::Signals(command) => command.run(),
             Self::Logs(command) => command.run(),
+            Self::Lint(command) => command.run(),
+            Self::Check(command) => command.run(),
         }
     }
 }

@@ -1,10 +1,13 @@
 //! Results go to standard output, and diagnostics to standard error.
 
 use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use apolom::jobs::files::Outputs;
+
 use apolom_diag::{Diagnostic, Result};
-use apolom_report::{Report, to_json};
+use apolom_report::{Junit, Report, to_json};
 use clap::{Args, ValueEnum};
 
 /// A command that finds many problems shows this many.
@@ -15,6 +18,7 @@ pub enum Exit {
     Done = 0,
     Failed = 1,
     BadInput = 2,
+    Inconclusive = 3,
 }
 
 impl Exit {
@@ -39,6 +43,41 @@ pub struct Output {
 impl Output {
     pub fn show(&self, report: &impl Report) -> Result<()> {
         print(&if self.format == Format::Json { to_json(report) } else { report.to_text() })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum ReportFormat {
+    Text,
+    Json,
+    Junit,
+}
+
+/// For results that a pipeline may want in several forms at once.
+#[derive(Args)]
+pub struct ReportOutput {
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: ReportFormat,
+    /// Also write the result to this file as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Also write the result to this file as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+impl ReportOutput {
+    pub fn show(&self, report: &impl Junit, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+        let mut outputs = Outputs::sparing(inputs);
+        self.json.iter().try_for_each(|path| outputs.add(path, to_json(report).as_bytes()))?;
+        self.junit.iter().try_for_each(|path| outputs.add(path, report.to_junit().as_bytes()))?;
+        outputs.commit()?;
+        print(&match self.format {
+            ReportFormat::Text => report.to_text(),
+            ReportFormat::Json => to_json(report),
+            ReportFormat::Junit => report.to_junit(),
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 //!
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate. The JSON is stable: see `schemas/`.
 
+pub mod check;
 pub mod instrument;
 pub mod logs;
 pub mod model;
@@ -11,7 +12,7 @@ mod text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use text::{Report, to_json};
+pub use text::{Junit, Report, to_json};
 
 /// The version of a document's layout. Later releases add keys without changing it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -4,6 +4,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
@@ -14,6 +15,10 @@ const WIDEST_COLUMN: usize = 60;
 pub trait Report: Serialize {
     /// The report for people, with ANSI colours that the output stream drops where they do not belong.
     fn to_text(&self) -> String;
+}
+
+pub trait Junit: Report {
+    fn to_junit(&self) -> String;
 }
 
 pub fn to_json(document: &impl Serialize) -> String {

@@ -50,6 +50,10 @@ impl Catalog {
         Ok(())
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
     fn named(&self, name: &str) -> Option<&Signal> {
         self.by_name.get(name).map(|&index| &self.signals[index])
     }

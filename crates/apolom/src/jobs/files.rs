@@ -80,3 +80,9 @@ impl Outputs {
         Ok(())
     }
 }
+
+/// The SHA-256 of a file of any size.
+pub fn digest_of(path: &Path) -> Result<String> {
+    let hashed = std::fs::File::open(path).and_then(apolom_formats::digest_of);
+    Ok(hashed.map_err(|error| Diagnostic::io("read", path, &error))?)
+}

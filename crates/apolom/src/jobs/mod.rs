@@ -2,6 +2,7 @@
 //!
 //! This is for Apolom's own front ends, and has no stable interface.
 
+pub mod check;
 pub mod files;
 pub mod inspect;
 pub mod instrument;

@@ -14,6 +14,8 @@ pub fn all() -> Vec<(&'static str, String)> {
         ("instrument", schema_for!(Instrumentation)),
         ("inspect", schema_for!(Inspection)),
         ("signals", schema_for!(SignalList)),
+        ("check", schema_for!(apolom_report::check::CheckReport)),
+        ("lint", schema_for!(apolom_report::check::LintReport)),
         ("logs", schema_for!(apolom_report::logs::LogListing)),
     ];
     schemas.into_iter().map(|(name, schema)| (name, to_json(&schema))).collect()

@@ -1,0 +1,152 @@
+//! The commands that read a spec.
+
+use std::path::PathBuf;
+
+use apolom::jobs::check::{self, Judging, Request};
+use apolom_diag::Result;
+use apolom_report::check::{Verdict, ViolationKind};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::logs::LogArguments;
+use crate::output::{Exit, Output, ReportOutput, diagnose};
+
+pub fn assignment(text: &str) -> std::result::Result<(String, String), String> {
+    text.split_once('=')
+        .map(|(name, value)| (name.trim().into(), value.into()))
+        .ok_or_else(|| "expected NAME=VALUE".into())
+}
+
+pub fn seconds(text: &str) -> std::result::Result<f64, String> {
+    text.trim_end_matches('s')
+        .trim()
+        .parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite())
+        .ok_or_else(|| "expected a number of seconds".into())
+}
+
+fn kinds() -> impl TypedValueParser<Value = ViolationKind> {
+    let named = |name: String| ViolationKind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("no such kind");
+    PossibleValuesParser::new(ViolationKind::ALL.map(ViolationKind::name)).try_map(named)
+}
+
+/// What `check` and the commands built on it share.
+#[derive(Args)]
+pub struct JudgingArguments {
+    /// Give a constant of the spec another value; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// Judge only these requirements or modules
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Also give each requirement's distance from a change of verdict
+    #[arg(long)]
+    margin: bool,
+    /// Exit 3 also for a vacuous requirement or a missed cover
+    #[arg(long)]
+    strict: bool,
+    /// Let only these kinds of violation fail the run; a NaN always does
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kinds())]
+    fail_on: Vec<ViolationKind>,
+    /// Keep at most this many violations of each requirement; all are still counted
+    #[arg(long, value_name = "N", default_value_t = Judging::default().most_violations)]
+    max_violations: usize,
+    /// Put the hash of every log in the report, also of those over 32 MB
+    #[arg(long)]
+    hash_logs: bool,
+}
+
+impl From<JudgingArguments> for Judging {
+    fn from(arguments: JudgingArguments) -> Self {
+        let mut judging = Self {
+            most_violations: arguments.max_violations,
+            fail_on: arguments.fail_on,
+            is_strict: arguments.strict,
+            hashes_every_log: arguments.hash_logs,
+            ..Self::default()
+        };
+        (judging.spec.settings, judging.spec.only, judging.spec.with_margins) =
+            (arguments.set, arguments.only, arguments.margin);
+        judging
+    }
+}
+
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass | Verdict::Vacuous => Self::Done,
+            Verdict::Inconclusive => Self::Inconclusive,
+            Verdict::Fail => Self::Failed,
+        }
+    }
+}
+
+/// Judge logs against the requirements of a spec
+#[derive(Args)]
+#[command(after_help = "Examples:
+  apolom check spec.trio logs/
+  apolom check spec.trio run.csv --set max_roll=35 --margin --junit report.xml")]
+pub struct Check {
+    /// A .trio file
+    spec: PathBuf,
+    #[command(flatten)]
+    sources: LogArguments,
+    #[command(flatten)]
+    judging: JudgingArguments,
+    /// The logs are only the beginning of a longer run, and may be unfinished
+    #[arg(long)]
+    prefix: bool,
+    /// When the run ended, so that values hold until then
+    #[arg(long, visible_alias = "stop-time", value_name = "SECONDS", value_parser = seconds, conflicts_with = "prefix")]
+    end_time: Option<f64>,
+    /// Judge only the first N instants, as a prefix
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    max_instants: Option<u64>,
+    #[command(flatten)]
+    print: ReportOutput,
+}
+
+impl Check {
+    pub fn run(self) -> Result<Exit> {
+        let judging = Judging {
+            is_prefix: self.prefix,
+            end_time: self.end_time,
+            most_instants: self.max_instants,
+            ..self.judging.into()
+        };
+        let checked = check::run(&Request { specs: vec![self.spec], sources: self.sources.into(), judging }, &mut ())?;
+        diagnose(&checked.warnings);
+        let report = &checked.report;
+        self.print
+            .show(report, report.specs.iter().map(|spec| &spec.path).chain(report.logs.iter().map(|log| &log.path)))?;
+        Ok(report.verdict.into())
+    }
+}
+
+/// Check a spec before any model or log exists
+#[derive(Args)]
+#[command(after_help = "Example:\n  apolom lint spec.trio --map mapping.toml")]
+pub struct Lint {
+    #[arg(required = true, value_name = "SPEC")]
+    specs: Vec<PathBuf>,
+    /// Also check that this mapping names every signal
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// Give a constant of the spec another value; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    #[command(flatten)]
+    print: Output,
+}
+
+impl Lint {
+    pub fn run(self) -> Result<Exit> {
+        let mut options = Judging::default().spec;
+        options.settings = self.set;
+        let checked = check::lint(&self.specs, self.map.as_ref(), &options)?;
+        diagnose(&checked.warnings);
+        self.print.show(&checked.report)?;
+        Ok(Exit::Done)
+    }
+}

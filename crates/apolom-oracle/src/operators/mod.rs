@@ -1,0 +1,119 @@
+//! The streaming operators. Each appends to its buffer what its operands allow, and says how far back it still reads.
+
+mod direct;
+mod pairing;
+mod pointwise;
+mod reach;
+mod sliding;
+mod stepwise;
+
+use apolom_spec::{Graph, Id, Node};
+
+use crate::buffer::{Buffer, Instant, Numbers, Truths};
+use crate::timeline::Timeline;
+
+/// An operator adds at most this many instants at a turn, so that all buffers stay in the cache together.
+pub const TURN: Instant = 1024;
+
+/// What an operator can see: the nodes that come before it.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub graph: &'a Graph,
+    pub timeline: &'a Timeline,
+    pub buffers: &'a [Buffer],
+    /// Where each node's buffer is, if it has one.
+    pub slots: &'a [Option<u32>],
+}
+
+impl<'a> Context<'a> {
+    #[inline]
+    pub fn try_buffer(self, id: Id) -> Option<&'a Buffer> {
+        self.buffers.get(self.slots[id.index()]? as usize)
+    }
+
+    #[inline]
+    pub fn buffer(self, id: Id) -> &'a Buffer {
+        self.try_buffer(id).expect("an operand comes before the node that uses it")
+    }
+
+    pub fn numbers(self, id: Id) -> &'a Numbers {
+        &self.buffer(id).numbers
+    }
+
+    pub fn truths(self, id: Id) -> &'a Truths {
+        &self.buffer(id).truths
+    }
+
+    /// How far all these nodes have got.
+    pub fn ready(self, ids: impl IntoIterator<Item = Id>) -> Instant {
+        ids.into_iter().map(|id| self.buffer(id).end()).fold(self.timeline.count(), Instant::min)
+    }
+
+    /// Whether something that has got this far will get no further.
+    pub fn is_complete(self, ready: Instant) -> bool {
+        self.timeline.ending.is_some() && ready == self.timeline.count()
+    }
+}
+
+#[derive(Clone)]
+pub enum Operator {
+    /// Filled from outside.
+    Input,
+    Pointwise(pointwise::Pointwise),
+    Shift(stepwise::Shift),
+    Nth(stepwise::NthInstant),
+    Latch(stepwise::Latch),
+    Reach(Box<[reach::Plane; 2]>),
+    Aggregate(sliding::Aggregate),
+    Best(Box<sliding::Best>),
+    Pairing(pairing::Pairing),
+    Direct(direct::Direct),
+}
+
+impl Operator {
+    /// The operator for a node, and the nodes whose buffers it reads.
+    pub fn new(graph: &Graph, id: Id) -> (Self, Vec<Id>) {
+        let node = graph.node(id);
+        let operands: Vec<_> = node.operands().into_iter().map(|(operand, _)| operand).collect();
+        let operator = match node {
+            _ if graph.is_direct(id) => return direct::Direct::new(graph, id),
+            Node::Input(_) => Self::Input,
+            Node::Shift(operand, by, side) => Self::Shift(stepwise::Shift::new(operand, by, side)),
+            Node::Nth(nth) => Self::Nth(stepwise::NthInstant::new(nth)),
+            Node::Latch(when, value) => Self::Latch(stepwise::Latch::new(when, value)),
+            Node::Reach(reach) => {
+                Self::Reach(Box::new([false, true].map(|is_possible| reach::Plane::new(reach, is_possible))))
+            }
+            Node::Aggregate(function, operand, window, edge) => {
+                Self::Aggregate(sliding::Aggregate::new(function, operand, window, edge))
+            }
+            Node::Best(reach) => Self::Best(Box::new(sliding::Best::new(reach))),
+            Node::Match(pairing) => Self::Pairing(pairing::Pairing::new(pairing)),
+            _ => return pointwise::Pointwise::new(graph, node, operands),
+        };
+        (operator, operands)
+    }
+
+    /// Returns the earliest instant of its operands, and of the time stamps, that it will read again.
+    pub fn advance(&mut self, context: Context, out: &mut Buffer) -> Instant {
+        match self {
+            Self::Input => Instant::MAX,
+            Self::Pointwise(operator) => operator.advance(context, out),
+            Self::Shift(operator) => operator.advance(context, out),
+            Self::Nth(operator) => operator.advance(context, &mut out.numbers),
+            Self::Latch(operator) => operator.advance(context, &mut out.numbers),
+            Self::Reach(planes) => planes[0]
+                .advance(context, &mut out.truths.sure)
+                .min(planes[1].advance(context, &mut out.truths.possible)),
+            Self::Aggregate(operator) => operator.advance(context, &mut out.numbers),
+            Self::Best(operator) => operator.advance(context, &mut out.numbers),
+            Self::Pairing(operator) => operator.advance(context, &mut out.truths),
+            Self::Direct(operator) => operator.advance(context, out),
+        }
+    }
+
+    /// Whether it has compared a NaN that is no mere unknown.
+    pub fn has_met_nan(&self) -> bool {
+        matches!(self, Self::Pointwise(operator) if operator.has_met_nan)
+    }
+}

@@ -1,0 +1,86 @@
+//! Reading each table once, a few blocks at a time, for all the requirements that need it.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_trace::{Block, Labels, Progress, Reading, Stream, Table, open};
+
+/// A batch stops at this many values, so that it is still in the cache when it is judged.
+const BATCH_VALUES: usize = 1 << 17;
+const SPARE_BLOCKS: usize = 128;
+
+#[derive(Default)]
+pub struct Batch {
+    pub blocks: Vec<Arc<Block>>,
+    pub has_ended: bool,
+}
+
+pub struct Reader {
+    stream: Box<dyn Stream>,
+    file: String,
+    labels: Labels,
+    /// Columns that may hold only the text of an enumeration, with their names.
+    enumerated: Vec<(usize, String)>,
+    /// Blocks that were handed out, to use again once nothing holds them.
+    lent: VecDeque<Arc<Block>>,
+    /// When the last batch started and ended.
+    pub span: (f64, f64),
+    pub rows: u64,
+    pub has_ended: bool,
+}
+
+impl Reader {
+    pub fn new(table: &dyn Table, reading: &Reading, enumerated: Vec<(usize, String)>) -> Result<Self> {
+        let (file, labels) = (table.info().file.clone(), reading.labels.clone());
+        let span = (f64::NEG_INFINITY, f64::NEG_INFINITY);
+        Ok(Self {
+            stream: open(table, reading)?,
+            file,
+            labels,
+            enumerated,
+            lent: VecDeque::new(),
+            span,
+            rows: 0,
+            has_ended: false,
+        })
+    }
+
+    /// With `is_live`, one block is enough, since the next may be slow to come.
+    pub fn batch(&mut self, is_live: bool) -> Result<Batch> {
+        let (mut batch, mut values) = (Batch::default(), 0);
+        while !self.has_ended && values < if is_live { 1 } else { BATCH_VALUES } {
+            let is_full = self.lent.len() > SPARE_BLOCKS;
+            let spare = self.lent.pop_front_if(|block| is_full || Arc::strong_count(block) == 1);
+            let mut block = spare.and_then(Arc::into_inner).unwrap_or_default();
+            match self.stream.read(&mut block)? {
+                Progress::Rows => self.check_text(&block)?,
+                Progress::Waiting => break,
+                Progress::Ended => {
+                    self.has_ended = true;
+                    break;
+                }
+            }
+            self.span = (if values == 0 { block.time[0] } else { self.span.0 }, block.time[block.len() - 1]);
+            (values, self.rows) = (values + block.len() * (block.columns.len() + 1), self.rows + block.len() as u64);
+            batch.blocks.push(Arc::new(block));
+        }
+        self.lent.extend(batch.blocks.iter().cloned());
+        Ok(Batch { has_ended: self.has_ended, ..batch })
+    }
+
+    fn check_text(&self, block: &Block) -> Result<()> {
+        for (column, name) in &self.enumerated {
+            if let Some(&code) = block.columns[*column].iter().find(|&&code| Labels::is_fresh(code)) {
+                let text = self.labels.text(code).unwrap_or_default();
+                return Diagnostic::error(format!(
+                    "`{name}` holds the text `{text}`, which no enumeration in the spec has"
+                ))
+                .in_file(&self.file)
+                .help(format!("add it to an `enum`, or compare with text in quotes, as in {name} == \"{text}\""))
+                .into();
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,64 @@
+//! JUnit XML: a test case for each requirement and cover. An inconclusive one is an error, so that no viewer shows it green.
+
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::{CheckReport, Verdict};
+
+fn case(suite: &str, id: &str, status: TestCaseStatus) -> TestCase {
+    let mut case = TestCase::new(id, status);
+    case.set_classname(id.rsplit_once('.').map_or(suite.to_owned(), |(module, _)| format!("{suite}.{module}")));
+    case
+}
+
+pub(crate) fn suite(name: &str, report: &CheckReport) -> TestSuite {
+    let mut suite = TestSuite::new(name);
+    let untested =
+        || if report.strict { TestCaseStatus::non_success(NonSuccessKind::Error) } else { TestCaseStatus::skipped() };
+    for requirement in &report.requirements {
+        let mut status = match requirement.verdict {
+            Verdict::Fail if requirement.fails_run => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            Verdict::Fail => TestCaseStatus::skipped(),
+            Verdict::Inconclusive => TestCaseStatus::non_success(NonSuccessKind::Error),
+            Verdict::Vacuous => untested(),
+            Verdict::Pass => TestCaseStatus::success(),
+        };
+        let first = requirement.violations.first();
+        status.set_type(first.map_or(requirement.verdict.name(), |violation| violation.kind.name()));
+        status.set_message(
+            first.map_or(requirement.verdict.name().into(), |violation| format!("violated at {}", violation.range)),
+        );
+        status.set_description(requirement.details(0));
+        let mut case = case(name, &requirement.id, status);
+        let counts = [
+            ("instants", requirement.instants),
+            ("triggered", requirement.triggered),
+            ("undecided", requirement.undecided),
+        ];
+        counts.into_iter().for_each(|(key, count)| _ = case.add_property((key, count.to_string().as_str())));
+        case.set_system_out(format!(
+            "{}\n{} triggered; {}",
+            requirement.rules[0].text,
+            requirement.triggered,
+            requirement.counts()
+        ));
+        suite.add_test_case(case);
+    }
+    for cover in &report.covers {
+        let mut status = if cover.hit { TestCaseStatus::success() } else { untested() };
+        status.set_message("missed");
+        suite.add_test_case(case(name, &cover.id, status));
+    }
+    suite
+}
+
+pub(crate) fn to_xml(suites: impl IntoIterator<Item = TestSuite>) -> String {
+    let mut report = quick_junit::Report::new("apolom");
+    report.add_test_suites(suites);
+    report.to_string().expect("writing to a string cannot fail")
+}
+
+impl crate::Junit for CheckReport {
+    fn to_junit(&self) -> String {
+        to_xml([suite("apolom", self)])
+    }
+}

@@ -1,0 +1,179 @@
+//! The verdicts on one run.
+
+mod junit;
+mod terminal;
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{HashedFile, SchemaVersion};
+
+/// From the best to the worst.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Pass,
+    Vacuous,
+    #[default]
+    Inconclusive,
+    Fail,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ViolationKind {
+    NonCritical,
+    Critical,
+    Constraint,
+    ConstraintCritical,
+    NotANumber,
+    Spurious,
+}
+
+impl ViolationKind {
+    pub const ALL: [Self; 6] = [
+        Self::NonCritical,
+        Self::Critical,
+        Self::Constraint,
+        Self::ConstraintCritical,
+        Self::NotANumber,
+        Self::Spurious,
+    ];
+
+    pub fn name(self) -> &'static str {
+        ["non_critical", "critical", "constraint", "constraint_critical", "not_a_number", "spurious"][self as usize]
+    }
+}
+
+/// The output of `apolom check`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct CheckReport {
+    pub schema: SchemaVersion,
+    /// `fail` if a requirement fails the run, else `inconclusive` if one is, else `pass`. With `strict`, a vacuous
+    /// requirement or a missed cover is inconclusive too.
+    pub verdict: Verdict,
+    pub strict: bool,
+    /// The logs were judged as the beginning of a longer run.
+    pub prefix: bool,
+    pub requirements: Vec<RequirementResult>,
+    pub covers: Vec<Cover>,
+    /// The descriptions of modules.
+    pub modules: BTreeMap<String, String>,
+    pub constants: BTreeMap<String, String>,
+    pub specs: Vec<HashedFile>,
+    pub logs: Vec<LogFile>,
+}
+
+impl CheckReport {
+    pub fn conclude(&mut self) {
+        let has = |verdict| self.requirements.iter().any(|requirement| requirement.verdict == verdict);
+        let is_untested = has(Verdict::Vacuous) || self.covers.iter().any(|cover| !cover.hit);
+        self.verdict = match () {
+            () if self.requirements.iter().any(|requirement| requirement.fails_run) => Verdict::Fail,
+            () if has(Verdict::Inconclusive) || self.strict && is_untested => Verdict::Inconclusive,
+            () => Verdict::Pass,
+        };
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct LogFile {
+    pub path: String,
+    pub bytes: Option<u64>,
+    /// Null for a pipe, and for a file over 32 MB unless `--hash-logs` is given.
+    pub sha256: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct RequirementResult {
+    pub id: String,
+    pub verdict: Verdict,
+    /// It has a violation of a kind that `--fail-on` counts.
+    pub fails_run: bool,
+    pub description: String,
+    pub file: String,
+    pub line: usize,
+    pub rules: Vec<RuleText>,
+    pub signals: Vec<String>,
+    pub instants: u64,
+    /// Instants at which the left of `A -> B` is true. For other rules, those at which the rule is decided.
+    pub triggered: u64,
+    /// Instants at which the main rule is unknown.
+    pub undecided: u64,
+    /// Instants and intervals in violation, including those that `violations` has no room for.
+    pub violated: u64,
+    pub violation_count: u64,
+    pub violations: Vec<Violation>,
+    pub spurious_count: u64,
+    pub spurious: Vec<Range>,
+    /// With `--margin`, the least robustness over the decided instants. Null also where it is infinite.
+    pub margin: Option<f64>,
+    pub margin_time: Option<f64>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct RuleText {
+    /// `main`, or `constraint NAME` or `safeguard NAME`.
+    pub name: String,
+    pub description: String,
+    pub text: String,
+}
+
+/// Neighbouring instants, with their times in seconds.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Range {
+    pub first: u64,
+    pub last: u64,
+    pub start_time: f64,
+    pub end_time: f64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Violation {
+    pub kind: ViolationKind,
+    #[serde(flatten)]
+    pub range: Range,
+    /// The rules that are false at its first instant.
+    pub failed: Vec<FailedRule>,
+    pub nearby: Vec<Nearby>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct FailedRule {
+    pub rule: String,
+    /// The first conjunct of the rule, or of its conclusion, that is false.
+    pub part: Option<String>,
+}
+
+/// An instant around the start of a violation.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Nearby {
+    pub instant: u64,
+    pub time: f64,
+    /// For the first of the requirement's `signals`: a number, text, or null before its first sample.
+    pub values: Vec<serde_json::Value>,
+}
+
+/// A test purpose.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Cover {
+    pub id: String,
+    pub description: String,
+    pub rule: String,
+    pub hit: bool,
+    pub instants: u64,
+    pub first_time: Option<f64>,
+}
+
+/// The output of `apolom lint`, for a spec that has no errors.
+#[derive(Serialize, JsonSchema)]
+pub struct LintReport {
+    pub schema: SchemaVersion,
+    pub requirements: Vec<String>,
+    /// The names that the logs must provide.
+    pub signals: Vec<String>,
+    pub warnings: Vec<String>,
+}

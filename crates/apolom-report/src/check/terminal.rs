@@ -1,0 +1,203 @@
+//! Verdicts for the terminal, by module.
+
+use std::collections::BTreeMap;
+
+use apolom_diag::plural;
+
+use super::{CheckReport, Cover, LintReport, Range, RequirementResult, Verdict, Violation};
+use crate::Report;
+use crate::text::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, number, paint, plain, significant, table};
+
+/// A requirement lists this many violations, and shows the signals around the first few.
+const VIOLATIONS_SHOWN: usize = 10;
+const VIOLATIONS_EXPLAINED: usize = 2;
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        ["pass", "vacuous", "inconclusive", "fail"][self as usize]
+    }
+
+    pub(crate) fn painted(self, width: usize) -> String {
+        paint([GOOD, DOUBTFUL, DOUBTFUL, BAD][self as usize], format!("{:width$}", self.name()))
+    }
+}
+
+impl std::fmt::Display for Range {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [start, end] = [self.start_time, self.end_time].map(|time| significant(time, 12));
+        match self.first == self.last {
+            true => write!(out, "instant {} ({start} s)", self.first),
+            false => write!(out, "instants {} to {} ({start} s to {end} s)", self.first, self.last),
+        }
+    }
+}
+
+impl RequirementResult {
+    pub(crate) fn counts(&self) -> String {
+        let mut facts = vec![plural(self.instants, "instant")];
+        facts.extend(
+            (self.triggered + self.undecided != self.instants).then(|| format!("{} triggered", self.triggered)),
+        );
+        facts.extend((self.undecided > 0).then(|| format!("{} undecided", self.undecided)));
+        facts.extend((self.violated > 0).then(|| format!("{} violated", self.violated)));
+        facts.extend(
+            self.margin
+                .zip(self.margin_time)
+                .map(|(margin, time)| format!("margin {} at {} s", number(margin), significant(time, 12))),
+        );
+        facts.extend((self.verdict == Verdict::Fail && !self.fails_run).then(|| "which does not fail the run".into()));
+        facts.join(", ")
+    }
+
+    /// Everything under its first line.
+    pub(crate) fn details(&self, indent: usize) -> String {
+        let line = |text: String| format!("{:indent$}{text}\n", "");
+        let mut out = String::new();
+        if self.verdict != Verdict::Pass {
+            out.extend((!self.description.is_empty()).then(|| line(plain(&self.description))));
+            out += &line(paint(FAINT, format!("{}:{}: {}", self.file, self.line, plain(&self.rules[0].text))));
+        }
+        match self.verdict {
+            Verdict::Vacuous => out += &line("the left of `->` is never true, so this run does not test it".into()),
+            Verdict::Inconclusive => {
+                out += &line("nothing was decided: its windows reach beyond the log, or its values are unknown".into())
+            }
+            Verdict::Pass | Verdict::Fail => {}
+        }
+        for (index, violation) in self.violations.iter().take(VIOLATIONS_SHOWN).enumerate() {
+            out += &line(format!("{} at {}", paint(BAD, violation.kind.name()), violation.range));
+            if index < VIOLATIONS_EXPLAINED {
+                out += &self.explain(violation, indent + 2);
+            }
+        }
+        let hidden = self.violation_count - self.violations.len().min(VIOLATIONS_SHOWN) as u64;
+        out.extend((hidden > 0).then(|| line(format!("and {} more", plural(hidden, "violation")))));
+        let is_listed = self.violations.iter().any(|violation| violation.kind == super::ViolationKind::Spurious);
+        for range in self.spurious.iter().take(if is_listed { 0 } else { VIOLATIONS_SHOWN }) {
+            out += &line(format!("{} at {range}", paint(DOUBTFUL, "spurious")));
+        }
+        out.extend(self.warnings.iter().map(|warning| line(format!("{}: {warning}", paint(DOUBTFUL, "warning")))));
+        out
+    }
+
+    fn explain(&self, violation: &Violation, indent: usize) -> String {
+        let mut out = String::new();
+        for failed in &violation.failed {
+            let rule = self.rules.iter().find(|rule| rule.name == failed.rule);
+            let text = failed.part.as_ref().or(rule.map(|rule| &rule.text)).map_or("", String::as_str);
+            let description =
+                rule.filter(|rule| !rule.description.is_empty()).map(|rule| format!(" ({})", rule.description));
+            out += &format!(
+                "{:indent$}{}\n",
+                "",
+                plain(&format!("{}{} fails: {text}", failed.rule, description.unwrap_or_default()))
+            );
+        }
+        let shown = violation.nearby.first().map_or(0, |nearby| nearby.values.len());
+        let mut rows = vec![
+            ["", "instant", "time"]
+                .map(String::from)
+                .into_iter()
+                .chain(self.signals.iter().take(shown).cloned())
+                .collect(),
+        ];
+        for nearby in &violation.nearby {
+            let mark = if (violation.range.first..=violation.range.last).contains(&nearby.instant) { ">" } else { "" };
+            let value = |value: &serde_json::Value| {
+                value.as_f64().map_or_else(|| value.as_str().unwrap_or("-").to_owned(), |value| significant(value, 9))
+            };
+            rows.push(
+                [mark.into(), nearby.instant.to_string(), significant(nearby.time, 12)]
+                    .into_iter()
+                    .chain(nearby.values.iter().map(value))
+                    .collect(),
+            );
+        }
+        out + &table(indent, &rows)
+    }
+}
+
+fn cover_line(cover: &Cover, name: &str) -> String {
+    match cover.first_time {
+        Some(time) => format!(
+            "{}{name}  {}\n",
+            paint(GOOD, "hit           "),
+            paint(FAINT, format!("{}, first at {} s", plural(cover.instants, "instant"), significant(time, 12)))
+        ),
+        None => format!("{}{name}  {}\n", paint(DOUBTFUL, "missed        "), paint(FAINT, plain(&cover.rule))),
+    }
+}
+
+impl CheckReport {
+    pub(crate) fn summary(&self) -> String {
+        let count = |verdict: Verdict| {
+            (self.requirements.iter().filter(|requirement| requirement.verdict == verdict).count(), verdict.name())
+        };
+        let hit = self.covers.iter().filter(|cover| cover.hit).count();
+        let counts = [Verdict::Fail, Verdict::Inconclusive, Verdict::Vacuous, Verdict::Pass]
+            .map(count)
+            .into_iter()
+            .chain([(hit, "hit"), (self.covers.len() - hit, "missed")]);
+        let counts: Vec<_> =
+            counts.filter(|(count, _)| *count > 0).map(|(count, name)| format!("{count} {name}")).collect();
+        format!(
+            "{}: {}{}",
+            self.verdict.painted(0),
+            counts.join(", "),
+            if self.prefix { ", judged as the beginning of a longer run" } else { "" }
+        )
+    }
+
+    pub(crate) fn by_module(&self) -> String {
+        let (mut order, mut modules) = (Vec::new(), BTreeMap::<&str, String>::new());
+        let split = |id| -> (&str, &str) { str::rsplit_once(id, '.').unwrap_or(("", id)) };
+        let requirements = self.requirements.iter().map(|requirement| {
+            let (module, name) = split(&requirement.id);
+            (
+                module,
+                format!(
+                    "{}{}  {}\n{}",
+                    requirement.verdict.painted(14),
+                    plain(name),
+                    paint(FAINT, requirement.counts()),
+                    requirement.details(4)
+                ),
+            )
+        });
+        for (module, text) in requirements
+            .chain(self.covers.iter().map(|cover| (split(&cover.id).0, cover_line(cover, &plain(split(&cover.id).1)))))
+        {
+            order.extend((!modules.contains_key(module)).then_some(module));
+            let indent = if module.is_empty() { "" } else { "  " };
+            modules.entry(module).or_default().extend(text.lines().map(|line| format!("{indent}{line}\n")));
+        }
+        order.sort_by_key(|module| !module.is_empty());
+        let heading = |module: &str| {
+            format!("{}  {}", paint(STRONG, plain(module)), plain(self.modules.get(module).map_or("", String::as_str)))
+                .trim_end()
+                .to_owned()
+                + "\n"
+        };
+        order
+            .into_iter()
+            .map(|module| if module.is_empty() { String::new() } else { heading(module) } + &modules[module])
+            .collect()
+    }
+}
+
+impl Report for CheckReport {
+    fn to_text(&self) -> String {
+        format!("{}\n{}\n", self.by_module(), self.summary())
+    }
+}
+
+impl Report for LintReport {
+    fn to_text(&self) -> String {
+        format!(
+            "{}: {} over {}\n",
+            paint(GOOD, "ok"),
+            plural(self.requirements.len(), "requirement"),
+            plural(self.signals.len(), "signal")
+        )
+    }
+}

@@ -1,0 +1,20 @@
+//! The requirement language: parses `.trio` text, checks it, and lowers it to a few core operators.
+//! Knows nothing of data, beyond the names and sizes that [`Signals`] gives it.
+//!
+//! Internal to Apolom, with no stable interface. Use the `apolom` crate.
+
+mod graph;
+mod lexer;
+mod load;
+mod lower;
+mod node;
+mod parser;
+mod program;
+mod rewrite;
+mod syntax;
+
+pub use graph::Graph;
+pub use load::Spec;
+pub use lower::{Options, SignalInfo, Signals, lower};
+pub use node::*;
+pub use program::*;

@@ -1,0 +1,97 @@
+//! Reading specs with everything that they import.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use apolom_diag::{Diagnostic, Result, Source};
+
+use crate::parser::parse;
+use crate::syntax::{Item, ItemKind};
+
+const MAX_FILES: usize = 1000;
+/// Parsing and lowering recurse as deep as an expression nests, which a thread's usual stack would not hold.
+const STACK_BYTES: usize = 256 << 20;
+
+pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, work)
+            .expect("a thread can be started");
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// Parsed text. Its errors are kept, to be reported together with those that lowering finds.
+#[derive(Default)]
+pub struct Spec {
+    pub sources: Vec<Source>,
+    pub(crate) items: Vec<Item>,
+    pub(crate) problems: Vec<Diagnostic>,
+    seen: HashSet<PathBuf>,
+}
+
+impl Spec {
+    pub fn read(paths: &[impl AsRef<Path>]) -> Result<Self> {
+        let mut spec = Self::default();
+        for path in paths.iter().map(AsRef::as_ref) {
+            let items = with_deep_stack(|| spec.file(path))?;
+            spec.items.extend(items);
+        }
+        Ok(spec)
+    }
+
+    /// Imports are looked for beside the source's name.
+    pub fn parse(source: Source) -> Self {
+        let mut spec = Self::default();
+        spec.items = with_deep_stack(|| spec.text(source));
+        spec
+    }
+
+    /// A file counts once, however often it is imported.
+    fn file(&mut self, path: &Path) -> Result<Vec<Item>> {
+        if self.seen.len() == MAX_FILES {
+            return Diagnostic::error(format!("the spec is over the limit of {MAX_FILES} files")).into();
+        }
+        let is_new = self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.into()));
+        Ok(if is_new { self.text(Source::read(path)?) } else { Vec::new() })
+    }
+
+    fn text(&mut self, source: Source) -> Vec<Item> {
+        let items = parse(&source, &mut self.problems);
+        self.sources.push(source);
+        self.with_imports(items)
+    }
+
+    fn with_imports(&mut self, items: Vec<Item>) -> Vec<Item> {
+        let mut expanded = Vec::new();
+        for mut item in items {
+            match item.kind {
+                ItemKind::Import => {
+                    let path = Path::new(item.name.place.source.name())
+                        .with_file_name("")
+                        .join(item.name.text.replace('\\', "/"));
+                    match self.file(&path) {
+                        Ok(items) => expanded.extend(items),
+                        Err(error) => {
+                            let placed = |problem: &Diagnostic| {
+                                if problem.location().is_some() {
+                                    problem.clone()
+                                } else {
+                                    item.name.place.mark(problem.clone())
+                                }
+                            };
+                            self.problems.extend(error.diagnostics().iter().map(placed));
+                        }
+                    }
+                }
+                ItemKind::Module(inner) => {
+                    item.kind = ItemKind::Module(self.with_imports(inner));
+                    expanded.push(item);
+                }
+                _ => expanded.push(item),
+            }
+        }
+        expanded
+    }
+}

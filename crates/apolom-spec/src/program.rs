@@ -1,0 +1,92 @@
+//! A checked spec, ready to evaluate.
+
+use apolom_diag::Diagnostic;
+
+use crate::{Graph, Id};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Spurious {
+    #[default]
+    Ignore,
+    Report,
+    Fail,
+}
+
+/// One element of a signal.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Input {
+    pub signal: String,
+    /// From 0, column by column.
+    pub element: usize,
+    /// As a rule would write it, such as `v[2]`.
+    pub label: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Rule {
+    /// `main`, or `constraint quiet` and the like.
+    pub name: String,
+    pub description: String,
+    pub text: String,
+    pub node: Id,
+    /// The conjuncts of the rule or of its conclusion, to say which failed.
+    pub parts: Vec<(String, Id)>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Requirement {
+    /// Its modules and its name, joined by dots.
+    pub id: String,
+    pub description: String,
+    pub file: String,
+    pub line: usize,
+    /// A test purpose, which is hit or missed.
+    pub is_cover: bool,
+    pub main: Rule,
+    /// Where the main rule is `A -> B`: `A`.
+    pub trigger: Option<Id>,
+    pub constraints: Vec<Rule>,
+    pub safeguards: Vec<Rule>,
+    pub spurious: Option<(Spurious, Id)>,
+    /// True where a signal that it reads, and does not test, is NaN.
+    pub has_nan: Id,
+    /// The condition that the margin is of, and the margin.
+    pub margin: Option<(Id, Id)>,
+    /// Its instants are the time stamps of these.
+    pub inputs: Vec<usize>,
+    /// Whether it needs time stamps, and not only the order of the rows.
+    pub uses_time: bool,
+}
+
+impl Requirement {
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        [&self.main].into_iter().chain(&self.constraints).chain(&self.safeguards)
+    }
+
+    /// Every node that judging it reads.
+    pub fn roots(&self) -> Vec<Id> {
+        let of_rules = self.rules().flat_map(|rule| rule.parts.iter().map(|part| part.1).chain([rule.node]));
+        let margin = self.margin.into_iter().flat_map(|(condition, margin)| [condition, margin]);
+        of_rules
+            .chain(self.trigger)
+            .chain(self.spurious.map(|spurious| spurious.1))
+            .chain([self.has_nan])
+            .chain(margin)
+            .collect()
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Program {
+    pub graph: Graph,
+    /// Each with its node.
+    pub inputs: Vec<(Input, Id)>,
+    pub requirements: Vec<Requirement>,
+    /// Each constant, with its value as text.
+    pub constants: Vec<(String, String)>,
+    /// Each module that has a description.
+    pub modules: Vec<(String, String)>,
+    /// Text signals that rules compare with text in quotes, so that they may hold any.
+    pub free_text: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
+}

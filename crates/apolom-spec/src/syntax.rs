@@ -1,0 +1,103 @@
+//! A spec as it was written.
+
+use apolom_diag::{Diagnostic, Source, Span};
+
+use crate::Spurious;
+
+/// A stretch of a file.
+#[derive(Debug, Clone)]
+pub struct Place {
+    pub source: Source,
+    pub span: Span,
+}
+
+impl Place {
+    pub fn mark(&self, diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.at(&self.source, self.span.clone())
+    }
+
+    /// On one line, without comments.
+    pub fn text(&self) -> String {
+        let lines = self.source.text()[self.span.clone()].lines();
+        let words = lines.flat_map(|line| {
+            line.split(" //").next().filter(|_| !line.starts_with("//")).unwrap_or_default().split_whitespace()
+        });
+        words.collect::<Vec<_>>().join(" ")
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Name {
+    pub text: String,
+    pub place: Place,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub place: Place,
+    pub height: usize,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Number(f64),
+    Seconds(f64),
+    Text(String),
+    /// With its dots.
+    Name(String),
+    Freeze(Name, Box<Expr>),
+    Index(Box<Expr>, Vec<Expr>),
+    Call(Name, Vec<Expr>),
+    /// Its rows.
+    Matrix(Vec<Vec<Expr>>),
+    Prefix(&'static str, Box<Expr>),
+    Infix(&'static str, Box<[Expr; 2]>),
+    /// `a < b <= c`.
+    Comparisons(Box<Expr>, Vec<(&'static str, Expr)>),
+    If(Box<[Expr; 3]>),
+    /// Already reported.
+    Invalid,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub name: Option<Name>,
+    pub description: String,
+    pub expr: Expr,
+}
+
+#[derive(Debug, Default)]
+pub struct Unit {
+    pub main: Option<Rule>,
+    pub constraints: Vec<Rule>,
+    pub safeguards: Vec<Rule>,
+    pub is_successive: bool,
+    pub spurious: Spurious,
+    /// Where `assume` or `spurious` was set.
+    pub matching: Option<Place>,
+}
+
+#[derive(Debug)]
+pub enum ItemKind {
+    /// Without a value, it must be set from outside.
+    Const(Option<Expr>),
+    Let(Expr),
+    Enum(Vec<(Name, f64)>),
+    /// Each parameter may have a default.
+    Behavior(Vec<(Name, Option<Expr>)>, Expr),
+    Module(Vec<Item>),
+    Requirement(Box<Unit>),
+    Cover(Expr),
+    /// The item's name is the path.
+    Import,
+    /// Its error is reported, and uses of its name need none of their own.
+    Invalid,
+}
+
+#[derive(Debug)]
+pub struct Item {
+    pub name: Name,
+    pub description: String,
+    pub kind: ItemKind,
+}

@@ -1,0 +1,71 @@
+//! What a spec may know of its signals: from logs, or from a mapping.
+
+use apolom_diag::Diagnostic;
+use apolom_instrument::Mapping;
+use apolom_spec::{SignalInfo, Signals};
+use apolom_trace::Labels;
+
+use crate::jobs::run_logs::RunLogs;
+
+pub struct Logged<'a> {
+    pub logs: &'a RunLogs,
+    pub labels: Labels,
+}
+
+impl Signals for Logged<'_> {
+    fn signal(&self, name: &str) -> Result<Option<SignalInfo>, Diagnostic> {
+        let explain = |problem: Diagnostic| match self.logs.absent.iter().find(|signal| signal.name == name) {
+            Some(signal) => Diagnostic::error(format!("`{name}` is mapped, but its log {} is missing", signal.log))
+                .help(signal.notes.first().map_or("name the folder that the simulation ran in", String::as_str)),
+            None => {
+                let notes = self.logs.logs.iter().flat_map(|log| &log.notes);
+                notes
+                    .filter(|note| note.contains(&format!("`{name}")))
+                    .take(1)
+                    .fold(problem, |problem, note| problem.help(note))
+            }
+        };
+        let signal = self.logs.catalog.find(name).map_err(explain)?;
+        if signal.imaginary.is_some() {
+            return Err(
+                Diagnostic::error(format!("`{name}` is complex")).help(format!("use `{name}.re` and `{name}.im`"))
+            );
+        }
+        if signal.columns.is_empty() {
+            return Err(Diagnostic::error(format!("`{name}` has no samples")).help("an empty log proves nothing"));
+        }
+        Ok(Some(SignalInfo { shape: signal.shape, is_text: signal.is_text }))
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.logs.catalog.has(name)
+    }
+
+    fn label(&self, text: &str, code: Option<f64>) -> f64 {
+        code.into_iter().for_each(|code| self.labels.define(text, code));
+        self.labels.code(text).unwrap_or(f64::NAN)
+    }
+}
+
+/// Without a mapping, or with one that names signals after paths, any name may be a signal.
+pub struct Mapped<'a>(pub Option<&'a Mapping>);
+
+impl Signals for Mapped<'_> {
+    fn signal(&self, name: &str) -> Result<Option<SignalInfo>, Diagnostic> {
+        let is_leaf_of =
+            |own: &str| name.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        match self.0.filter(|mapping| !mapping.has_selections() && !mapping.names().any(is_leaf_of)) {
+            Some(mapping) => Err(Diagnostic::error(format!("{} maps no signal `{name}`", mapping.source.name()))
+                .suggest(name, mapping.names())),
+            None => Ok(None),
+        }
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.is_some_and(|mapping| mapping.names().any(|own| own == name))
+    }
+
+    fn label(&self, _: &str, code: Option<f64>) -> f64 {
+        code.unwrap_or(0.0)
+    }
+}
