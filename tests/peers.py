@@ -41,7 +41,10 @@ def translate(stl):
             inner = f"{binary[2]}{{{binary[1]},{binary[5]},{binary[3]}s,{binary[4]}s}}"
         before, done = stl[:start], f"{{{inner}}}"
         if unary := re.search(rf"({'|'.join(WINDOWED)})\[([^]]*),([^]]*)\]$", before):
-            before, done = before[: unary.start()], operator(re.match("(.*)@(.*)@(.*)@(.*)", "@".join([*unary.groups(), done])))
+            before, done = (
+                before[: unary.start()],
+                operator(re.match("(.*)@(.*)@(.*)@(.*)", "@".join([*unary.groups(), done]))),
+            )
         stl = before + done + stl[end + 1 :]
     return stl.replace("{", "(").replace("}", ")")
 
@@ -50,8 +53,12 @@ def ours(stl, time, signals):
     """For each instant, the verdict and the margin."""
     rows = [["time", *signals], *zip(time, *signals.values(), strict=True)]
     Path("l.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
-    Path("s.trio").write_text("".join(f"requirement r{n}: Instant() == {n} -> {translate(stl)}\n" for n in range(len(time))))
-    done = subprocess.run([sys.argv[1], "check", "s.trio", "l.csv", "--margin", "--format", "json"], capture_output=True)
+    Path("s.trio").write_text(
+        "".join(f"requirement r{n}: Instant() == {n} -> {translate(stl)}\n" for n in range(len(time)))
+    )
+    done = subprocess.run(
+        [sys.argv[1], "check", "s.trio", "l.csv", "--margin", "--format", "json"], capture_output=True
+    )
     assert done.stdout, done.stderr.decode()
     return [(result["verdict"], result["margin"]) for result in json.loads(done.stdout)["requirements"]]
 

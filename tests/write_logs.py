@@ -72,7 +72,9 @@ def dataset_in_streams(name, is_uniform):
         regions = [[0] * 4 + [3, 2, 0, 0, 3, 4, 0, 0], [0, 0, 1, 1, 1, 0, 1, 1, 1, 1]]
         regions += [[0] * 6 + [1, 0, 0, 1, 0, 1, 2, 0, 0, 2, 0, 2], [0, 0]]
         offsets = 40 + len(names) + 4 * np.cumsum([0] + [len(region) for region in regions] + [0, 0, 0])
-        metadata = np.array([4, 4, *offsets], "uint32").tobytes() + names + np.array(sum(regions, []), "uint32").tobytes()
+        metadata = (
+            np.array([4, 4, *offsets], "uint32").tobytes() + names + np.array(sum(regions, []), "uint32").tobytes()
+        )
         attributes = {"ClassName": "double", "Dimension": 3.0, "Complexity": "real"}
         time = {"CompressedTime": np.array([0, 0.25, N])} if is_uniform else {"TimeR2": 1.0}
         values = {"ElementType": "timeseries", "DataR2": 0.0, "SignalAttributes": attributes, **time}

@@ -20,7 +20,7 @@ pub fn available<T>(what: &str, found: Option<T>) -> Option<T> {
     if found.is_none() {
         assert!(std::env::var("CI").as_deref() != Ok("true"), "{what} is missing");
         // Written past the harness, which hides what passing tests print.
-        writeln!(std::io::stderr(), "skipped {}: needs {what}", std::thread::current().name().unwrap()).unwrap();
+        _ = writeln!(std::io::stderr(), "skipped {}: needs {what}", std::thread::current().name().unwrap());
     }
     found
 }

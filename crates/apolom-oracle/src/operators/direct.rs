@@ -20,7 +20,7 @@ pub struct Direct {
 }
 
 impl Direct {
-    pub fn new(graph: &Graph, id: Id) -> (Operator, Vec<Id>) {
+    pub fn operator(graph: &Graph, id: Id) -> (Operator, Vec<Id>) {
         let (guard, body) =
             if let Node::Guarded(guard, body) = graph.node(id) { (Some(guard), body) } else { (None, id) };
         let (mut leaves, mut memory, mut stack) = (Vec::from_iter(guard), Some(0), vec![body]);

@@ -76,7 +76,7 @@ impl Operator {
         let node = graph.node(id);
         let operands: Vec<_> = node.operands().into_iter().map(|(operand, _)| operand).collect();
         let operator = match node {
-            _ if graph.is_direct(id) => return direct::Direct::new(graph, id),
+            _ if graph.is_direct(id) => return direct::Direct::operator(graph, id),
             Node::Input(_) => Self::Input,
             Node::Shift(operand, by, side) => Self::Shift(stepwise::Shift::new(operand, by, side)),
             Node::Nth(nth) => Self::Nth(stepwise::NthInstant::new(nth)),
@@ -89,7 +89,7 @@ impl Operator {
             }
             Node::Best(reach) => Self::Best(Box::new(sliding::Best::new(reach))),
             Node::Match(pairing) => Self::Pairing(pairing::Pairing::new(pairing)),
-            _ => return pointwise::Pointwise::new(graph, node, operands),
+            _ => return pointwise::Pointwise::operator(graph, node, operands),
         };
         (operator, operands)
     }

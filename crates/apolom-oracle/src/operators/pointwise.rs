@@ -7,6 +7,9 @@ use multiversion::multiversion;
 use super::{Context, Operator, TURN};
 use crate::buffer::{Buffer, Instant, Truths, low_bits, words};
 
+/// The sure and the possible bits of 64 instants.
+type Word = (u64, u64);
+
 #[derive(Clone)]
 pub struct Pointwise {
     node: Node,
@@ -108,7 +111,7 @@ fn is_nan(a: &[f64], out: &mut Truths) {
 }
 
 impl Pointwise {
-    pub fn new(graph: &Graph, node: Node, mut operands: Vec<Id>) -> (Operator, Vec<Id>) {
+    pub fn operator(graph: &Graph, node: Node, mut operands: Vec<Id>) -> (Operator, Vec<Id>) {
         if let Node::Binary(_, a, b) | Node::Compare(_, a, b) = node
             && let Some(constant) = [b, a].into_iter().position(|id| graph.constant(id).is_some())
         {
@@ -135,7 +138,7 @@ impl Pointwise {
             _ => Operands::Columns(column(a), column(b)),
         };
         let (numbers, truths) = (&mut out.numbers.values, &mut out.truths);
-        let mut logic = |a: Id, b: Id, function: fn((u64, u64), (u64, u64)) -> (u64, u64)| {
+        let mut logic = |a: Id, b: Id, function: fn(Word, Word) -> Word| {
             let (a, b) = (context.truths(a), context.truths(b));
             words(from, to).for_each(|(at, count)| truths.push(function(a.word(at), b.word(at)), count));
         };

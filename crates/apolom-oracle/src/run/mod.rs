@@ -15,6 +15,9 @@ use crate::{Ending, Outcome};
 use group::Group;
 use reader::{Batch, Reader};
 
+/// Each with the number of its table.
+type Readers = Vec<(usize, Reader)>;
+
 /// Where an input of the program is.
 #[derive(Debug, Clone, Copy)]
 pub struct Binding {
@@ -94,7 +97,7 @@ impl<'a> Run<'a> {
         outcomes.into_iter().map(|(_, outcome)| outcome).collect()
     }
 
-    fn open(&self, plans: &[(Vec<usize>, bool)]) -> Result<(Vec<(usize, Reader)>, Vec<Group<'a>>)> {
+    fn open(&self, plans: &[(Vec<usize>, bool)]) -> Result<(Readers, Vec<Group<'a>>)> {
         let inputs_of = |members: &[usize]| &self.program.requirements[members[0]].inputs;
         let mut columns = BTreeMap::<usize, BTreeMap<usize, Option<String>>>::new();
         for &input in plans.iter().flat_map(|(members, _)| inputs_of(members)) {
