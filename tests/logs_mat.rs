@@ -14,7 +14,7 @@ use crate::support::{Run, Scratch, available, python, repository, shared, table}
 /// A signal's time stamps, and its values sample by sample.
 pub fn samples(path: &Path, name: &str) -> (Vec<f64>, Vec<f64>) {
     let catalog =
-        Sources { paths: vec![path.into()], time: None }.open().unwrap_or_else(|error| panic!("{error}")).catalog;
+        Sources { paths: vec![path.into()], ..Sources::default() }.open().unwrap_or_else(|error| panic!("{error}")).catalog;
     let signal = catalog.find(name).unwrap_or_else(|error| panic!("{path:?}: {}", error.message));
     let mut stream =
         open(&*catalog.tables[signal.table], &Reading { columns: signal.columns, ..Reading::default() }).unwrap();
@@ -208,7 +208,7 @@ fn exports_read_back_exactly() {
 pub fn followed(name: &str, content: &[u8], cuts: &[usize], finished: &[u8]) -> Vec<f64> {
     let (scratch, growth) = (Scratch::new(), Growth::default());
     scratch.write(name, &content[..cuts[0]]);
-    let catalog = Sources { paths: vec![scratch.path(name)], time: None }.open().unwrap().catalog;
+    let catalog = Sources { paths: vec![scratch.path(name)], ..Sources::default() }.open().unwrap().catalog;
     let reading =
         Reading { columns: catalog.find("x").unwrap().columns, growth: Some(growth.clone()), ..Reading::default() };
     let (mut stream, mut block, mut values) =
@@ -255,7 +255,7 @@ fn corrupted_real_logs_never_panic() {
     ];
     let (files, scratch) = (files.map(|file| std::fs::read(corpus.join(file)).unwrap()), Scratch::new());
     let request = apolom::jobs::logs::Request {
-        sources: Sources { paths: vec![scratch.path("x.mat")], time: None },
+        sources: Sources { paths: vec![scratch.path("x.mat")], ..Sources::default() },
         ..Default::default()
     };
     proptest!(seeded(600), |(file in 0..files.len(), damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..6))| {

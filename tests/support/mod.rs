@@ -41,6 +41,21 @@ pub fn python(modules: &str) -> Option<Command> {
     available(&format!("Python with {modules}"), works.then_some(command))
 }
 
+/// Scilab's own folder, with its diagrams.
+pub fn scilab() -> Option<PathBuf> {
+    let folder = PathBuf::from("/usr/share/scilab");
+    available("Scilab with its tests", (is_installed("scilab-adv-cli") && folder.join("modules/xcos/tests").exists()).then_some(folder))
+}
+
+pub fn is_installed(program: &str) -> bool {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap()).any(|folder| folder.join(program).exists())
+}
+
+/// The values of one key in a list of objects.
+pub fn column<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
+    list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap_or("-")).collect()
+}
+
 pub fn table(path: &Path) -> Vec<HashMap<String, String>> {
     let text = std::fs::read_to_string(path).unwrap();
     let mut rows = text.lines().map(|line| line.split('\t').map(String::from));
@@ -109,6 +124,19 @@ impl Scratch {
 
     pub fn text(&self, name: &str) -> String {
         String::from_utf8(self.read(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn replace(&self, name: &str, old: &str, new: &str) -> &Self {
+        assert!(self.text(name).contains(old), "{name} has no {old}");
+        self.write(name, self.text(name).replace(old, new))
+    }
+
+    pub fn set_param(&self, model: &str, block: &str, name: &str, value: &str) -> &Self {
+        let document = apolom_formats::Document::open(&self.path(model), apolom_formats::Detail::Wiring).unwrap();
+        let mut edits = apolom_model::Edits::new(document.tree());
+        edits.set_param(apolom_model::PathIndex::new(document.tree()).find(block)[0], name, value);
+        self.write(model, document.write(&edits).unwrap())
     }
 
     pub fn files(&self) -> Vec<String> {

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use apolom::jobs::check::{self, Judging, Request};
+use apolom::jobs::run_logs::Sources;
+use apolom::jobs::simulate::record::Trust;
 use apolom_diag::Result;
 use apolom_report::check::{Verdict, ViolationKind};
 use clap::Args;
@@ -97,6 +99,9 @@ pub struct Check {
     /// The logs are only the beginning of a longer run, and may be unfinished
     #[arg(long)]
     prefix: bool,
+    /// Accept logs whose model has changed since they were simulated
+    #[arg(long)]
+    allow_stale: bool,
     /// When the run ended, so that values hold until then
     #[arg(long, visible_alias = "stop-time", value_name = "SECONDS", value_parser = seconds, conflicts_with = "prefix")]
     end_time: Option<f64>,
@@ -115,7 +120,14 @@ impl Check {
             most_instants: self.max_instants,
             ..self.judging.into()
         };
-        let checked = check::run(&Request { specs: vec![self.spec], sources: self.sources.into(), judging }, &mut ())?;
+        let trust = match (self.prefix, self.allow_stale) {
+            (false, false) => Trust::Current,
+            (false, true) => Trust::Finished,
+            (true, false) => Trust::Begun,
+            (true, true) => Trust::Any,
+        };
+        let sources = Sources { trust, ..self.sources.into() };
+        let checked = check::run(&Request { specs: vec![self.spec], sources, judging }, &mut ())?;
         diagnose(&checked.warnings);
         let report = &checked.report;
         self.print

@@ -2,10 +2,14 @@
 //!
 //! Internal to Apolom, with no stable interface. The commands, flags and exit codes are stable.
 
+mod changes;
 mod check;
+mod compare;
 mod logs;
 mod models;
 mod output;
+mod progress;
+mod simulate;
 
 use std::process::ExitCode;
 
@@ -33,9 +37,16 @@ enum Command {
     Instrument(models::Instrument),
     Inspect(models::Inspect),
     Signals(models::Signals),
+    Diff(changes::Diff),
+    Textconv(changes::Textconv),
+    Verify(changes::Verify),
+    Strip(changes::Strip),
+    Simulate(simulate::Simulate),
     Logs(logs::Logs),
+    Compare(compare::Compare),
     Lint(check::Lint),
     Check(check::Check),
+    Run(simulate::Run),
 }
 
 impl Command {
@@ -44,7 +55,14 @@ impl Command {
             Self::Instrument(command) => command.run(),
             Self::Inspect(command) => command.run(),
             Self::Signals(command) => command.run(),
+            Self::Diff(command) => command.run(),
+            Self::Textconv(command) => command.run(),
+            Self::Verify(command) => command.run(),
+            Self::Strip(command) => command.run(),
+            Self::Simulate(command) => command.run(),
             Self::Logs(command) => command.run(),
+            Self::Compare(command) => command.run(),
+            Self::Run(command) => command.run(),
             Self::Lint(command) => command.run(),
             Self::Check(command) => command.run(),
         }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use apolom::jobs::logs;
 use apolom::jobs::run_logs::Sources;
+use apolom::jobs::simulate::record::Trust;
 use apolom_diag::Result;
 use clap::Args;
 
@@ -21,7 +22,7 @@ pub struct LogArguments {
 
 impl From<LogArguments> for Sources {
     fn from(arguments: LogArguments) -> Self {
-        Self { paths: arguments.logs, time: arguments.time }
+        Self { paths: arguments.logs, time: arguments.time, trust: Trust::Any }
     }
 }
 

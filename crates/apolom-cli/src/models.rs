@@ -70,7 +70,9 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<Exit> {
-        self.print.show(&inspect::inspect(&self.model, self.all)?)?;
+        let inspection = inspect::inspect(&self.model, self.all)?;
+        warn(&inspection.warnings);
+        self.print.show(&inspection)?;
         Ok(Exit::Done)
     }
 }
@@ -88,7 +90,9 @@ pub struct Signals {
 
 impl Signals {
     pub fn run(self) -> Result<Exit> {
-        self.print.show(&inspect::signals(&self.model, self.pattern.as_deref())?)?;
+        let signals = inspect::signals(&self.model, self.pattern.as_deref())?;
+        warn(&signals.warnings);
+        self.print.show(&signals)?;
         Ok(Exit::Done)
     }
 }

@@ -19,6 +19,9 @@ pub enum Exit {
     Failed = 1,
     BadInput = 2,
     Inconclusive = 3,
+    SimulatorFailed = 4,
+    /// As shells report Ctrl-C.
+    Interrupted = 130,
 }
 
 impl Exit {
@@ -110,7 +113,7 @@ pub fn warn(warnings: &[String]) {
 pub fn finish(outcome: Result<Exit>) -> ExitCode {
     let exit = outcome.unwrap_or_else(|error| {
         diagnose(error.diagnostics());
-        Exit::BadInput
+        if apolom_sim::is_interrupted() { Exit::Interrupted } else { Exit::BadInput }
     });
     ExitCode::from(exit as u8)
 }

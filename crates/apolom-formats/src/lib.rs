@@ -1,13 +1,14 @@
 //! Model files: reads one into an `ApolomTree`, and writes edits as splices into its original bytes.
 //! Knows nothing of mappings or logs.
 //!
-//! A format is three choices: a container (`package`), a syntax (`syntax`) and a dialect (`simulink`).
+//! A format is three choices: a container (`package`), a syntax (`syntax`) and a dialect (`simulink`, `xcos`).
 //!
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
 
 mod package;
 mod simulink;
 mod syntax;
+mod xcos;
 
 use std::io::Read;
 use std::path::Path;
@@ -18,6 +19,7 @@ use sha2::{Digest, Sha256};
 
 use package::Package;
 use simulink::Simulink;
+use xcos::Xcos;
 
 /// The most that a model may hold, packed or unpacked.
 const MAX_MODEL_BYTES: u64 = 512 << 20;
@@ -28,6 +30,8 @@ pub enum Format {
     TextPackageMdl,
     SingleSlx,
     SplitSlx,
+    Xcos,
+    Zcos,
 }
 
 impl Format {
@@ -37,6 +41,7 @@ impl Format {
             Self::TextPackageMdl => "mdl-text-package",
             Self::SingleSlx => "slx-single",
             Self::SplitSlx => "slx-split",
+            Self::Xcos | Self::Zcos => self.extension(),
         }
     }
 
@@ -44,7 +49,13 @@ impl Format {
         match self {
             Self::ClassicMdl | Self::TextPackageMdl => "mdl",
             Self::SingleSlx | Self::SplitSlx => "slx",
+            Self::Xcos => "xcos",
+            Self::Zcos => "zcos",
         }
+    }
+
+    pub fn is_xcos(self) -> bool {
+        matches!(self, Self::Xcos | Self::Zcos)
     }
 }
 
@@ -57,10 +68,26 @@ pub enum Detail {
     Everything,
 }
 
+/// What a dialect keeps of a file, to edit it later.
+enum Parsed {
+    Simulink(Simulink),
+    Xcos(Xcos),
+}
+
+impl Parsed {
+    fn read(package: &Package, name: &str, detail: Detail, earlier: Option<&Self>) -> Result<(Self, ApolomTree)> {
+        if let Some(part) = xcos::diagram_part(package)? {
+            return Xcos::read(package, part, name, detail).map(|(file, tree)| (Self::Xcos(file), tree));
+        }
+        let earlier = if let Some(Self::Simulink(earlier)) = earlier { Some(earlier) } else { None };
+        Simulink::read(package, name, detail, earlier).map(|(file, tree)| (Self::Simulink(file), tree))
+    }
+}
+
 pub struct Document {
     file_name: String,
     package: Package,
-    dialect: Simulink,
+    parsed: Parsed,
     tree: ApolomTree,
     detail: Detail,
 }
@@ -80,8 +107,8 @@ impl Document {
         let read = || {
             refuse_by_name(file_name)?;
             let package = Package::open(bytes)?;
-            let (dialect, tree) = Simulink::read(&package, &name, detail, None)?;
-            Ok(Self { file_name: file_name.to_owned(), package, dialect, tree, detail })
+            let (parsed, tree) = Parsed::read(&package, &name, detail, None)?;
+            Ok(Self { file_name: file_name.to_owned(), package, parsed, tree, detail })
         };
         read().map_err(|error: Error| error.in_file(file_name))
     }
@@ -98,12 +125,23 @@ impl Document {
         &self.tree
     }
 
+    pub fn into_tree(self) -> ApolomTree {
+        free_in_background((self.package, self.parsed));
+        self.tree
+    }
+
     pub fn format(&self) -> Format {
-        self.dialect.format()
+        match &self.parsed {
+            Parsed::Simulink(file) => file.format(),
+            Parsed::Xcos(file) => file.format(),
+        }
     }
 
     pub fn dialect(&self) -> &dyn Dialect {
-        &self.dialect
+        match &self.parsed {
+            Parsed::Simulink(file) => file,
+            Parsed::Xcos(file) => file,
+        }
     }
 
     /// The file's bytes with the edits spliced in. They are read back first, and refused unless they hold the
@@ -111,14 +149,17 @@ impl Document {
     pub fn write(&self, edits: &Edits) -> Result<Vec<u8>> {
         let write = || {
             let expected = self.tree.with_edits(edits)?;
-            let changes = self.dialect.splice(&self.package, &self.tree, &expected, edits)?;
+            let changes = match &self.parsed {
+                Parsed::Simulink(file) => file.splice(&self.package, &self.tree, &expected, edits)?,
+                Parsed::Xcos(file) => file.splice(&self.tree, &expected, edits)?,
+            };
             self.package.write(changes, move |edited| self.check_reads_as(edited, expected))
         };
         write().map_err(|error: Error| error.in_file(&self.file_name))
     }
 
     fn check_reads_as(&self, edited: &Package, expected: ApolomTree) -> Result<()> {
-        let reread = Simulink::read(edited, self.tree.name(), self.detail, Some(&self.dialect))?;
+        let reread = Parsed::read(edited, self.tree.name(), self.detail, Some(&self.parsed))?;
         // How a new block is stacked and styled is the writer's business.
         let is_styling = |change: &Change| matches!(change, Change::Param { blocks, weight: Weight::Layout, .. } if !self.tree.contains(blocks.0));
         let surprise = diff(&expected, &reread.1).changes.into_iter().find(|change| !is_styling(change));
@@ -134,7 +175,12 @@ impl Document {
 /// Files whose contents cannot be told from damage.
 fn refuse_by_name(file_name: &str) -> Result<()> {
     let extension = Path::new(file_name).extension().unwrap_or_default().to_ascii_lowercase();
-    if extension == "slxp" || extension == "mdlp" { Err(simulink::protected_model().into()) } else { Ok(()) }
+    match extension.to_str() {
+        Some("slxp" | "mdlp") => simulink::protected_model().into(),
+        Some("cos" | "cosf") => xcos::save_as_zcos("a Scicos file").into(),
+        Some("ssp") => xcos::save_as_zcos("an SSP package").into(),
+        _ => Ok(()),
+    }
 }
 
 /// Freeing a large model takes a while, and nothing needs to wait for it.

@@ -19,6 +19,8 @@ pub enum Refusal {
     Physical,
     Event,
     InDumper,
+    /// It depends on this block, which lacks an input.
+    Unfed(BlockId),
 }
 
 fn noun(kind: SignalKind) -> &'static str {
@@ -77,6 +79,10 @@ impl Refusal {
             Self::Physical => "it is a physical connection, not a signal".into(),
             Self::Event => "it is an event link, which carries no value".into(),
             Self::InDumper => "it is inside a dumper".into(),
+            Self::Unfed(block) => format!(
+                "nothing feeds an input of `{}`, so the simulator leaves it out with everything after it",
+                path(block)
+            ),
         }
     }
 }
@@ -93,6 +99,8 @@ pub enum Caution {
     RateFromConsumers,
     DeadCode,
     MayFeedMerge(BlockId),
+    /// It changes between the events at which it is logged.
+    Continuous,
 }
 
 impl Caution {
@@ -116,6 +124,7 @@ impl Caution {
                 format!("logged at each iteration of `{}`, so time stamps may repeat", tree.path(owner))
             }
             Self::Variant(owner) => format!("no log unless the variant `{}` is active", tree.path(owner)),
+            Self::Continuous => "continuous, but logged only at the model's events and at its end".into(),
             Self::Constant => "constant, so its log may hold one sample".into(),
             Self::KindUnknown => {
                 "its type is decided outside this file; if it is a bus, set format = \"timeseries\"".into()

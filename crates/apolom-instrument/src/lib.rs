@@ -3,6 +3,7 @@
 //!
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
 
+mod design;
 mod hazard;
 mod kinds;
 mod mapping;
@@ -11,7 +12,9 @@ mod placement;
 mod plan;
 mod resolve;
 mod safety;
+mod spread;
 
+pub use design::{added_blocks, is_added, stripping};
 pub use hazard::{Caution, Refusal};
 pub use mapping::{Mapping, MappingFile};
 pub use names::{UniqueNames, identifier_problem, to_identifier};

@@ -17,6 +17,11 @@ use toml::Spanned;
 #[serde(deny_unknown_fields)]
 #[schemars(title = "mapping.toml")]
 pub struct MappingFile {
+    /// Xcos only: adds a clock of this period in seconds, so that continuous signals are logged at least that often.
+    /// It restarts the solver at each tick, which changes results.
+    #[serde(default)]
+    #[schemars(with = "Option<f64>")]
+    sample_period: Option<Spanned<f64>>,
     /// Signals by the name that specs use: the path of a block, or a table.
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, TextOr<Fields>>")]
@@ -154,6 +159,7 @@ pub struct Mapping {
     /// In the order of the file.
     pub(crate) signals: Vec<NamedSignal>,
     pub(crate) selections: Vec<Select>,
+    pub(crate) sample_period: Option<Spanned<f64>>,
 }
 
 impl Mapping {
@@ -174,8 +180,15 @@ impl Mapping {
                 Err(problem) => problems.push(problem.at(&source, span)),
             }
         }
+        if let Some(period) =
+            file.sample_period.as_ref().filter(|period| !(period.get_ref().is_normal() && *period.get_ref() > 0.0))
+        {
+            problems.push(
+                Diagnostic::error("`sample_period` must be a number of seconds above 0").at(&source, period.span()),
+            );
+        }
         Error::check(problems)?;
-        Ok(Self { source, signals, selections: file.select })
+        Ok(Self { source, signals, selections: file.select, sample_period: file.sample_period })
     }
 
     /// The names under `[signals]`.

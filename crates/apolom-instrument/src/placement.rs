@@ -55,6 +55,17 @@ impl Floor {
             .any(|taken| taken.overlaps(area))
     }
 
+    fn claim(&mut self, mut found: Option<Rect>) -> Rect {
+        let area = loop {
+            match found {
+                Some(area) => break area,
+                None => found = Some(self.overflow()).filter(|&area| self.is_free(area)),
+            }
+        };
+        self.take(area);
+        area
+    }
+
     /// The next place in rows below the diagram, for when the neighbourhood is full.
     fn overflow(&mut self) -> Rect {
         let (column, row) = (self.overflowed % OVERFLOW_COLUMNS, self.overflowed / OVERFLOW_COLUMNS);
@@ -68,6 +79,10 @@ impl Floor {
 pub(crate) struct Placer(HashMap<BlockId, Floor>);
 
 impl Placer {
+    pub fn place_below(&mut self, tree: &ApolomTree, system: BlockId) -> Rect {
+        self.0.entry(system).or_insert_with(|| Floor::of(tree, system)).claim(None)
+    }
+
     pub fn place_near(&mut self, tree: &ApolomTree, output: Port) -> Rect {
         let system = tree.system_of(output.block);
         let floor = self.0.entry(system).or_insert_with(|| Floor::of(tree, system));
@@ -82,14 +97,7 @@ impl Placer {
                 [row, -row].map(|row| (port.x + 25 + column * COLUMN_STEP, port.y + row * ROW_STEP))
             })
             .map(|(left, middle)| Rect::new(left, middle - HEIGHT / 2, WIDTH, HEIGHT));
-        let mut found = nearby.find(|&area| area.top >= highest && floor.is_free(area));
-        let area = loop {
-            match found {
-                Some(area) => break area,
-                None => found = Some(floor.overflow()).filter(|&area| floor.is_free(area)),
-            }
-        };
-        floor.take(area);
-        area
+        let found = nearby.find(|&area| area.top >= highest && floor.is_free(area));
+        floor.claim(found)
     }
 }

@@ -29,6 +29,7 @@ pub struct Plan {
     pub taps: Vec<Tap>,
     pub skipped: Vec<Skipped>,
     pub edits: Edits,
+    pub warnings: Vec<String>,
 }
 
 /// Every port of a block that a line can leave from, including those that cannot be tapped.
@@ -76,7 +77,29 @@ pub fn plan(
         .in_file(mapping.source.name())
         .into();
     }
-    Ok(add_dumpers(tree, dialect, chooser.chosen, chooser.skipped))
+    let (mut edits, mut placer) = (Edits::new(tree), Placer::default());
+    let taps = add_dumpers(tree, dialect, chooser.chosen, &mut edits, &mut placer);
+    let mut warnings = dialect.cautions(tree);
+    if let Some(period) = &mapping.sample_period {
+        let bounds = placer.place_below(tree, BlockId::ROOT);
+        dialect.add_sampling_clock(&mut edits, bounds, &period.get_ref().to_string()).ok_or_else(|| {
+            Diagnostic::error("`sample_period` is for Xcos models")
+                .at(&mapping.source, period.span())
+                .help("Simulink logs at every solver step; set the model's largest step size")
+        })?;
+        warnings.push(
+            "the sampling clock restarts the solver at each tick, so the copy's results differ from the model's".into(),
+        );
+    } else if !tree.blocks().any(|block| tree[block].traits.is_clock) {
+        let sparse = taps.iter().filter(|tap| tap.cautions.contains(&Caution::Continuous));
+        warnings.extend(sparse.map(|tap| format!(
+        "`{}` is continuous and the model has no clock, so its log may hold only the first and last values; set `sample_period` in the mapping", tap.name)));
+    }
+    for tap in &taps {
+        let risks = tap.cautions.iter().filter(|caution| caution.may_change_results());
+        warnings.extend(risks.map(|caution| format!("`{}`: {}", tap.name, caution.explain(tree))));
+    }
+    Ok(Plan { taps, skipped: chooser.skipped, edits, warnings })
 }
 
 type Chosen = (String, Port, Assessment);
@@ -185,13 +208,19 @@ pub fn name_after(tree: &ApolomTree, port: Port) -> String {
     to_identifier(&if tree[port.block].ports.get(port.kind) > 1 { format!("{path}_{}", port.index) } else { path })
 }
 
-fn add_dumpers(tree: &ApolomTree, dialect: &dyn Dialect, chosen: Vec<Chosen>, skipped: Vec<Skipped>) -> Plan {
+fn add_dumpers(
+    tree: &ApolomTree,
+    dialect: &dyn Dialect,
+    chosen: Vec<Chosen>,
+    edits: &mut Edits,
+    placer: &mut Placer,
+) -> Vec<Tap> {
     let mut files = UniqueNames::default();
     for file in tree.blocks().filter_map(|block| tree[block].traits.data_file.as_deref()) {
         let name = file.rsplit(['/', '\\']).next().unwrap_or(file).trim_matches('\'').to_lowercase();
         files.reserve(name.trim_end_matches(".mat"));
     }
-    let (mut edits, mut placer, mut taps) = (Edits::new(tree), Placer::default(), Vec::new());
+    let mut taps = Vec::new();
     let mut block_names: HashMap<BlockId, UniqueNames> = HashMap::default();
     for (name, source, Assessment { format, cautions }) in chosen {
         let (variable, system) = (to_identifier(&name), tree.system_of(source.block));
@@ -202,10 +231,9 @@ fn add_dumpers(tree: &ApolomTree, dialect: &dyn Dialect, chosen: Vec<Chosen>, sk
             names
         });
         let dumper = Dumper { variable: variable.into(), file: format!("{stem}.mat").into(), format };
-        let block =
-            dialect.add_dumper(&mut edits, system, &siblings.claim(&stem), placer.place_near(tree, source), &dumper);
+        let block = dialect.add_dumper(edits, system, &siblings.claim(&stem), placer.place_near(tree, source), &dumper);
         edits.connect(source, block.input(1));
         taps.push(Tap { name, source, dumper, cautions });
     }
-    Plan { taps, skipped, edits }
+    taps
 }

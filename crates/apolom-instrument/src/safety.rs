@@ -8,6 +8,7 @@ use apolom_model::{
 };
 use foldhash::{HashMap, HashSet};
 
+use crate::spread::Spread;
 use crate::{Caution, Refusal, kinds};
 
 /// How many outputs the search for a safe neighbour looks at.
@@ -38,12 +39,14 @@ pub struct Safety<'a> {
     /// For each output that only passes a signal on, the output that computes it.
     origins: HashMap<Port, Port>,
     before_opaque_merge_feed: HashMap<Port, BlockId>,
-    used: HashSet<Port>,
+    /// Set where the simulator drops blocks that nothing uses.
+    used: Option<HashSet<Port>>,
+    continuous: HashMap<Port, BlockId>,
 }
 
 impl<'a> Safety<'a> {
     pub fn new(tree: &'a ApolomTree, dialect: &dyn Dialect) -> Self {
-        let routing = Routing::new(tree);
+        let (routing, habits) = (Routing::new(tree), dialect.habits());
         let mut safety = Self {
             tree,
             kinds: kinds::trace(tree, &routing),
@@ -53,12 +56,18 @@ impl<'a> Safety<'a> {
             refused: HashMap::default(),
             origins: HashMap::default(),
             before_opaque_merge_feed: HashMap::default(),
-            used: tree
-                .wires()
-                .filter(|wire| tree[wire.to.block].role != Role::Terminator)
-                .map(|wire| wire.from)
-                .collect(),
+            used: habits.drops_unused_blocks.then(|| {
+                tree.wires().filter(|wire| tree[wire.to.block].role != Role::Terminator).map(|wire| wire.from).collect()
+            }),
+            continuous: HashMap::default(),
         };
+        if habits.drops_unfed_blocks {
+            let unfed = Spread::new(tree, &safety.routing).unfed(&safety.routing);
+            safety.refused.extend(unfed.into_iter().map(|(output, block)| (output, Refusal::Unfed(block))));
+        }
+        if habits.logs_only_at_events {
+            safety.continuous = Spread::new(tree, &safety.routing).continuous();
+        }
         safety.refuse_by_consumer();
         safety.find_origins();
         safety
@@ -192,7 +201,8 @@ impl<'a> Safety<'a> {
             (kind == SignalKind::Unknown && format == LogFormat::Array).then_some(Caution::KindUnknown),
             matches!(kind, SignalKind::WideInteger(bits) if bits > f64::MANTISSA_DIGITS)
                 .then_some(Caution::LosesPrecision),
-            (!self.used.contains(&output)).then_some(Caution::DeadCode),
+            self.used.as_ref().is_some_and(|used| !used.contains(&output)).then_some(Caution::DeadCode),
+            self.continuous.contains_key(&output).then_some(Caution::Continuous),
             self.before_opaque_merge_feed.get(&output).map(|&link| Caution::MayFeedMerge(link)),
         ];
         Ok(Assessment { format, cautions: around.cautions.iter().copied().chain(own.into_iter().flatten()).collect() })

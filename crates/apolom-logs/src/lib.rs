@@ -90,6 +90,11 @@ fn refuse_other_files(head: &[u8], is_named_mat: bool) -> Result<()> {
     Diagnostic::error(cause).help(cure).into()
 }
 
+/// The last time stamp in a dumper's MAT v4 file, for showing how far a simulation has got.
+pub fn time_reached(path: &Path) -> Option<f64> {
+    mat::time_reached(File::open(path).ok()?)
+}
+
 /// The log files in a folder and below it, in the order of their names.
 pub fn files_in(folder: &Path) -> Result<Vec<std::path::PathBuf>> {
     // Hidden files and the locks that Excel leaves beside an open sheet are nobody's logs.

@@ -182,6 +182,8 @@ pub enum Role {
     /// A fork in a line that the file stores as a block. The wiring passes straight through it.
     Junction,
     Dumper(Dumper),
+    /// Ticks with this period, only to make the dumpers of continuous signals take samples.
+    SamplingClock(Text),
 }
 
 /// What travels on a line, as far as the file shows.
@@ -232,6 +234,13 @@ pub enum Activity {
     CommentedThrough,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Shape {
+    /// Rows and columns.
+    pub matrix: Option<(usize, usize)>,
+    pub is_complex: bool,
+}
+
 /// Facts about a block that bear on whether its signals can be tapped.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Traits {
@@ -251,6 +260,18 @@ pub struct Traits {
     pub is_constant: bool,
     /// It regroups arrays of buses without taking them apart.
     pub keeps_buses: bool,
+    /// Its outputs change between events.
+    pub is_continuous: bool,
+    /// It causes events again and again.
+    pub is_clock: bool,
+    /// It can act on the model in ways that no line shows.
+    pub reaches_far: bool,
+    /// It decides when, or how often, the subsystem around it runs.
+    pub governs_parent: bool,
+    /// The file gives it no name, so the reader made one up.
+    pub is_unnamed: bool,
+    /// What a flat log loses of each output, where the file shows it.
+    pub shapes: Vec<(u32, Shape)>,
     /// A file that the block reads or writes.
     pub data_file: Option<Text>,
 }

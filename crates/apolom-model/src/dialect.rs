@@ -18,7 +18,22 @@ pub struct Dumper {
     pub format: LogFormat,
 }
 
+/// What the simulator does that bears on a tap.
+#[derive(Debug, Clone, Copy)]
+pub struct Habits {
+    /// A block with an unconnected input is left out, with everything that it feeds.
+    pub drops_unfed_blocks: bool,
+    pub drops_unused_blocks: bool,
+    /// A continuous signal is logged at the model's events, and not at the solver's steps.
+    pub logs_only_at_events: bool,
+}
+
 pub trait Dialect {
+    fn habits(&self) -> Habits;
+
+    /// Adds a clock to the root that feeds nothing, if the simulator needs one to log continuous signals.
+    fn add_sampling_clock(&self, edits: &mut Edits, bounds: Rect, period: &str) -> Option<BlockId>;
+
     /// The format that can hold a bus, a matrix or a complex signal, if this file's release has one.
     fn structured_format(&self) -> Option<LogFormat>;
 

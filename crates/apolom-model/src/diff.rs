@@ -67,6 +67,10 @@ impl Diff {
     pub fn successor(&self, old: BlockId) -> Option<BlockId> {
         self.matching.to_new[old.index()]
     }
+
+    pub fn predecessor(&self, new: BlockId) -> Option<BlockId> {
+        self.matching.to_old[new.index()]
+    }
 }
 
 pub fn diff(old: &ApolomTree, new: &ApolomTree) -> Diff {
@@ -109,7 +113,7 @@ fn compare_identity((old, was): Side, (new, is): Side, matching: &Matching, chan
     let (before, after) = (&old[was], &new[is]);
     if matching.to_new[old.system_of(was).index()] != Some(new.system_of(is)) {
         changes.push(Change::Moved(was, is));
-    } else if before.name != after.name {
+    } else if before.name != after.name && !(before.traits.is_unnamed && after.traits.is_unnamed) {
         changes.push(Change::Renamed(was, is));
     }
     if before.kind != after.kind {

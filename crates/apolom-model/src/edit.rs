@@ -64,7 +64,11 @@ impl Edits {
 impl ApolomTree {
     /// The tree that a file must read as, once the edits are written into it.
     pub fn with_edits(&self, edits: &Edits) -> Result<Self> {
-        let mut tree = self.clone();
+        self.clone().edited(edits)
+    }
+
+    pub fn edited(self, edits: &Edits) -> Result<Self> {
+        let mut tree = self;
         let mut removed = Vec::new();
         for edit in edits.list() {
             match edit {

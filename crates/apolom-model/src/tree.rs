@@ -70,6 +70,10 @@ pub struct ApolomTree {
     pub defaults: HashMap<Text, Params>,
     /// Digests of the data that the reader does not interpret, by name. Read only on request.
     pub opaque: BTreeMap<String, String>,
+    /// Code in the file that is there only for the dumpers.
+    pub support_code: Option<String>,
+    /// What the reader could not look into.
+    pub warnings: Vec<String>,
     /// The dialect's view of each parameter name.
     pub weigh: fn(&str) -> Weight,
     graph: StableDiGraph<Node, Wire>,
@@ -91,6 +95,8 @@ impl ApolomTree {
             solver: Params::default(),
             defaults: HashMap::default(),
             opaque: BTreeMap::new(),
+            support_code: None,
+            warnings: Vec::new(),
             weigh: |_| Weight::Design,
             graph,
             sources: HashMap::default(),

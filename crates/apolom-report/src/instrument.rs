@@ -38,6 +38,15 @@ pub struct TappedSignal {
     pub format: String,
     /// Whether it is logged only while some subsystem or variant runs.
     pub conditional: bool,
+    /// Xcos: it changes between the events at which it is logged.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub continuous: bool,
+    /// Xcos: rows and columns, where the model shows a matrix. The log has the elements column by column.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shape: Option<[usize; 2]>,
+    /// Xcos: the log has all the real parts, and then all the imaginary parts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub complex: bool,
     pub notes: Vec<String>,
 }
 

@@ -4,10 +4,15 @@
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate. The JSON is stable: see `schemas/`.
 
 pub mod check;
+pub mod compare;
+pub mod diff;
 pub mod instrument;
 pub mod logs;
 pub mod model;
+pub mod run;
+pub mod simulation;
 mod text;
+pub mod verify;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -26,6 +26,7 @@ pub struct Inspection {
     pub solver: BTreeMap<String, String>,
     /// Parents before their children. With `--all` every block, and otherwise those that hold others.
     pub hierarchy: Vec<Level>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -81,6 +82,7 @@ pub struct SignalList {
     pub schema: SchemaVersion,
     pub model: String,
     pub signals: Vec<Signal>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]

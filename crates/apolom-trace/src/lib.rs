@@ -9,6 +9,7 @@ mod memory;
 mod precision;
 mod statistics;
 mod stream;
+mod tube;
 
 pub use align::{Aligner, MustMerge, Rows};
 pub use catalog::{Catalog, Signal};
@@ -17,3 +18,4 @@ pub use memory::MemoryTable;
 pub use precision::{Precision, tolerance};
 pub use statistics::Statistics;
 pub use stream::{Block, Growth, MISSING, Progress, Reading, Stream, Table, TableInfo, is_missing, open};
+pub use tube::{Departure, Findings, Tube};

@@ -20,6 +20,9 @@ const FILTERS: &str = "Gain Abs Bias Signum Saturate DeadZone Backlash Quantizer
 const SINKS: &str = "Outport Goto Terminator ToFile ToWorkspace DataStoreWrite Stop Assertion ArgOut";
 const ELEMENTWISE: &str = "Gain Sum Product Bias UnaryMinus Abs Saturate DeadZone Quantizer Signum Sqrt Rounding \
     Trigonometry DataTypeConversion Integrator DiscreteIntegrator RateLimiter";
+/// They stop the run, run the user's own code, or act on other blocks with no line between.
+const FAR_REACHING: &str = "Stop Assertion S-Function M-S-Function MATLABFcn MATLABSystem CCaller CFunction \
+    FunctionCaller ArgIn ArgOut StateWriter StateReader ParameterWriter EventListener";
 /// Calls in a mask's initialisation code that rebuild its contents.
 const REBUILDING_CALLS: [&str; 5] = ["add_block", "delete_block", "replace_block", "add_line", "delete_line"];
 
@@ -71,6 +74,10 @@ pub(super) fn of_block(block: &mut Block, node: Node, tree: &ApolomTree, has_con
     traits.takes_rate_from_consumers = computes_from_nothing && params.get("SampleTime") == "-1";
     traits.is_constant =
         kind == "Ground" || kind == "Constant" && params.or("SampleTime", "inf").eq_ignore_ascii_case("inf");
+    traits.reaches_far = match &block.role {
+        Role::External(_, target) => !target.starts_with("simulink/") || target.contains("Verification"),
+        _ => among(FAR_REACHING, kind),
+    };
     traits.keeps_buses = matches!(kind, "Concatenate" | "Selector" | "Reshape");
     traits.is_variant_switch = matches!(kind, "VariantSource" | "VariantSink" | "VariantStart" | "VariantEnd");
     traits.call_port =
@@ -79,6 +86,7 @@ pub(super) fn of_block(block: &mut Block, node: Node, tree: &ApolomTree, has_con
         traits.data_file = Some(params.or("Filename", params.or("FileName", "untitled.mat")).into());
     }
     if has_contents {
+        traits.reaches_far = false;
         traits.has_variants = params.on("Variant") || !params.get("BlockChoice").is_empty();
         traits.execution = if params.on("TreatAsAtomicUnit") { Execution::Atomic } else { Execution::Virtual };
         traits.seal = seal(params, node);
@@ -244,8 +252,15 @@ fn seal(params: Lookup, node: Node) -> Option<Seal> {
 
 /// What a subsystem is shows in the special blocks that it holds.
 pub(super) fn of_subsystems(tree: &mut ApolomTree) {
+    let has_functions = tree.blocks().any(|block| tree[block].params.get("IsSimulinkFunction") == Some("on"));
     for block in tree.blocks().collect::<Vec<_>>() {
         let system = tree.system_of(block);
+        if tree[block].traits.seal == Some(Seal::Generated) {
+            let calls_out = |(_, text): (&str, &str)| {
+                ["global ", "extrinsic", "ceval", "ml.", "exportChartFunctions"].iter().any(|word| text.contains(word))
+            };
+            tree[block].traits.reaches_far = has_functions || tree[block].params.iter().any(calls_out);
+        }
         let is_called = tree[block].kind == "TriggerPort" && tree.param(block, "TriggerType") == Some("function-call");
         let exports = system == BlockId::ROOT && tree[block].declared_kind(1) == Some(SignalKind::FunctionCall);
         let (execution, seal) = match tree[block].kind.as_str() {
@@ -261,6 +276,7 @@ pub(super) fn of_subsystems(tree: &mut ApolomTree) {
             }
             _ => continue,
         };
+        tree[block].traits.governs_parent = true;
         let traits = &mut tree[system].traits;
         if execution != Execution::Atomic || traits.execution == Execution::Virtual {
             traits.execution = execution;

@@ -1,6 +1,6 @@
 //! The blocks that Apolom adds to a Simulink model, as each release writes them.
 
-use apolom_model::{ApolomTree, Block, BlockId, Dialect, Dumper, Edits, LogFormat, PortCounts, Rect, Role};
+use apolom_model::{ApolomTree, Block, BlockId, Dialect, Dumper, Edits, Habits, LogFormat, PortCounts, Rect, Role};
 
 use super::{Release, Simulink};
 
@@ -28,6 +28,13 @@ impl Simulink {
 }
 
 impl Dialect for Simulink {
+    fn habits(&self) -> Habits {
+        Habits { drops_unfed_blocks: false, drops_unused_blocks: true, logs_only_at_events: false }
+    }
+
+    fn add_sampling_clock(&self, _: &mut Edits, _: Rect, _: &str) -> Option<BlockId> {
+        None
+    }
     fn structured_format(&self) -> Option<LogFormat> {
         (self.release >= Release::R2010A).then_some(LogFormat::Timeseries)
     }

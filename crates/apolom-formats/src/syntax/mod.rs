@@ -13,7 +13,7 @@ use apolom_diag::{Diagnostic, line_of};
 use encoding_rs::{Encoding, UTF_8};
 
 use crate::package::{Bytes, damaged};
-pub use print::{Item, Section, Value};
+pub use print::{Item, Replacement, Section, Value};
 
 /// Subsystems take two levels each, and branches of a line one each.
 const MAX_NESTING: usize = 1000;

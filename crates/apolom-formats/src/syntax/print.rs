@@ -199,6 +199,19 @@ impl<'a> Node<'a> {
         Ok((self.span().end..self.span().end, printer.out))
     }
 
+    pub fn insert_before(self, items: &[Item]) -> Result<Replacement> {
+        let start = self.span_with_lead().start;
+        Ok((start..start, self.insert_after(items)?.1))
+    }
+
+    /// Changes an attribute that is written in the usual way, and nothing else of the element.
+    pub fn replace_attribute(self, name: &str, value: &str) -> Option<Replacement> {
+        let (head, old) = (self.span().start..self.body().start, self.attribute(name)?);
+        let written = |value: &str| format!(" {name}=\"{}\"", xml::escape(value, true));
+        let start = head.start + memchr::memmem::find(&self.syntax.bytes[head], written(&old).as_bytes())?;
+        Some((start..start + written(&old).len(), self.syntax.encoding.encode(&written(value)).0.into_owned()))
+    }
+
     /// Adds children after `anchor`, which is one of them, or else at the end.
     pub fn insert_children(self, anchor: Option<Self>, items: &[Item<'a>]) -> Result<Replacement> {
         if let Some(anchor) = anchor.or_else(|| self.children().last()) {

@@ -20,6 +20,7 @@ use apolom_diag::{Diagnostic, Result};
 
 use crate::{Log, Options};
 use bytes::Bytes;
+pub use v4::time_reached;
 use value::Value;
 
 const HDF5_SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";

@@ -108,3 +108,11 @@ pub fn read(file: &Bytes) -> Result<Contents> {
     }
     Ok(contents)
 }
+
+pub fn time_reached(file: std::fs::File) -> Option<f64> {
+    let growing = read(&Bytes::of_file(file).ok()?).ok()?.growing?;
+    let (samples, count, _) = growing.poll().ok()?;
+    let mut stamp = [0; 8];
+    samples.read_at(count.checked_sub(1)? * growing.record_bytes, &mut stamp).ok()?;
+    Some(f64::from_le_bytes(stamp))
+}

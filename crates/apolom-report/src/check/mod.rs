@@ -1,6 +1,6 @@
 //! The verdicts on one run.
 
-mod junit;
+pub(crate) mod junit;
 mod terminal;
 
 use std::collections::BTreeMap;
@@ -64,6 +64,9 @@ pub struct CheckReport {
     pub constants: BTreeMap<String, String>,
     pub specs: Vec<HashedFile>,
     pub logs: Vec<LogFile>,
+    /// What casts doubt on the logs.
+    #[serde(default)]
+    pub warnings: Vec<String>,
 }
 
 impl CheckReport {

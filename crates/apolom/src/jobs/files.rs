@@ -12,7 +12,7 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// With links resolved as far as the path exists.
 pub fn resolved(path: &Path) -> PathBuf {
-    let through_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+    let through_folder = || path.file_name().map(|name| resolved(folder_of(path)).join(name));
     path.canonicalize().ok().or_else(through_folder).unwrap_or_else(|| path.to_owned())
 }
 
@@ -28,6 +28,15 @@ pub fn relative_to(folder: &Path, path: &Path) -> String {
         .map(|part| part.as_os_str().to_string_lossy())
         .collect::<Vec<_>>()
         .join("/")
+}
+
+/// Without the prefix that resolving adds on Windows, which simulators do not take.
+pub(crate) fn absolute(path: &Path) -> Result<PathBuf> {
+    Ok(std::path::absolute(path).map_err(|error| Diagnostic::io("find", path, &error))?)
+}
+
+pub(crate) fn create_folder(path: &Path) -> Result<()> {
+    Ok(std::fs::create_dir_all(path).map_err(|error| Diagnostic::io("create", path, &error))?)
 }
 
 /// Files that appear together or not at all.

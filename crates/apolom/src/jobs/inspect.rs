@@ -17,7 +17,9 @@ pub fn inspect(model: &Path, every_block: bool) -> Result<Inspection> {
             || !tree.children(block).is_empty()
     };
     let is_listed = |&block: &BlockId| {
-        every_block || is_subsystem(block) || matches!(tree[block].role, Role::External(External::ModelReference, _))
+        every_block && tree[block].role != Role::Junction
+            || is_subsystem(block)
+            || matches!(tree[block].role, Role::External(External::ModelReference, _))
     };
     let level = |block: BlockId| Level {
         path: tree.path(block),
@@ -48,6 +50,7 @@ pub fn inspect(model: &Path, every_block: bool) -> Result<Inspection> {
         dumpers: tree.dumpers().count(),
         solver: tree.solver.iter().map(|(key, value)| (key.into(), value.into())).collect(),
         hierarchy: tree.blocks().filter(is_listed).map(level).collect(),
+        warnings: tree.warnings.clone(),
     })
 }
 
@@ -66,6 +69,7 @@ pub fn signals(model: &Path, pattern: Option<&str>) -> Result<SignalList> {
         schema: SchemaVersion::default(),
         model: document.file_name().into(),
         signals: describe(&document, outputs),
+        warnings: tree.warnings.clone(),
     })
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use apolom_diag::{Diagnostic, Result, Source};
 use apolom_formats::{Detail, Document, digest, free_in_background};
-use apolom_instrument::{Mapping, Plan, Tap, identifier_problem, plan, to_identifier};
+use apolom_instrument::{Caution, Mapping, Plan, Tap, identifier_problem, plan, to_identifier};
 use apolom_model::{ApolomTree, LogFormat};
 use apolom_report::instrument::{CopyStatus, Instrumentation, Manifest, SkippedSignal, TappedSignal};
 use apolom_report::{HashedFile, SchemaVersion, to_json};
@@ -109,7 +109,7 @@ pub(crate) fn check_model_name(path: &Path, document: &Document) -> Result<()> {
         let message = format!("{} must end in .{usual}: the copy has the format of the model", path.display());
         return Diagnostic::error(message).help(format!("use -o {}", path.with_extension(usual).display())).into();
     }
-    match identifier_problem(&stem) {
+    match identifier_problem(&stem).filter(|_| !document.format().is_xcos()) {
         Some(problem) => {
             let better = path.with_file_name(format!("{}.{usual}", to_identifier(&stem)));
             Diagnostic::error(format!(
@@ -145,7 +145,9 @@ fn make_rule(target: &Path, inputs: [&PathBuf; 2]) -> String {
     format!("{}: {}\n", escaped(target), inputs.map(|input| escaped(input)).join(" "))
 }
 
-fn describe(tree: &ApolomTree, tap: &Tap) -> TappedSignal {
+pub(crate) fn describe(tree: &ApolomTree, tap: &Tap) -> TappedSignal {
+    let shapes = &tree[tap.source.block].traits.shapes;
+    let shape = shapes.iter().find(|(port, _)| *port == tap.source.index).map(|&(_, shape)| shape).unwrap_or_default();
     TappedSignal {
         name: tap.name.clone(),
         block: tree.path(tap.source.block),
@@ -155,6 +157,9 @@ fn describe(tree: &ApolomTree, tap: &Tap) -> TappedSignal {
         variable: tap.dumper.variable.to_string(),
         format: if tap.dumper.format == LogFormat::Array { "array" } else { "timeseries" }.into(),
         conditional: tap.cautions.iter().any(|caution| caution.is_conditional()),
+        continuous: tap.cautions.contains(&Caution::Continuous),
+        shape: shape.matrix.map(Into::into),
+        complex: shape.is_complex,
         notes: tap.cautions.iter().map(|caution| caution.explain(tree)).collect(),
     }
 }
@@ -167,11 +172,7 @@ fn report(
     signals: Vec<TappedSignal>,
 ) -> Instrumentation {
     let tree = document.tree();
-    let mut warnings = document.dialect().cautions(tree);
-    for tap in &plan.taps {
-        let risks = tap.cautions.iter().filter(|caution| caution.may_change_results());
-        warnings.extend(risks.map(|caution| format!("`{}`: {}", tap.name, caution.explain(tree))));
-    }
+
     let may_need_timeseries = document.dialect().structured_format() == Some(LogFormat::Timeseries)
         && plan.taps.iter().any(|tap| tap.dumper.format == LogFormat::Array);
     let note = "a file rarely shows that a signal is a matrix or complex; give those format = \"timeseries\"";
@@ -189,7 +190,7 @@ fn report(
         manifest,
         signals,
         skipped: skipped.collect(),
-        warnings,
+        warnings: plan.warnings.clone(),
         notes,
     }
 }

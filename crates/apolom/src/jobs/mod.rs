@@ -3,10 +3,18 @@
 //! This is for Apolom's own front ends, and has no stable interface.
 
 pub mod check;
+pub mod compare;
+pub mod diff;
 pub mod files;
 pub mod inspect;
 pub mod instrument;
 pub mod logs;
 pub mod manifest;
+pub mod progress;
+pub mod project;
+pub mod run;
 pub mod run_logs;
 pub mod schemas;
+pub mod simulate;
+pub mod strip;
+pub mod verify;

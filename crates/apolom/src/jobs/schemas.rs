@@ -10,6 +10,13 @@ use schemars::schema_for;
 pub fn all() -> Vec<(&'static str, String)> {
     let schemas = [
         ("mapping", schema_for!(MappingFile)),
+        ("project", schema_for!(super::project::ProjectFile)),
+        ("simulate", schema_for!(apolom_report::simulation::RunRecord)),
+        ("run", schema_for!(apolom_report::run::RunReport)),
+        ("compare", schema_for!(apolom_report::compare::Comparison)),
+        ("diff", schema_for!(apolom_report::diff::DiffReport)),
+        ("verify", schema_for!(apolom_report::verify::Verification)),
+        ("strip", schema_for!(apolom_report::verify::Stripping)),
         ("manifest", schema_for!(Manifest)),
         ("instrument", schema_for!(Instrumentation)),
         ("inspect", schema_for!(Inspection)),

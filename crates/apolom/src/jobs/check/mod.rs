@@ -22,6 +22,9 @@ use signals::{Logged, Mapped};
 /// Larger logs are hashed only on request, since that takes longer than judging them.
 const HASHED_BY_DEFAULT: u64 = 32 << 20;
 
+/// A continuous signal with fewer samples than this gets a warning.
+const SPARSE_SAMPLES: u64 = 50;
+
 /// How to judge, whichever logs are judged.
 #[derive(Debug, Clone)]
 pub struct Judging {
@@ -79,6 +82,23 @@ pub fn lint(specs: &[PathBuf], mapping: Option<&PathBuf>, options: &Options) -> 
     })
 }
 
+/// Each requirement's id, and the signals that it reads.
+pub(crate) fn signals_read(specs: &[PathBuf], mapping: &Mapping) -> Result<Vec<(String, Vec<String>)>> {
+    let program = lower(&Spec::read(specs)?, &Mapped(Some(mapping)), &Options::default())?;
+    let names = |inputs: &[usize]| inputs.iter().map(|&input| program.inputs[input].0.signal.clone()).collect();
+    Ok(program
+        .requirements
+        .iter()
+        .filter(|own| !own.is_cover)
+        .map(|own| (own.id.clone(), names(&own.inputs)))
+        .collect())
+}
+
+/// Whether a dotted name is `outer`, or lies inside that bus or module.
+pub(crate) fn is_within(name: &str, outer: &str) -> bool {
+    name.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
 pub fn run(request: &Request, watcher: &mut dyn Watcher) -> Result<Checked<CheckReport>> {
     let spec = Spec::read(&request.specs)?;
     // Mistakes in the text come first, whatever is wrong with the logs.
@@ -107,7 +127,7 @@ pub(crate) fn judge(
     let labels = Labels::default();
     let program = lower(spec, &Logged { logs, labels: labels.clone() }, &judging.spec)?;
     let bindings = bind(&program, logs)?;
-    let ending = if judging.is_prefix { Ending::Prefix } else { Ending::Closed(judging.end_time) };
+    let ending = if judging.is_prefix { Ending::Prefix } else { Ending::Closed(judging.end_time.or(logs.end_time())) };
     let settings = Settings {
         ending,
         most_instants: judging.most_instants,
@@ -121,9 +141,29 @@ pub(crate) fn judge(
     let report = CheckReport {
         specs: spec.sources.iter().map(hashed).collect(),
         logs: logs.logs.par_iter().map(|log| describe_log(&log.file, judging)).collect(),
+        warnings: doubts(&program, logs),
         ..describe::report(&program, &outcomes, &labels, logs, judging)
     };
-    Ok(Checked { report, warnings: program.warnings })
+    let warnings = program.warnings.into_iter().chain(report.warnings.iter().map(Diagnostic::warning)).collect();
+    Ok(Checked { report, warnings })
+}
+
+fn doubts(program: &Program, logs: &RunLogs) -> Vec<String> {
+    let is_read = |name: &String| program.inputs.iter().any(|(input, _)| input.signal == *name);
+    let continuous = logs
+        .records
+        .iter()
+        .flat_map(|record| &record.signals)
+        .filter(|signal| signal.continuous && is_read(&signal.name));
+    let sparse = continuous.filter_map(|signal| {
+        let samples = logs.catalog.tables[logs.catalog.find(&signal.name).ok()?.table].info().rows.filter(|&rows| rows < SPARSE_SAMPLES)?;
+        Some(format!(
+            "`{}` is continuous but has only {}, so what it did between them is not judged; set `sample_period` in the mapping",
+            signal.name,
+            apolom_diag::plural(samples, "sample")
+        ))
+    });
+    logs.records.iter().flat_map(|record| record.warnings.clone()).chain(sparse).collect()
 }
 
 fn describe_log(path: &str, judging: &Judging) -> LogFile {

@@ -52,8 +52,7 @@ pub struct Mapped<'a>(pub Option<&'a Mapping>);
 
 impl Signals for Mapped<'_> {
     fn signal(&self, name: &str) -> Result<Option<SignalInfo>, Diagnostic> {
-        let is_leaf_of =
-            |own: &str| name.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        let is_leaf_of = |own: &str| super::is_within(name, own);
         match self.0.filter(|mapping| !mapping.has_selections() && !mapping.names().any(is_leaf_of)) {
             Some(mapping) => Err(Diagnostic::error(format!("{} maps no signal `{name}`", mapping.source.name()))
                 .suggest(name, mapping.names())),

@@ -1,0 +1,136 @@
+//! How a run differs from a baseline.
+
+use apolom_diag::plural;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::check::{Verdict, junit};
+use crate::text::{BAD, FAINT, number, paint, plain, significant};
+use crate::{Junit, Report, SchemaVersion};
+
+/// The output of `apolom compare`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Comparison {
+    pub schema: SchemaVersion,
+    /// `pass` or `fail`.
+    pub verdict: Verdict,
+    pub baseline: Vec<String>,
+    pub run: Vec<String>,
+    /// Those of the baseline.
+    pub signals: Vec<ComparedSignal>,
+    /// Signals that only the run has. They are no difference.
+    pub extra: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Agreement {
+    /// Within the tolerances.
+    #[default]
+    Same,
+    Differs,
+    /// The run has a NaN where the baseline has none.
+    NewNan,
+    Missing,
+    /// The run starts later or ends earlier.
+    Shorter,
+    /// It has other dimensions.
+    Reshaped,
+}
+
+impl Agreement {
+    pub fn name(self) -> &'static str {
+        ["same", "differs", "new_nan", "missing", "shorter", "reshaped"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct ComparedSignal {
+    pub name: String,
+    pub status: Agreement,
+    /// Why the two could not be compared throughout.
+    pub reason: Option<String>,
+    pub absolute: f64,
+    pub relative: f64,
+    pub time: f64,
+    pub compared: u64,
+    pub outside: u64,
+    pub first: Option<Divergence>,
+    /// The one furthest beyond its tolerance.
+    pub worst: Option<Divergence>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Divergence {
+    pub time: f64,
+    /// From 1, column by column.
+    pub element: usize,
+    /// Numbers, or text for labels and for what JSON has no number for.
+    pub baseline: serde_json::Value,
+    pub run: serde_json::Value,
+    /// How far the run is beyond the tolerance. Null where that is not finite.
+    pub excess: Option<f64>,
+}
+
+impl std::fmt::Display for Divergence {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [baseline, run] = [&self.baseline, &self.run].map(|value| {
+            value.as_f64().map_or_else(|| plain(value.as_str().unwrap_or("-")), |value| significant(value, 15))
+        });
+        let element = if self.element > 1 { format!(", element {}", self.element) } else { String::new() };
+        let excess = self.excess.map(|excess| format!(", {} beyond the tolerance", number(excess))).unwrap_or_default();
+        write!(out, "at {} s{element}: {run} against {baseline}{excess}", significant(self.time, 12))
+    }
+}
+
+impl ComparedSignal {
+    pub(crate) fn details(&self) -> Vec<String> {
+        let count =
+            (self.outside > 0).then(|| format!("{} of {} differ", self.outside, plural(self.compared, "value")));
+        let places = [("first", &self.first), ("worst", &self.worst)];
+        let places = places.into_iter().filter_map(|(which, place)| Some(format!("{which} {}", place.as_ref()?)));
+        self.reason.iter().cloned().chain(count).chain(places).collect()
+    }
+}
+
+impl Comparison {
+    pub(crate) fn test_cases(&self, class: &str) -> Vec<TestCase> {
+        let case = |signal: &ComparedSignal| {
+            let mut status = match signal.status {
+                Agreement::Same => TestCaseStatus::success(),
+                _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            };
+            status.set_type(signal.status.name()).set_message(signal.details().join("; "));
+            let mut case = TestCase::new(&signal.name, status);
+            case.set_classname(class);
+            case
+        };
+        self.signals.iter().map(case).collect()
+    }
+}
+
+impl Report for Comparison {
+    fn to_text(&self) -> String {
+        let different: Vec<_> = self.signals.iter().filter(|signal| signal.status != Agreement::Same).collect();
+        let (same, all) = (self.signals.len() - different.len(), plural(self.signals.len(), "signal"));
+        let mut out = format!("{}: {same} of {all} within tolerance\n", self.verdict.painted(0));
+        for signal in different {
+            out += &format!("{}{}\n", paint(BAD, format!("{:10}", signal.status.name())), plain(&signal.name));
+            out.extend(signal.details().iter().map(|line| format!("    {line}\n")));
+        }
+        out.extend(
+            (!self.extra.is_empty())
+                .then(|| paint(FAINT, plain(&format!("only in the run: {}", self.extra.join(", ")))) + "\n"),
+        );
+        out
+    }
+}
+
+impl Junit for Comparison {
+    fn to_junit(&self) -> String {
+        let mut suite = TestSuite::new("compare");
+        suite.add_test_cases(self.test_cases("compare"));
+        junit::to_xml([suite])
+    }
+}

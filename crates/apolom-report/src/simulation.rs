@@ -1,0 +1,97 @@
+//! The record of one simulation, which lies beside its logs.
+
+use std::collections::BTreeMap;
+
+use apolom_diag::plural;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::instrument::TappedSignal;
+use crate::text::{BAD, DOUBTFUL, GOOD, paint, plain, significant};
+use crate::{HashedFile, Report, SchemaVersion};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RunStatus {
+    /// A script was written, for someone else to run.
+    Scripted,
+    /// It is running, or Apolom was killed while it was.
+    Started,
+    Finished,
+    Failed,
+    TimedOut,
+    /// `--fail-fast` stopped it at a violation.
+    Stopped,
+    Interrupted,
+}
+
+impl RunStatus {
+    /// Follows "the simulation".
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Scripted => "has a script that has not run to its end",
+            Self::Started => "is still running, or was killed",
+            Self::Finished => "finished",
+            Self::Failed => "failed",
+            Self::TimedOut => "ran past its time limit",
+            Self::Stopped => "was stopped at its first violation",
+            Self::Interrupted => "was interrupted",
+        }
+    }
+}
+
+/// `apolom_run.json`, and the output of `apolom simulate`. Paths are relative to the folder of the logs.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct RunRecord {
+    pub schema: SchemaVersion,
+    pub status: RunStatus,
+    /// `Scilab` or `MATLAB`.
+    pub simulator: String,
+    /// The file that was simulated, then its model and mapping, and the other files that it is known to read.
+    pub inputs: Vec<HashedFile>,
+    /// Null for the model's own.
+    pub stop_time: Option<f64>,
+    pub variables: BTreeMap<String, serde_json::Value>,
+    /// When the run ended, in simulated seconds. Null where the simulator cannot tell.
+    pub end_time: Option<f64>,
+    /// The simulator's own words.
+    pub error: Option<String>,
+    pub signals: Vec<TappedSignal>,
+    pub logs: Vec<RecordedLog>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RecordedLog {
+    pub path: String,
+    pub bytes: u64,
+    pub sha256: String,
+}
+
+impl RunRecord {
+    pub(crate) fn trouble(&self) -> String {
+        let words: String =
+            self.error.iter().flat_map(|error| error.lines()).map(|line| format!("  {}\n", plain(line))).collect();
+        format!("{}\n{words}", paint(BAD, format!("the simulation in {} {}", self.simulator, self.status.phrase())))
+    }
+}
+
+impl Report for RunRecord {
+    fn to_text(&self) -> String {
+        match self.status {
+            RunStatus::Finished => {
+                let end = self.end_time.map(|time| format!(" to {} s", significant(time, 12))).unwrap_or_default();
+                format!(
+                    "{}{end} in {}, with {}\n",
+                    paint(GOOD, "simulated"),
+                    self.simulator,
+                    plural(self.logs.len(), "log")
+                )
+            }
+            RunStatus::Scripted => {
+                format!("{} a script for {}, and ran nothing\n", paint(DOUBTFUL, "wrote"), self.simulator)
+            }
+            _ => self.trouble(),
+        }
+    }
+}

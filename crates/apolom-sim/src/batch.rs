@@ -1,0 +1,97 @@
+//! Playing many jobs in few starts of the simulator.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use apolom_diag::{Diagnostic, Result};
+
+use crate::process::{Process, is_interrupted};
+use crate::{Job, Outcome, Simulator};
+
+const POLL: Duration = Duration::from_millis(25);
+/// A simulator that is done gets this long to clear its temporary files away.
+const GRACE: Duration = Duration::from_secs(5);
+const LAST_WORDS: usize = 15;
+
+pub struct Launcher {
+    pub simulator: Simulator,
+    pub program: PathBuf,
+    /// For each job, with the simulator's start-up if it is the first.
+    pub time_limit: Duration,
+    pub processes: usize,
+}
+
+/// Jobs go by their place in the list.
+pub trait Observer: Sync {
+    /// Called again and again while the job runs. Says whether it should go on.
+    fn is_wanted(&self, job: usize) -> bool;
+    fn ended(&self, job: usize, outcome: Outcome) -> Result<()>;
+}
+
+impl Launcher {
+    pub fn run(&self, jobs: &[&Job], observer: &dyn Observer) -> Result<()> {
+        let workers = self.processes.clamp(1, jobs.len().max(1));
+        let work = |worker: usize| {
+            let share: Vec<_> = jobs.iter().copied().enumerate().skip(worker).step_by(workers).collect();
+            let mut done = 0;
+            while done < share.len() && !is_interrupted() {
+                done += self.start_once(&share[done..], observer)?;
+            }
+            Ok(())
+        };
+        std::thread::scope(|scope| {
+            let threads: Vec<_> = (0..workers).map(|worker| scope.spawn(move || work(worker))).collect();
+            threads
+                .into_iter()
+                .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    }
+
+    /// Goes on until a job takes the simulator down with it, and returns how many ended.
+    fn start_once(&self, share: &[(usize, &Job)], observer: &dyn Observer) -> Result<usize> {
+        let jobs: Vec<_> = share.iter().map(|&(_, job)| job).collect();
+        jobs.iter().for_each(|job| Outcome::forget(&job.logs));
+        let (script, output) =
+            (jobs[0].logs.join(self.simulator.script_name()), jobs[0].logs.join("apolom_startup.txt"));
+        let console = std::fs::write(&script, self.simulator.script(&jobs)).and_then(|()| File::create(&output));
+        let console = console.map_err(|error| Diagnostic::io("write", &script, &error))?;
+        let mut process = Process::start(self.simulator, &self.program, &jobs[0].logs, console)
+            .map_err(|error| Diagnostic::io("start", &self.program, &error))?;
+        for (done, &(index, job)) in share.iter().enumerate() {
+            let started = Instant::now();
+            let outcome = loop {
+                let exit = process.exit();
+                let cut_short = match (Outcome::read(&job.logs), exit) {
+                    (Some(outcome), _) => break outcome,
+                    _ if is_interrupted() => Outcome::Interrupted,
+                    (None, Some(exit)) => {
+                        let text = String::from_utf8_lossy(&std::fs::read(&output).unwrap_or_default()).into_owned();
+                        let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+                        let last = lines[lines.len().saturating_sub(LAST_WORDS)..].join("\n");
+                        Outcome::Failed(format!(
+                            "{} quit before the run was over ({exit})\n{last}",
+                            self.simulator.name()
+                        ))
+                    }
+                    _ if started.elapsed() > self.time_limit => Outcome::TimedOut,
+                    _ if !observer.is_wanted(index) => Outcome::Stopped,
+                    _ => {
+                        std::thread::sleep(POLL);
+                        continue;
+                    }
+                };
+                drop(process);
+                return observer.ended(index, cut_short).map(|()| done + 1);
+            };
+            Outcome::forget(&job.logs);
+            observer.ended(index, outcome)?;
+        }
+        let deadline = Instant::now() + GRACE;
+        while process.exit().is_none() && Instant::now() < deadline && !is_interrupted() {
+            std::thread::sleep(POLL);
+        }
+        [script, output].into_iter().for_each(|file| _ = std::fs::remove_file(file));
+        Ok(share.len())
+    }
+}

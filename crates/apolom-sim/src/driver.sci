@@ -1,0 +1,111 @@
+// Written by Apolom. Run it with: scilab-adv-cli -nb -quit -f apolom_simulate.sce
+loadXcosLibs();
+funcprot(0);
+
+// Xcos explains its failures in dialogs, which nobody is here to close.
+function apolom_note(text)
+    global apolom_notes
+    apolom_notes = [apolom_notes; strcat(string(text), " ")];
+    mprintf("%s\n", apolom_notes($));
+endfunction
+function answer = messagebox(varargin), apolom_note(varargin(1)); answer = 1; endfunction
+function answer = dialog(varargin), error(strcat(varargin(1), " ")); endfunction
+function warnBlockByUID(uid, text), apolom_note(text); endfunction
+function hilite_path(path, text, varargin), apolom_note(text); endfunction
+function hilite_obj(varargin), endfunction
+function unhilite_obj(varargin), endfunction
+
+function apolom_status(folder, lines)
+    mputl([lines(:); "end"], folder + "/apolom_status.txt");
+endfunction
+
+function fd = apolom_open_log(name, rows)
+    fd = mopen(getenv("APOLOM_LOGS") + "/" + name + ".mat", "wb");
+    mput([0, rows, 0, 0, 4], "il", fd);
+    mput([ascii("sig"), 0], "uc", fd);
+endfunction
+
+function apolom_close_log(fd, rows)
+    samples = (mtell(fd) - 24) / 8 / rows;
+    mseek(8, fd); mput(samples, "il", fd); mclose(fd);
+endfunction
+
+// Stands in for a scope, and logs what that would have drawn.
+function b = apolom_scope(b, flag)
+    if flag == 2 || flag == 5 then
+        global apolom_scopes
+        row = scicos_time();
+        for u = b.inptr, row = [row; real(double(u(:))); imag(double(u(:)))]; end
+        k = curblock();
+        if flag == 2 then
+            if apolom_scopes(k) == 0 then apolom_scopes(k) = apolom_open_log(b.label, size(row, 1)); end
+            mput(row, "dl", apolom_scopes(k));
+        elseif apolom_scopes(k) <> 0 then
+            apolom_close_log(apolom_scopes(k), size(row, 1));
+        end
+    end
+endfunction
+
+// scicos_simulate neither says when a run ended nor closes one that halts, so this wraps the solver that it calls.
+apolom_solver = scicosim;
+function [state, t] = scicosim(state, from, to, sim, phase, tolerances)
+    global apolom_end apolom_scopes
+    can_exit = %f;
+    for k = 1:length(sim.funs)
+        name = sim.funs(k);
+        if type(name) == 10 then
+            can_exit = can_exit || name == "scicosexit";
+            if apolom_records && or(name == ["trash", "tows_c"]) && sim.inpptr(k + 1) > sim.inpptr(k) then
+                place = %cpr.corinv(k);
+                sim.funs(k) = "apolom_scope";
+                sim.funtyp(k) = 5;
+                sim.labels(k) = "own_scope_" + strcat(string(place(:)'), "_");
+            end
+        end
+    end
+    if phase == "start" then apolom_scopes = zeros(length(sim.funs), 1); end
+    [state, t] = apolom_solver(state, from, to, sim, phase, tolerances);
+    if phase == "run" then
+        // An END block sets the clock to the final time, so the true end is lost.
+        if ~can_exit then apolom_end = msprintf(" %.17g", t); end
+        if apolom_records && state.x <> [] then
+            fd = apolom_open_log("own_final_state", 1 + size(state.x, "*"));
+            mput([t; gsort(state.x(:))], "dl", fd);
+            apolom_close_log(fd, 1 + size(state.x, "*"));
+        end
+        if to - t >= tolerances(3) then apolom_solver(state, t, t, sim, "finish", tolerances); end
+    end
+endfunction
+
+function apolom_play(scs_m, apolom_support)
+    %ll = struct();
+    if apolom_support <> [] then execstr(apolom_support); end
+    scicos_simulate(scs_m, list(), struct(), "nw");
+endfunction
+
+function apolom_simulate(apolom_model, apolom_home, apolom_logs, apolom_stop, apolom_records, apolom_support, apolom_context)
+    // Each job starts as the first would, whatever ran before it.
+    clearglobal();
+    global apolom_notes apolom_end
+    apolom_end = "";
+    rand("uniform"); rand("seed", 0); grand("setgen", "mt"); grand("setsd", 5489);
+    apolom_status(apolom_logs, "started");
+    apolom_diary = diary(apolom_logs + "/apolom_console.txt");
+    setenv("APOLOM_LOGS", apolom_logs);
+    apolom_failure = "unloadable";
+    try
+        chdir(apolom_home);
+        scs_m = xcosDiagramToScilab(apolom_model);
+        if apolom_stop <> [] then scs_m.props.tf = apolom_stop; end
+        if apolom_context <> [] then scs_m.props.context = apolom_context; end
+        apolom_failure = "failed";
+        apolom_play(scs_m, apolom_support);
+        apolom_lines = "finished" + apolom_end;
+    catch
+        apolom_error = lasterror();
+        global apolom_notes
+        apolom_lines = [apolom_failure; apolom_error(:); apolom_notes];
+    end
+    diary(apolom_diary, "close");
+    apolom_status(apolom_logs, apolom_lines);
+endfunction

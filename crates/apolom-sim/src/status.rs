@@ -1,0 +1,39 @@
+//! How a job ended, as the drivers write it: a word, any message, and the line `end`.
+
+use std::path::Path;
+
+const STATUS_FILE: &str = "apolom_status.txt";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// With the time at which the run ended, where the simulator can tell.
+    Finished(Option<f64>),
+    /// With the simulator's own words.
+    Failed(String),
+    TimedOut,
+    /// The observer had seen enough.
+    Stopped,
+    Interrupted,
+}
+
+impl Outcome {
+    /// What the driver has said of the job in this folder, once it is over.
+    pub fn read(folder: &Path) -> Option<Self> {
+        let bytes = std::fs::read(folder.join(STATUS_FILE)).ok()?;
+        let text = String::from_utf8_lossy(&bytes);
+        let mut lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        lines.dedup();
+        match lines[..] {
+            ["failed", ref message @ .., "end"] => Some(Self::Failed(message.join("\n"))),
+            ["unloadable", ref message @ .., "end"] => {
+                Some(Self::Failed(format!("the model did not load: {}", message.join("\n"))))
+            }
+            [status, "end"] => Some(Self::Finished(status.strip_prefix("finished")?.trim().parse().ok())),
+            _ => None,
+        }
+    }
+
+    pub fn forget(folder: &Path) {
+        _ = std::fs::remove_file(folder.join(STATUS_FILE));
+    }
+}

@@ -1,0 +1,200 @@
+//! `compare`: a run against a baseline, within tolerances.
+
+use std::collections::BTreeMap;
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_report::SchemaVersion;
+use apolom_report::check::Verdict;
+use apolom_report::compare::{Agreement, ComparedSignal, Comparison, Divergence};
+use apolom_trace::{Departure, Labels, Reading, Signal, Tube, open};
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::logs::nothing_in;
+use super::run_logs::{RunLogs, Sources};
+
+/// What a signal is between its samples.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Interpolation {
+    Hold,
+    Linear,
+}
+
+/// What is left out comes from the tolerance for all signals.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Tolerance {
+    pub absolute: Option<f64>,
+    pub relative: Option<f64>,
+    pub time: Option<f64>,
+    pub interpolation: Option<Interpolation>,
+}
+
+/// A value agrees if it is within the larger of `absolute` and `relative`, at some time within `time`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Tolerances {
+    pub absolute: Option<f64>,
+    /// A share of the baseline's value.
+    pub relative: Option<f64>,
+    /// In seconds.
+    pub time: Option<f64>,
+    /// By default a value may agree with either.
+    pub interpolation: Option<Interpolation>,
+    #[serde(default)]
+    pub signals: BTreeMap<String, Tolerance>,
+}
+
+impl Tolerance {
+    pub fn is_valid(self) -> bool {
+        [self.absolute, self.relative, self.time].into_iter().flatten().all(|own| own.is_finite() && own >= 0.0)
+    }
+}
+
+impl Tolerances {
+    fn general(&self) -> Tolerance {
+        Tolerance {
+            absolute: self.absolute,
+            relative: self.relative,
+            time: self.time,
+            interpolation: self.interpolation,
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Tolerance> {
+        [self.general()].into_iter().chain(self.signals.values().copied())
+    }
+
+    pub(crate) fn tube(&self, signal: &Signal) -> Tube {
+        let layers = [self.signals.get(&signal.name).copied().unwrap_or_default(), self.general()];
+        let pick = |field: fn(&Tolerance) -> Option<f64>| {
+            layers.iter().find_map(field).filter(|_| !signal.is_text).unwrap_or(0.0)
+        };
+
+        let chosen = layers.iter().find_map(|layer| layer.interpolation).map(|own| own == Interpolation::Linear);
+        Tube {
+            absolute: pick(|own| own.absolute),
+            relative: pick(|own| own.relative),
+            seconds: layers.iter().find_map(|own| own.time).unwrap_or(0.0),
+            is_linear: if signal.is_text { Some(false) } else { chosen },
+        }
+    }
+}
+
+pub struct Request {
+    pub baseline: Sources,
+    pub run: Sources,
+    pub tolerances: Tolerances,
+    /// None means all of the baseline's.
+    pub signals: Vec<String>,
+}
+
+pub fn run(request: &Request) -> Result<Comparison> {
+    let (baseline, run) = (request.baseline.open()?, request.run.open()?);
+    if baseline.catalog.signals().is_empty() {
+        return nothing_in(&baseline).into();
+    }
+    if let Some((log, why)) =
+        baseline.logs.iter().chain(&run.logs).find_map(|log| Some((log, log.unfinished.as_ref()?)))
+    {
+        return Diagnostic::error(format!("the log is unfinished: {why}"))
+            .in_file(&log.file)
+            .help("simulate again")
+            .into();
+    }
+    let mut tolerances = Tolerances { signals: BTreeMap::new(), ..request.tolerances.clone() };
+    for (name, tolerance) in &request.tolerances.signals {
+        tolerances.signals.insert(baseline.catalog.find(name)?.name, *tolerance);
+    }
+    let chosen = request.signals.iter().map(|name| Ok(baseline.catalog.find(name)?)).collect::<Result<Vec<_>>>()?;
+    let signals = if chosen.is_empty() { baseline.catalog.signals() } else { &chosen };
+    let compare = |signal| compare_signal(signal, [&baseline, &run], tolerances.tube(signal));
+    let signals = signals.par_iter().map(compare).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+    let extra =
+        run.catalog.signals().iter().filter(|signal| chosen.is_empty() && baseline.catalog.find(&signal.name).is_err());
+    let files = |logs: &RunLogs| logs.logs.iter().map(|log| log.file.clone()).collect();
+    Ok(Comparison {
+        schema: SchemaVersion::default(),
+        verdict: if signals.iter().all(|signal| signal.status == Agreement::Same) {
+            Verdict::Pass
+        } else {
+            Verdict::Fail
+        },
+        baseline: files(&baseline),
+        run: files(&run),
+        signals,
+        extra: extra.map(|signal| signal.name.clone()).collect(),
+    })
+}
+
+fn compare_signal(signal: &Signal, logs: [&RunLogs; 2], tube: Tube) -> Result<ComparedSignal> {
+    let blank = ComparedSignal {
+        name: signal.name.clone(),
+        absolute: tube.absolute,
+        relative: tube.relative,
+        time: tube.seconds,
+        ..<_>::default()
+    };
+    let unlike = |status, reason: String| Ok(ComparedSignal { status, reason: Some(reason), ..blank.clone() });
+    let twin = match logs[1].catalog.find(&signal.name) {
+        Ok(twin) => twin,
+        Err(problem) => return unlike(Agreement::Missing, problem.message),
+    };
+    let columns = [signal, &twin].map(|own| [own.columns.clone(), own.imaginary.clone().unwrap_or_default()].concat());
+    let infos = [(signal, logs[0]), (&twin, logs[1])].map(|(own, logs)| logs.catalog.tables[own.table].info());
+    let width = columns[0].len();
+    if width != columns[1].len() || signal.shape.len() > 1 && twin.shape.len() > 1 && signal.shape != twin.shape {
+        return unlike(
+            Agreement::Reshaped,
+            format!("it has {} elements {:?}, against {width} {:?}", columns[1].len(), twin.shape, signal.shape),
+        );
+    } else if infos[0].is_timed != infos[1].is_timed {
+        return Diagnostic::error(format!("only one of the logs gives the time of `{}`", signal.name))
+            .help("name the column with --time")
+            .into();
+    }
+    let labels = Labels::default();
+    let stream = |side: usize, table: usize| {
+        open(
+            &*logs[side].catalog.tables[table],
+            &Reading { columns: columns[side].clone(), labels: labels.clone(), growth: None },
+        )
+    };
+    let ends = logs.map(RunLogs::end_time);
+    let found = tube.compare([stream(0, signal.table)?, stream(1, twin.table)?], width, ends)?;
+    // A record tells how long a value held. With only one, the samples must speak for both.
+    let spans = [0, 1].map(|side| {
+        found.extents[side].map(|(start, last)| (start, ends[side].filter(|_| ends[0].is_some()).unwrap_or(last)))
+    });
+    let spans = if ends[1].is_none() { found.extents } else { spans };
+    let reason = match spans {
+        [Some(_), None] => Some("the run has no samples of it".to_owned()),
+        [None, Some(_)] => Some("the baseline has no samples of it".to_owned()),
+        [Some(old), Some(new)] if (new.0 - old.0).max(old.1 - new.1) > tube.seconds + old.1.abs() * 1e-12 => {
+            Some(format!("the run covers {} s to {} s, and the baseline {} s to {} s", new.0, new.1, old.0, old.1))
+        }
+        _ => None,
+    };
+    let shown = |value: f64| match labels.text(value) {
+        Some(text) => text.into(),
+        None if value.is_finite() => value.into(),
+        None => value.to_string().into(),
+    };
+    let divergence = |own: Departure| Divergence {
+        time: own.time,
+        element: own.element + 1,
+        baseline: shown(own.baseline),
+        run: shown(own.run),
+        excess: Some(own.excess).filter(|excess| excess.is_finite() && !signal.is_text),
+    };
+    let status = match () {
+        () if found.has_new_nan => Agreement::NewNan,
+        () if found.outside > 0 || spans[0].is_none() && reason.is_some() => Agreement::Differs,
+        () if reason.is_some() => Agreement::Shorter,
+        () => Agreement::Same,
+    };
+    let (first, worst) = (found.first.map(divergence), found.worst.map(divergence));
+    Ok(ComparedSignal { status, reason, compared: found.compared, outside: found.outside, first, worst, ..blank })
+}

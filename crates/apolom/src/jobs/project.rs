@@ -1,0 +1,240 @@
+//! `apolom.toml`: a model, its mapping and specs, and the test cases to judge it by.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use apolom_diag::{Diagnostic, Error, Result, Source};
+use apolom_sim::Value;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::compare::{Tolerance, Tolerances};
+use super::simulate::Setup;
+
+pub const FILE: &str = "apolom.toml";
+
+/// Paths are relative to this file.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "apolom.toml")]
+pub struct ProjectFile {
+    /// Not needed if every case names its logs.
+    pub model: Option<String>,
+    /// By default, mapping.toml.
+    pub mapping: Option<String>,
+    /// The specs that apply to every case.
+    #[serde(default, alias = "spec")]
+    pub specs: Names,
+    /// Files that the model reads, so that a change to one makes the cases run again.
+    #[serde(default)]
+    pub inputs: Names,
+    /// The folder for copies and logs. By default, build.
+    pub build: Option<String>,
+    /// For cases that give none.
+    pub stop_time: Option<f64>,
+    /// Seconds that one simulation may take. By default, 3600.
+    pub timeout: Option<f64>,
+    /// For every case, unless it sets the same name.
+    #[serde(default)]
+    pub variables: BTreeMap<String, Value>,
+    #[serde(default)]
+    pub constants: BTreeMap<String, Value>,
+    /// For comparing cases with their baselines.
+    #[serde(default)]
+    pub tolerance: Tolerances,
+    /// With none, the model is simulated once as it is.
+    #[serde(default, rename = "case", alias = "cases")]
+    #[schemars(with = "Vec<Case>")]
+    cases: Vec<Spanned<Case>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Case {
+    pub name: String,
+    /// In simulated seconds.
+    pub stop_time: Option<f64>,
+    /// Values for the model's variables.
+    #[serde(default)]
+    pub variables: BTreeMap<String, Value>,
+    /// Values for the specs' constants. Text is read as the spec would read it, as in "5s".
+    #[serde(default)]
+    pub constants: BTreeMap<String, Value>,
+    /// More specs, for this case only.
+    #[serde(default, alias = "spec")]
+    pub specs: Names,
+    /// Requirements or modules that apply only to the cases that list them.
+    #[serde(default)]
+    pub requirements: Names,
+    /// Existing logs to judge, in place of a simulation.
+    #[serde(default)]
+    pub logs: Names,
+    /// A folder with the logs that the run must agree with.
+    pub baseline: Option<String>,
+    /// In place of the project's.
+    pub tolerance: Option<Tolerances>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected text in quotes, or a list of such")]
+pub enum Names {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Default for Names {
+    fn default() -> Self {
+        Self::Many(Vec::new())
+    }
+}
+
+impl std::ops::Deref for Names {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Many(names) => names,
+        }
+    }
+}
+
+pub struct Project {
+    pub source: Source,
+    pub file: ProjectFile,
+    pub cases: Vec<Case>,
+    folder: PathBuf,
+}
+
+impl Project {
+    /// `path` is the file, or its folder.
+    pub fn open(path: &Path) -> Result<Self> {
+        let path = if path.is_dir() { path.join(FILE) } else { path.to_owned() };
+        let source = Source::read(&path)?;
+        let file: ProjectFile = source.parse_toml()?;
+        let mut cases: Vec<_> = file.cases.iter().map(|case| case.get_ref().clone()).collect();
+        cases.extend(cases.is_empty().then(|| Case { name: "default".into(), ..Case::default() }));
+        let project = Self { source, file, cases, folder: path.parent().unwrap_or(&path).into() };
+        let mut folders = HashSet::new();
+        let problem = |(place, case): (usize, &Case)| {
+            let problem = match folders.insert(folder_name(&case.name).to_lowercase()) {
+                true => project.problem_with(case)?,
+                false => Diagnostic::error(format!("another case has a name like `{}`", case.name)).help("rename one"),
+            };
+            Some(problem.at(&project.source, project.file.cases.get(place).map_or(0..0, Spanned::span)))
+        };
+        Error::check(project.cases.iter().enumerate().filter_map(problem).collect())?;
+        Ok(project)
+    }
+
+    fn problem_with(&self, case: &Case) -> Option<Diagnostic> {
+        let is_no_duration = |time: Option<f64>| time.is_some_and(|time| !(time.is_finite() && time > 0.0));
+        let (cause, cure) = match case {
+            _ if case.name.trim().is_empty() => ("the case has no name", "give it one"),
+            _ if case.logs.is_empty() && self.file.model.is_none() => {
+                ("there is nothing to simulate", "set `model` at the top, or `logs` in the case")
+            }
+            _ if !case.logs.is_empty() && !case.variables.is_empty() => (
+                "a case that names its logs is not simulated, so its variables would change nothing",
+                "remove one of the two",
+            ),
+            _ if self.specs(case).is_empty() && case.baseline.is_none() => {
+                ("there is nothing to judge the case by", "set `specs`, or `baseline`")
+            }
+            _ if is_no_duration(case.stop_time.or(self.file.stop_time)) || is_no_duration(self.file.timeout) => {
+                ("`stop_time` and `timeout` must be above 0", "give them in seconds")
+            }
+            _ if !self.tolerances(case).all().all(Tolerance::is_valid) => {
+                ("a tolerance is negative or not finite", "use 0 for none")
+            }
+            _ => return None,
+        };
+        Some(Diagnostic::error(cause).help(cure))
+    }
+
+    /// A file written on Windows works everywhere.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name.replace('\\', "/"))
+    }
+
+    pub fn paths(&self, names: &[String]) -> Vec<PathBuf> {
+        names.iter().map(|name| self.path(name)).collect()
+    }
+
+    pub fn model(&self) -> Result<PathBuf> {
+        let none =
+            || Diagnostic::error("the project has no model").in_file(self.source.name()).help("set `model` at the top");
+        Ok(self.path(self.file.model.as_ref().ok_or_else(none)?))
+    }
+
+    pub fn mapping(&self) -> PathBuf {
+        self.path(self.file.mapping.as_deref().unwrap_or("mapping.toml"))
+    }
+
+    pub fn build(&self) -> PathBuf {
+        self.path(self.file.build.as_deref().unwrap_or("build"))
+    }
+
+    /// Where a case's simulation leaves its logs.
+    pub fn out(&self, case: &Case) -> PathBuf {
+        self.build().join("cases").join(folder_name(&case.name))
+    }
+
+    pub fn specs(&self, case: &Case) -> Vec<PathBuf> {
+        self.paths(&[&*self.file.specs, &case.specs].concat())
+    }
+
+    /// Every file that the user wrote or named.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        let of_cases = self.cases.iter().flat_map(|case| [self.specs(case), self.paths(&case.logs)]).flatten();
+        [self.source.name().into(), self.mapping()]
+            .into_iter()
+            .chain(self.model())
+            .chain(self.paths(&self.file.inputs))
+            .chain(of_cases)
+            .collect()
+    }
+
+    pub fn tolerances<'a>(&'a self, case: &'a Case) -> &'a Tolerances {
+        case.tolerance.as_ref().unwrap_or(&self.file.tolerance)
+    }
+
+    pub fn setup(&self, case: &Case) -> Setup {
+        Setup {
+            stop_time: case.stop_time.or(self.file.stop_time),
+            variables: self.file.variables.clone().into_iter().chain(case.variables.clone()).collect(),
+            inputs: self.paths(&self.file.inputs),
+            records_outputs: false,
+        }
+    }
+
+    /// As `--set` would give them.
+    pub fn constants(&self, case: &Case) -> BTreeMap<String, String> {
+        let row = |row: &Vec<f64>| row.iter().map(f64::to_string).collect::<Vec<_>>().join(", ");
+        let text = |value: &Value| match value {
+            Value::Number(number) => number.to_string(),
+            Value::Boolean(truth) => truth.to_string(),
+            Value::Text(text) => text.clone(),
+            Value::Row(own) => format!("[{}]", row(own)),
+            Value::Matrix(rows) => format!("[{}]", rows.iter().map(row).collect::<Vec<_>>().join("; ")),
+        };
+        self.file.constants.iter().chain(&case.constants).map(|(name, value)| (name.clone(), text(value))).collect()
+    }
+
+    /// The cases of these names, or all.
+    pub fn chosen(&self, names: &[String]) -> Result<Vec<&Case>> {
+        let known = || self.cases.iter().map(|case| case.name.as_str());
+        if let Some(unknown) = names.iter().find(|name| !known().any(|own| own == *name)) {
+            return Diagnostic::error(format!("there is no case `{unknown}`"))
+                .in_file(self.source.name())
+                .suggest(unknown, known())
+                .into();
+        }
+        Ok(self.cases.iter().filter(|case| names.is_empty() || names.contains(&case.name)).collect())
+    }
+}
+
+pub(crate) fn folder_name(name: &str) -> String {
+    name.trim().replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
+}

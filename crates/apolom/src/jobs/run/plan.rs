@@ -1,0 +1,90 @@
+//! What each case is judged by. All of it is checked before anything is simulated.
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_report::check::CheckReport;
+use apolom_spec::Spec;
+
+use crate::jobs::check::{self, Judging};
+use crate::jobs::project::{Case, Project};
+use crate::jobs::run_logs::Sources;
+use crate::jobs::simulate::record::Trust;
+
+pub(crate) struct CasePlan<'a> {
+    pub project: &'a Project,
+    pub case: &'a Case,
+    /// None where only a baseline judges the case.
+    pub spec: Option<Spec>,
+    pub judging: Judging,
+}
+
+fn is_among(id: &str, names: &[String]) -> bool {
+    names.iter().any(|name| check::is_within(id, name))
+}
+
+impl<'a> CasePlan<'a> {
+    /// The plans of the chosen cases, and the warnings on their specs.
+    pub fn all(project: &'a Project, chosen: &[String], judging: &Judging) -> Result<(Vec<Self>, Vec<Diagnostic>)> {
+        let reserved: Vec<_> = project.cases.iter().flat_map(|case| case.requirements.to_vec()).collect();
+        let (mut plans, mut warnings, mut known) = (Vec::new(), Vec::<Diagnostic>::new(), Vec::new());
+        for case in project.chosen(chosen)? {
+            let (specs, mut own) = (project.specs(case), Judging { is_strict: false, ..judging.clone() });
+            let mut constants = project.constants(case);
+            constants.extend(judging.spec.settings.iter().cloned());
+            (own.spec.settings, own.spec.only) = (constants.into_iter().collect(), Vec::new());
+            if !case.logs.is_empty() {
+                own.end_time = case.stop_time;
+            }
+            if !specs.is_empty() {
+                let linted = check::lint(&specs, case.logs.is_empty().then(|| project.mapping()).as_ref(), &own.spec)?;
+                let is_new = |warning: &Diagnostic| !warnings.iter().any(|old| old.location() == warning.location());
+                warnings.extend(linted.warnings.into_iter().filter(is_new).collect::<Vec<_>>());
+                own.spec.only = linted.report.requirements;
+            }
+            refuse_unknown(&case.requirements, &own.spec.only).map_err(|error| error.in_file(project.source.name()))?;
+            known.extend(own.spec.only.clone());
+            own.spec.only.retain(|id| !is_among(id, &reserved) || is_among(id, &case.requirements));
+            if own.spec.only.is_empty() && case.baseline.is_none() {
+                return Diagnostic::error(format!("no requirement applies to the case `{}`", case.name))
+                    .in_file(project.source.name())
+                    .help("list some under its `requirements`")
+                    .into();
+            }
+            own.spec.only.retain(|id| judging.spec.only.is_empty() || is_among(id, &judging.spec.only));
+            let spec = (!own.spec.only.is_empty()).then(|| Spec::read(&specs)).transpose()?;
+            plans.extend((spec.is_some() || case.baseline.is_some()).then_some(Self {
+                project,
+                case,
+                spec,
+                judging: own,
+            }));
+        }
+        refuse_unknown(&judging.spec.only, &known)?;
+        Ok((plans, warnings))
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.case.logs.is_empty()
+    }
+
+    pub fn sources(&self) -> Sources {
+        match self.is_simulated() {
+            true => Sources::folder(&self.project.out(self.case), Trust::Current),
+            false => Sources { paths: self.project.paths(&self.case.logs), ..Sources::default() },
+        }
+    }
+
+    pub fn judge(&self, sources: &Sources) -> Result<Option<CheckReport>> {
+        let judge = |spec| Ok(check::judge(spec, &sources.open()?, &self.judging, &mut ())?.report);
+        let in_case = |problem: Diagnostic| problem.help(format!("this is in the case `{}`", self.case.name));
+        self.spec.as_ref().map(judge).transpose().map_err(|error: apolom_diag::Error| error.map(in_case))
+    }
+}
+
+fn refuse_unknown(names: &[String], ids: &[String]) -> Result<()> {
+    match names.iter().find(|&name| !ids.iter().any(|id| is_among(id, std::slice::from_ref(name)))) {
+        Some(name) => Diagnostic::error(format!("there is no requirement or module `{name}`"))
+            .suggest(name, ids.iter().map(String::as_str))
+            .into(),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,3 @@
+function answer = hasVariable(workspace, name)
+answer = isfield(workspace, name);
+end
