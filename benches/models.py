@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import zipfile
 from pathlib import Path
 
 from measure import APOLOM, CORPUS, build, command, table
@@ -26,11 +27,21 @@ def tapping(model: Path, folder: Path) -> list[str]:
     return [model.name, times[0], f"{times[1]} ({one / unzip:.1f} x)", times[2], f"{times[3]} ({len(safe):,} taps)"]
 
 
+def diffing(model: Path, folder: Path) -> list[str]:
+    with zipfile.ZipFile(model) as old, zipfile.ZipFile(folder / "new.slx", "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'<P Name="Value">', b'<P Name="Value">1+', 1))
+    inspect = command([APOLOM, "inspect", model]).seconds
+    diff = command([APOLOM, "diff", model, folder / "new.slx"], codes=[1]).seconds
+    return [model.name, f"{inspect * 1000:.0f} ms", f"{diff * 1000:.0f} ms ({diff / inspect:.1f} x)"]
+
+
 def main() -> None:
     build()
     with tempfile.TemporaryDirectory() as folder:
         rows = [tapping(model, Path(folder)) for model in MODELS]
         table(["Model", "`unzip -tq`", "One tap", "Half of the safe signals", "All of them"], rows)
+        table(["Model", "`inspect`", "`diff` against an edited copy"], [diffing(MODELS[0], Path(folder))])
 
 
 if __name__ == "__main__":

@@ -5,7 +5,10 @@ use crate::support::judged::csv;
 
 fn compare(baseline: &str, run: &str, flags: &str) -> serde_json::Value {
     let scratch = Scratch::new();
-    let run = scratch.write("b.csv", csv(baseline)).write("r.csv", csv(run)).apolom(&format!("compare b.csv r.csv --format json {flags}"));
+    let run = scratch
+        .write("b.csv", csv(baseline))
+        .write("r.csv", csv(run))
+        .apolom(&format!("compare b.csv r.csv --format json {flags}"));
     assert_eq!(run.code == 0, run.json()["verdict"] == "pass");
     run.json()["signals"][0].clone()
 }

@@ -6,14 +6,24 @@ use crate::support::{Run, Scratch, column, repository, zipped};
 fn edited_boiler() -> Scratch {
     let scratch = Scratch::with_example("boiler");
     scratch.write("new.mdl", scratch.read("boiler.mdl"));
-    scratch.replace("new.mdl", "\"Valve lag\"", "\"Valve `<b>` lag\"").set_param("new.mdl", "Critical level", "Value", "11");
+    scratch.replace("new.mdl", "\"Valve lag\"", "\"Valve `<b>` lag\"").set_param(
+        "new.mdl",
+        "Critical level",
+        "Value",
+        "11",
+    );
     scratch
 }
 
 #[test]
 fn changes_are_shown_as_text_and_as_markdown() {
     let scratch = edited_boiler();
-    let shown = ["text", "markdown"].map(|format| scratch.apolom(&format!("diff boiler.mdl new.mdl --map mapping.toml --spec spec.trio --format {format}")).exits(1).out);
+    let shown = ["text", "markdown"].map(|format| {
+        scratch
+            .apolom(&format!("diff boiler.mdl new.mdl --map mapping.toml --spec spec.trio --format {format}"))
+            .exits(1)
+            .out
+    });
     insta::assert_snapshot!(shown.join("\n"));
 }
 
@@ -31,7 +41,9 @@ fn a_part_that_is_not_understood_is_never_dropped() {
     let scratch = Scratch::with_example("boiler");
     let mut parts = zipped::unpack(&scratch.read("boiler.slx"));
     zipped::set(&mut parts, "simulink/novel.bin", "1");
-    let changes = &scratch.write("new.slx", zipped::pack(&parts)).apolom("diff boiler.slx new.slx --format json").exits(1).json()["changes"];
+    let changes =
+        &scratch.write("new.slx", zipped::pack(&parts)).apolom("diff boiler.slx new.slx --format json").exits(1).json()
+            ["changes"];
     assert_eq!((column(changes, "kind"), column(changes, "path")), (vec!["opaque"], vec!["simulink/novel.bin"]));
     scratch.apolom("verify boiler.slx new.slx").exits(1);
 }
@@ -40,13 +52,33 @@ fn a_part_that_is_not_understood_is_never_dropped() {
 fn a_change_reaches_through_tags_stores_and_whatever_cannot_be_traced() {
     let scratch = Scratch::new();
     scratch.write("map.toml", "[signals]\nheard = \"F\"\nread = \"R\"\nown = \"K\"");
-    let sinks = [("Goto", "GotoTag=T"), ("DataStoreWrite", "DataStoreName=D"), ("Stop", ""), ("Scope", ""), ("Reference", "SourceBlock=mine/Thing")];
+    let sinks = [
+        ("Goto", "GotoTag=T"),
+        ("DataStoreWrite", "DataStoreName=D"),
+        ("Stop", ""),
+        ("Scope", ""),
+        ("Reference", "SourceBlock=mine/Thing"),
+    ];
     let reached = sinks.map(|(kind, params)| {
-        let blocks = [block("Constant", "C", "Value=1"), block(kind, "S", params), block("From", "F", "GotoTag=T"), block("DataStoreRead", "R", "DataStoreName=D"), block("Clock", "K", ""), lines("C > S")];
-        scratch.write("old.mdl", model(&blocks)).write("new.mdl", model(&blocks)).set_param("new.mdl", "C", "Value", "2");
-        scratch.apolom("diff old.mdl new.mdl --map map.toml --format json").exits(1).json()["changes"][0]["signals"].to_string()
+        let blocks = [
+            block("Constant", "C", "Value=1"),
+            block(kind, "S", params),
+            block("From", "F", "GotoTag=T"),
+            block("DataStoreRead", "R", "DataStoreName=D"),
+            block("Clock", "K", ""),
+            lines("C > S"),
+        ];
+        scratch
+            .write("old.mdl", model(&blocks))
+            .write("new.mdl", model(&blocks))
+            .set_param("new.mdl", "C", "Value", "2");
+        scratch.apolom("diff old.mdl new.mdl --map map.toml --format json").exits(1).json()["changes"][0]["signals"]
+            .to_string()
     });
-    assert_eq!(reached, [r#"["heard"]"#, r#"["read"]"#, r#"["heard","read","own"]"#, "[]", r#"["heard","read","own"]"#]);
+    assert_eq!(
+        reached,
+        [r#"["heard"]"#, r#"["read"]"#, r#"["heard","read","own"]"#, "[]", r#"["heard","read","own"]"#]
+    );
 }
 
 #[test]
@@ -54,7 +86,12 @@ fn verify_rejects_a_dumper_that_was_tampered_with() {
     let scratch = Scratch::with_example("boiler");
     scratch.apolom("instrument boiler.mdl --map mapping.toml -o copy.mdl").exits(0);
     let copy = scratch.text("copy.mdl");
-    for (old, new) in [("\"double\"", "\"int8\""), ("\"apolom_level.mat\"", "\"data.mat\""), ("\"Floor\"", "\"Floor\"\nStopFcn \"quit\""), ("DataTypeConversion", "Gain")] {
+    for (old, new) in [
+        ("\"double\"", "\"int8\""),
+        ("\"apolom_level.mat\"", "\"data.mat\""),
+        ("\"Floor\"", "\"Floor\"\nStopFcn \"quit\""),
+        ("DataTypeConversion", "Gain"),
+    ] {
         scratch.write("copy.mdl", &copy).replace("copy.mdl", old, new).apolom("verify boiler.mdl copy.mdl").exits(1);
     }
     assert!(scratch.refusal("verify copy.mdl boiler.mdl").contains("name the original first"));
@@ -64,11 +101,19 @@ fn verify_rejects_a_dumper_that_was_tampered_with() {
 fn strip_keeps_later_edits_and_spares_the_original() {
     let scratch = Scratch::with_example("boiler");
     scratch.apolom("instrument boiler.mdl --map mapping.toml -o copy.mdl").exits(0);
-    scratch.replace("copy.mdl", "\"apolom_level\"", "\"renamed\"").set_param("copy.mdl", "Critical level", "Value", "11");
+    scratch.replace("copy.mdl", "\"apolom_level\"", "\"renamed\"").set_param(
+        "copy.mdl",
+        "Critical level",
+        "Value",
+        "11",
+    );
     assert!(scratch.refusal("strip copy.mdl -o boiler.mdl").contains("--force"));
     scratch.apolom("strip copy.mdl -o bare.mdl").exits(0);
     let report = scratch.apolom("diff boiler.mdl bare.mdl --format json").exits(1).json();
-    assert_eq!((column(&report["changes"], "path"), column(&report["dumpers"], "path")), (vec!["Critical level"], vec![]));
+    assert_eq!(
+        (column(&report["changes"], "path"), column(&report["dumpers"], "path")),
+        (vec!["Critical level"], vec![])
+    );
     scratch.replace("copy.mdl", "\"To double\"", "\"My filter\"");
     assert!(scratch.refusal("strip copy.mdl -o lossy.mdl").contains("would be lost"));
 }
@@ -82,9 +127,14 @@ fn the_git_set_up_in_the_docs_works() {
         let mut command = scratch.command("sh", &["-ec", script]);
         Run::of(command.env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()))).exits(0).out
     };
-    shell(&format!("git init -q; git config user.name a; git config user.email a@example.com\n{set_up}\ngit add boiler.*; git commit -qm one"));
+    shell(&format!(
+        "git init -q; git config user.name a; git config user.email a@example.com\n{set_up}\ngit add boiler.*; git commit -qm one"
+    ));
     let changed = shell("cp new.mdl boiler.mdl; git diff");
-    assert!(changed.starts_with("diff --apolom a/boiler.mdl b/boiler.mdl") && changed.contains("Value: 10 -> 11"), "{changed}");
+    assert!(
+        changed.starts_with("diff --apolom a/boiler.mdl b/boiler.mdl") && changed.contains("Value: 10 -> 11"),
+        "{changed}"
+    );
     assert!(shell("git diff --no-ext-diff").contains("\n-  Value = 10\n+  Value = 11\n"));
     assert!(shell("git log -p").contains("+block Controller/Valve lag (UnitDelay)"));
     assert!(shell("git show --ext-diff").contains("added        Controller"));

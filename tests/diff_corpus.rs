@@ -39,7 +39,14 @@ fn every_copy_verifies_and_strips_to_its_original() {
         assert_eq!(verdict(&model, scratch.path(&copy)), Verdict::Pass, "{model:?}");
         let bare = scratch.path(&copy.replace("copy", "bare"));
         strip::run(&scratch.path(&copy), &bare, false).unwrap();
-        let report = diff::run(&diff::Request { old: model.clone(), new: bare, shows_layout: true, shows_stamps: true, ..<_>::default() }).unwrap();
+        let report = diff::run(&diff::Request {
+            old: model.clone(),
+            new: bare,
+            shows_layout: true,
+            shows_stamps: true,
+            ..<_>::default()
+        })
+        .unwrap();
         assert!(report.changes.is_empty() && report.dumpers.is_empty(), "{model:?}: {:?}", report.changes);
         tried += 1;
     }
@@ -57,17 +64,28 @@ fn random_edits_are_reported_exactly_and_never_verify() {
         let document = Document::open(model, Detail::Everything).unwrap();
         let (tree, mut edits) = (document.tree(), Edits::new(document.tree()));
         let is_plain = |&block: &BlockId| {
-            let is_wired_plainly = tree.wires_from(block).chain(tree.wires_into(block)).all(|wire| (wire.from.kind, wire.to.kind) == (PortKind::Out, PortKind::In));
-            matches!(tree[block].role, Role::Other | Role::Elementwise) && is_wired_plainly && tree.ancestors(block).all(|system| tree[system].traits.seal.is_none())
+            let is_wired_plainly = tree
+                .wires_from(block)
+                .chain(tree.wires_into(block))
+                .all(|wire| (wire.from.kind, wire.to.kind) == (PortKind::Out, PortKind::In));
+            matches!(tree[block].role, Role::Other | Role::Elementwise)
+                && is_wired_plainly
+                && tree.ancestors(block).all(|system| tree[system].traits.seal.is_none())
         };
-        let (blocks, mut expected, mut touched): (Vec<_>, _, _) = (tree.blocks().filter(is_plain).collect(), Vec::new(), BTreeSet::new());
+        let (blocks, mut expected, mut touched): (Vec<_>, _, _) =
+            (tree.blocks().filter(is_plain).collect(), Vec::new(), BTreeSet::new());
         prop_assume!(!blocks.is_empty());
         for (operation, pick) in picks {
             let block = *pick.get(&blocks);
             let wires: BTreeSet<_> = tree.wires_into(block).chain(tree.wires_from(block)).collect();
-            let near: BTreeSet<_> = wires.iter().flat_map(|wire| [wire.from.block, wire.to.block]).chain([block]).collect();
-            let is_value = |name: &str| ["Gain", "Value", "gain", "value", "InitialCondition", "initial", "Inputs"].contains(&name) && (tree.weigh)(name) == Weight::Design;
-            match (operation, tree[block].params.iter().find(|(name, _)| is_value(name)), tree.wires_into(block).next()) {
+            let near: BTreeSet<_> =
+                wires.iter().flat_map(|wire| [wire.from.block, wire.to.block]).chain([block]).collect();
+            let is_value = |name: &str| {
+                ["Gain", "Value", "gain", "value", "InitialCondition", "initial", "Inputs"].contains(&name)
+                    && (tree.weigh)(name) == Weight::Design
+            };
+            match (operation, tree[block].params.iter().find(|(name, _)| is_value(name)), tree.wires_into(block).next())
+            {
                 _ if !near.is_disjoint(&touched) => continue,
                 (0, Some((name, value)), _) => {
                     edits.set_param(block, name, &format!("{value} + <1 & \"2\">"));
@@ -89,7 +107,10 @@ fn random_edits_are_reported_exactly_and_never_verify() {
         scratch.write(name, document.write(&edits).unwrap());
         // An unnamed Xcos block loses its mark once it is the only one of its type.
         let comparable = |list: Vec<(ChangeKind, String)>| {
-            let mut list: Vec<_> = list.into_iter().map(|(kind, path)| (kind.name(), path.split('#').next().unwrap().to_owned())).collect();
+            let mut list: Vec<_> = list
+                .into_iter()
+                .map(|(kind, path)| (kind.name(), path.split('#').next().unwrap().to_owned()))
+                .collect();
             list.sort();
             list
         };
@@ -104,8 +125,12 @@ fn random_edits_are_reported_exactly_and_never_verify() {
 fn one_model_in_two_containers_differs_only_in_opaque_data() {
     let Some(models) = crate::simulink_corpus::models() else { return };
     for name in ["ports_2013a", "model02_2013a"] {
-        let [mdl, slx] = ["mdl", "slx"].map(|end| &models.iter().find(|(path, _)| path.ends_with(format!("{name}.{end}"))).unwrap().0);
-        assert_eq!(changes(mdl, slx).into_iter().filter(|(kind, _)| *kind != ChangeKind::Opaque).collect::<Vec<_>>(), []);
+        let [mdl, slx] = ["mdl", "slx"]
+            .map(|end| &models.iter().find(|(path, _)| path.ends_with(format!("{name}.{end}"))).unwrap().0);
+        assert_eq!(
+            changes(mdl, slx).into_iter().filter(|(kind, _)| *kind != ChangeKind::Opaque).collect::<Vec<_>>(),
+            []
+        );
     }
 }
 
@@ -117,7 +142,13 @@ fn each_step_of_a_real_history_accounts_for_its_blocks() {
     for pair in rows.windows(2).filter(|pair| pair[0]["path"].split('/').next() == pair[1]["path"].split('/').next()) {
         let [old, new] = [0, 1].map(|side| folder.join(&pair[side]["path"]));
         let report = diff::run(&diff::Request { old, new, ..<_>::default() }).unwrap();
-        let size = |what: &Option<String>| 1 + what.as_ref().unwrap().split_once(" with ").map_or(0, |(_, rest)| rest.split(' ').next().unwrap().parse::<i64>().unwrap());
+        let size = |what: &Option<String>| {
+            1 + what
+                .as_ref()
+                .unwrap()
+                .split_once(" with ")
+                .map_or(0, |(_, rest)| rest.split(' ').next().unwrap().parse::<i64>().unwrap())
+        };
         let gained = report.changes.iter().map(|change| match change.kind {
             ChangeKind::Added => size(&change.after),
             ChangeKind::Removed => -size(&change.before),
@@ -126,4 +157,15 @@ fn each_step_of_a_real_history_accounts_for_its_blocks() {
         let [before, after] = [0, 1].map(|side| pair[side]["blocks"].parse::<i64>().unwrap());
         assert_eq!(gained.sum::<i64>(), after - before, "{}", pair[1]["path"]);
     }
+}
+
+#[test]
+fn a_cell_of_a_truth_table_is_design() {
+    let (Some(models), scratch) = (crate::simulink_corpus::models(), Scratch::new()) else { return };
+    let model = &models.iter().find(|(path, _)| path.ends_with("model02_2013a.slx")).unwrap().0;
+    let mut parts = crate::support::zipped::unpack(&std::fs::read(model).unwrap());
+    let edited = crate::support::zipped::text(&parts, "simulink/blockdiagram.xml").replace("\"char\">y=2;<", "\"char\">y=3;<");
+    crate::support::zipped::set(&mut parts, "simulink/blockdiagram.xml", &edited);
+    scratch.write("new.slx", crate::support::zipped::pack(&parts));
+    assert_eq!(changes(model, &scratch.path("new.slx")), [(ChangeKind::Code, "Stateflow".into())]);
 }

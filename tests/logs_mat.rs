@@ -13,8 +13,10 @@ use crate::support::{Run, Scratch, available, python, repository, shared, table}
 
 /// A signal's time stamps, and its values sample by sample.
 pub fn samples(path: &Path, name: &str) -> (Vec<f64>, Vec<f64>) {
-    let catalog =
-        Sources { paths: vec![path.into()], ..Sources::default() }.open().unwrap_or_else(|error| panic!("{error}")).catalog;
+    let catalog = Sources { paths: vec![path.into()], ..Sources::default() }
+        .open()
+        .unwrap_or_else(|error| panic!("{error}"))
+        .catalog;
     let signal = catalog.find(name).unwrap_or_else(|error| panic!("{path:?}: {}", error.message));
     let mut stream =
         open(&*catalog.tables[signal.table], &Reading { columns: signal.columns, ..Reading::default() }).unwrap();

@@ -12,7 +12,8 @@ fn instrumented_lorenz() -> Option<Scratch> {
 
 /// Those that work in the scratch folder.
 fn processes(scratch: &Scratch) -> usize {
-    let folders = std::fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.path().join("cwd").read_link().ok());
+    let folders =
+        std::fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.path().join("cwd").read_link().ok());
     folders.filter(|folder| folder.starts_with(scratch.path(""))).count()
 }
 
@@ -76,7 +77,8 @@ fn the_simulators_own_error_is_reported_and_its_logs_refused() {
 #[test]
 fn a_time_limit_ends_the_whole_tree() {
     let Some(scratch) = instrumented_lorenz() else { return };
-    let record = scratch.apolom("simulate copy.zcos --out logs --stop-time 1e6 --timeout 1 --format json").exits(4).json();
+    let record =
+        scratch.apolom("simulate copy.zcos --out logs --stop-time 1e6 --timeout 1 --format json").exits(4).json();
     assert_eq!(record["status"], "timed_out");
     wait_until(|| processes(&scratch) == 0);
 }
@@ -85,7 +87,8 @@ fn a_time_limit_ends_the_whole_tree() {
 fn no_simulator_outlives_ctrl_c_or_a_kill() {
     for (signal, code, said) in [("-INT", Some(130), "was interrupted"), ("-KILL", None, "was killed")] {
         let Some(scratch) = instrumented_lorenz() else { return };
-        let mut command = scratch.command(env!("CARGO_BIN_EXE_apolom"), &["simulate", "copy.zcos", "--out", "logs", "--stop-time", "1e6"]);
+        let mut command = scratch
+            .command(env!("CARGO_BIN_EXE_apolom"), &["simulate", "copy.zcos", "--out", "logs", "--stop-time", "1e6"]);
         let mut child = command.stderr(std::process::Stdio::null()).spawn().unwrap();
         wait_until(|| scratch.path("logs/apolom_x.mat").exists());
         scratch.command("sh", &["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
@@ -102,7 +105,12 @@ fn what_would_test_something_else_is_refused_before_simulating() {
     let mut said = scratch.refusal("simulate copy.zcos --out logs --set sigam=2");
     said += &scratch.refusal("simulate copy.zcos --out logs --simulator no-such-scilab");
     let project = scratch.text("apolom.toml");
-    for (old, new) in [("stop_time = 1", "stoptime = 1"), ("\"decays\"", "\"decay\""), ("\"stable\"", "\"Chaotic\""), ("constants = { rho", "constants = { roh")] {
+    for (old, new) in [
+        ("stop_time = 1", "stoptime = 1"),
+        ("\"decays\"", "\"decay\""),
+        ("\"stable\"", "\"Chaotic\""),
+        ("constants = { rho", "constants = { roh"),
+    ] {
         said += &scratch.write("apolom.toml", project.replace(old, new)).refusal("run");
     }
     said += &scratch.write("mapping.toml", "[signals]\nx = \"Y\"").refusal("simulate copy.zcos --out logs");
@@ -114,9 +122,15 @@ fn cases_may_name_logs_and_what_none_tests_is_called_out() {
     let scratch = Scratch::new();
     scratch.write("a.csv", "time,x\n0,1\n1,2\n").write("b.csv", "time,x\n0,5\n1,6\n");
     scratch.write("s.trio", "requirement high: x > 4 -> x < 9\nrequirement huge: x > 99 -> x < 0\ncover zero: x == 0");
-    scratch.write("apolom.toml", "specs = 's.trio'\n[[case]]\nname = 'a'\nlogs = 'a.csv'\n[[case]]\nname = 'b'\nlogs = ['b.csv']");
+    scratch.write(
+        "apolom.toml",
+        "specs = 's.trio'\n[[case]]\nname = 'a'\nlogs = 'a.csv'\n[[case]]\nname = 'b'\nlogs = ['b.csv']",
+    );
     insta::assert_snapshot!(scratch.apolom("run").exits(0).out);
-    assert_eq!(scratch.apolom("run --strict --format json").exits(3).json()["always_vacuous"], serde_json::json!(["huge"]));
+    assert_eq!(
+        scratch.apolom("run --strict --format json").exits(3).json()["always_vacuous"],
+        serde_json::json!(["huge"])
+    );
     scratch.apolom("run --strict --only high").exits(0);
 }
 
@@ -128,14 +142,24 @@ fn a_sampling_clock_fills_a_sparse_log_and_verify_sees_what_changes_results() {
         d = add(d, "Table", "CONST_m", "[1 2 3; 4 5 6]", 0, 100);
         d.objs($).model.out = 2; d.objs($).model.out2 = 3;
         save_diagram(wire(d, "One", "Lag", 1), "m.zcos", 3, []);"#;
-    scratch.write("build.sce", helpers + build).write("s.trio", "requirement r: y < 1 AND m[2, 3] == 6");
-    let mut scilab = scratch.command("scilab-adv-cli", &["-nb", "-nouserstartup", "-quit", "-f", "build.sce"]);
-    crate::support::Run::of(scilab.envs([("SCI_DISABLE_TK", "1"), ("SCI_JAVA_ENABLE_HEADLESS", "1")])).exits(0);
+    scratch.scilab(&(helpers + build));
+    scratch.write("s.trio", "requirement r: y < 1 AND m[2, 3] == 6");
+
     let signals = "[signals]\ny = \"Lag\"\nm = \"Table\"";
-    assert!(scratch.write("map.toml", signals).apolom("instrument m.zcos --map map.toml -o c.zcos").exits(0).err.contains("sample_period"));
+    assert!(
+        scratch
+            .write("map.toml", signals)
+            .apolom("instrument m.zcos --map map.toml -o c.zcos")
+            .exits(0)
+            .err
+            .contains("sample_period")
+    );
     scratch.apolom("simulate c.zcos --out logs").exits(0);
     assert!(scratch.apolom("check s.trio logs").exits(0).err.contains("is continuous but has only"));
-    scratch.write("map.toml", format!("sample_period = 0.01\n{signals}")).apolom("instrument m.zcos --map map.toml -o c.zcos").exits(0);
+    scratch
+        .write("map.toml", format!("sample_period = 0.01\n{signals}"))
+        .apolom("instrument m.zcos --map map.toml -o c.zcos")
+        .exits(0);
     scratch.apolom("simulate c.zcos --out logs").exits(0);
     assert_eq!(scratch.apolom("check s.trio logs").exits(0).err, "");
     assert!(scratch.apolom("verify m.zcos c.zcos --simulate").exits(1).out.contains("differs"));

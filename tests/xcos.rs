@@ -11,7 +11,8 @@ use crate::support::{Run, Scratch, python, repository, scilab, shared, table, zi
 pub fn diagrams() -> Option<Vec<(PathBuf, usize)>> {
     let corpus = shared("corpus/xcos")?;
     let lists = [(corpus.clone(), "MANIFEST.tsv"), (scilab()?, "debian-demos.tsv")];
-    let rows = lists.iter().flat_map(|(folder, list)| table(&corpus.join(list)).into_iter().map(move |row| (folder, row)));
+    let rows =
+        lists.iter().flat_map(|(folder, list)| table(&corpus.join(list)).into_iter().map(move |row| (folder, row)));
     Some(rows.filter_map(|(folder, row)| Some((folder.join(&row["path"]), row["blocks"].parse().ok()?))).collect())
 }
 
@@ -55,9 +56,9 @@ fn the_run_button_writes_the_same_logs() {
     let (Some(_), scratch) = (scilab(), Scratch::with_example("boiler-xcos")) else { return };
     scratch.apolom("instrument boiler.zcos --map mapping.toml").exits(0);
     // This is the call behind the button, in a Scilab that knows nothing of Apolom.
-    scratch.write("run.sce", "loadXcosLibs(); scs_m = xcosDiagramToScilab('boiler_instrumented.zcos'); xcos_simulate(scs_m, 4);");
-    let mut scilab = scratch.command("scilab-adv-cli", &["-nb", "-nouserstartup", "-quit", "-f", "run.sce"]);
-    Run::of(scilab.envs([("SCI_DISABLE_TK", "1"), ("SCI_JAVA_ENABLE_HEADLESS", "1")])).exits(0);
+    scratch.scilab("loadXcosLibs(); scs_m = xcosDiagramToScilab('boiler_instrumented.zcos'); xcos_simulate(scs_m, 4);",
+    );
+
     for log in ["apolom_pressure.mat", "apolom_controlled.mat", "apolom_level.mat"] {
         assert!(scratch.read(log) == scratch.read(&format!("recorded/{log}")), "{log}");
     }
@@ -68,7 +69,7 @@ fn what_cannot_be_tapped_says_why() {
     let Some(diagrams) = diagrams() else { return };
     let signals = diagrams.iter().flat_map(|(path, _)| apolom::jobs::inspect::signals(path, None).unwrap().signals);
     let reasons: Vec<_> = signals.filter_map(|signal| signal.reason).collect();
-    for expected in ["event", "physical", "unconnected input"] {
+    for expected in ["event", "physical", "nothing feeds"] {
         assert!(reasons.iter().any(|reason| reason.contains(expected)), "{expected}");
     }
 }
@@ -77,7 +78,9 @@ fn what_cannot_be_tapped_says_why() {
 fn other_formats_of_scilab_say_how_to_save() {
     let scratch = Scratch::new();
     let ssp = zipped::pack(&[("SystemStructure.ssd".into(), b"<ssd/>".to_vec())]);
-    for (name, bytes) in [("a.ssp", &ssp[..]), ("b.zcos", &ssp), ("c.cos", b"\x01\x02"), ("d.cosf", b"scs_m=scicos_diagram(..")] {
+    for (name, bytes) in
+        [("a.ssp", &ssp[..]), ("b.zcos", &ssp), ("c.cos", b"\x01\x02"), ("d.cosf", b"scs_m=scicos_diagram(..")]
+    {
         assert!(scratch.write(name, bytes).refusal(&format!("inspect {name}")).contains("Save as"), "{name}");
     }
 }

@@ -44,7 +44,10 @@ pub fn python(modules: &str) -> Option<Command> {
 /// Scilab's own folder, with its diagrams.
 pub fn scilab() -> Option<PathBuf> {
     let folder = PathBuf::from("/usr/share/scilab");
-    available("Scilab with its tests", (is_installed("scilab-adv-cli") && folder.join("modules/xcos/tests").exists()).then_some(folder))
+    available(
+        "Scilab with its tests",
+        (is_installed("scilab-adv-cli") && folder.join("modules/xcos/tests").exists()).then_some(folder),
+    )
 }
 
 pub fn is_installed(program: &str) -> bool {
@@ -150,6 +153,13 @@ impl Scratch {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.0.path()).env("NO_COLOR", "1");
         command
+    }
+
+    /// Runs a script in plain Scilab, again if that hangs as it starts.
+    pub fn scilab(&self, script: &str) {
+        let mut command = self.write("run.sce", script).command("timeout", &["-s", "KILL", "40", "scilab-adv-cli", "-nb", "-quit", "-f", "run.sce"]);
+        command.envs([("SCI_DISABLE_TK", "1"), ("SCI_JAVA_ENABLE_HEADLESS", "1")]);
+        (0..4).map(|_| Run::of(&mut command)).find(|run| run.code != -1 && run.code != 137).unwrap().exits(0);
     }
 
     pub fn apolom_with(&self, arguments: &[&str]) -> Run {

@@ -2,16 +2,21 @@
 
 use std::path::PathBuf;
 
-use apolom::jobs::check::{self, Judging, Request};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use apolom::jobs::check::{self, Checked, Follower, Judging, Request};
 use apolom::jobs::run_logs::Sources;
 use apolom::jobs::simulate::record::Trust;
 use apolom_diag::Result;
-use apolom_report::check::{Verdict, ViolationKind};
+use apolom_report::check::{CheckReport, Event, Verdict, ViolationKind};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::logs::LogArguments;
-use crate::output::{Exit, Output, ReportOutput, diagnose};
+use crate::output::{Exit, Output, ReportOutput, diagnose, print};
+use crate::progress::Bars;
+use crate::simulate::duration;
 
 pub fn assignment(text: &str) -> std::result::Result<(String, String), String> {
     text.split_once('=')
@@ -108,6 +113,15 @@ pub struct Check {
     /// Judge only the first N instants, as a prefix
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     max_instants: Option<u64>,
+    /// Read MAT v4 or CSV logs as they grow, and report each violation at once. MAT v7.3 cannot be followed
+    #[arg(short, long)]
+    follow: bool,
+    /// Take the logs to have ended once none has grown for this long; a CSV file has no other end
+    #[arg(long, value_name = "SECONDS", value_parser = duration, requires = "follow")]
+    idle_timeout: Option<f64>,
+    /// Stop following at the first failure
+    #[arg(long, requires = "follow")]
+    fail_fast: bool,
     #[command(flatten)]
     print: ReportOutput,
 }
@@ -127,13 +141,53 @@ impl Check {
             (true, true) => Trust::Any,
         };
         let sources = Sources { trust, ..self.sources.into() };
-        let checked = check::run(&Request { specs: vec![self.spec], sources, judging }, &mut ())?;
+        let request = Request { specs: vec![self.spec], sources, judging };
+        let checked = match self.follow {
+            true => follow(&request, self.idle_timeout, self.fail_fast, &self.print)?,
+            false => check::run(&request, &Bars::default())?,
+        };
         diagnose(&checked.warnings);
-        let report = &checked.report;
-        self.print
-            .show(report, report.specs.iter().map(|spec| &spec.path).chain(report.logs.iter().map(|log| &log.path)))?;
-        Ok(report.verdict.into())
+        let (report, verdict) = (&checked.report, checked.report.verdict);
+        let inputs = report.specs.iter().map(|spec| &spec.path).chain(report.logs.iter().map(|log| &log.path));
+        if self.follow && self.print.is_json() {
+            self.print.write_files(report, inputs)?;
+            print(&Event::Report(checked.report).to_line(true))?;
+        } else {
+            self.print.show(report, inputs)?;
+        }
+        Ok(if apolom_sim::is_interrupted() && verdict != Verdict::Fail { Exit::Interrupted } else { verdict.into() })
     }
+}
+
+/// The first Ctrl-C asks for the report so far, and the second for nothing more.
+fn follow(
+    request: &Request,
+    idle: Option<f64>,
+    fails_fast: bool,
+    output: &ReportOutput,
+) -> Result<Checked<CheckReport>> {
+    _ = ctrlc::set_handler(|| {
+        if apolom_sim::is_interrupted() {
+            std::process::exit(Exit::Interrupted as i32)
+        } else {
+            _ = apolom_sim::interrupt()
+        }
+    });
+    let has_failed = AtomicBool::new(false);
+    let follower = Follower {
+        idle_limit: idle.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
+        has_seen_enough: &|| apolom_sim::is_interrupted() || fails_fast && has_failed.load(Relaxed),
+        violated: &|requirement, violation| {
+            has_failed.fetch_or(requirement.fails_run, Relaxed);
+            let event =
+                Event::Violation { schema: <_>::default(), id: requirement.id.clone(), violation: violation.clone() };
+            if output.is_json() || output.is_text() {
+                _ = print(&event.to_line(output.is_json()));
+            }
+        },
+        progress: &Bars::default(),
+    };
+    check::follow(request, &follower)
 }
 
 /// Check a spec before any model or log exists

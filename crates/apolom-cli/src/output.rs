@@ -52,6 +52,7 @@ impl Output {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum ReportFormat {
     Text,
+    #[value(alias = "jsonl")]
     Json,
     Junit,
 }
@@ -71,11 +72,23 @@ pub struct ReportOutput {
 }
 
 impl ReportOutput {
-    pub fn show(&self, report: &impl Junit, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+    pub fn is_json(&self) -> bool {
+        matches!(self.format, ReportFormat::Json)
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self.format, ReportFormat::Text)
+    }
+
+    pub fn write_files(&self, report: &impl Junit, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
         let mut outputs = Outputs::sparing(inputs);
         self.json.iter().try_for_each(|path| outputs.add(path, to_json(report).as_bytes()))?;
         self.junit.iter().try_for_each(|path| outputs.add(path, report.to_junit().as_bytes()))?;
-        outputs.commit()?;
+        outputs.commit()
+    }
+
+    pub fn show(&self, report: &impl Junit, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+        self.write_files(report, inputs)?;
         print(&match self.format {
             ReportFormat::Text => report.to_text(),
             ReportFormat::Json => to_json(report),

@@ -14,7 +14,7 @@ use crate::check::{JudgingArguments, assignment, seconds};
 use crate::output::{Exit, Output, ReportOutput, diagnose, warn};
 use crate::progress::Bars;
 
-fn duration(text: &str) -> std::result::Result<f64, String> {
+pub fn duration(text: &str) -> std::result::Result<f64, String> {
     seconds(text).and_then(|time| if time > 0.0 { Ok(time) } else { Err("it must be above 0".into()) })
 }
 
@@ -155,6 +155,9 @@ pub struct Run {
     /// Make this run the baseline of each case that names one
     #[arg(long, alias = "update-baselines")]
     update_baseline: bool,
+    /// Stop each simulation at its first failure. Xcos only, since Simulink's logs cannot be followed
+    #[arg(long, conflicts_with = "update_baseline")]
+    fail_fast: bool,
     #[command(flatten)]
     print: ReportOutput,
 }
@@ -162,7 +165,7 @@ pub struct Run {
 impl Run {
     pub fn run(self) -> Result<Exit> {
         let (project, request) = self.project.open()?;
-        let request = run::Request { updates_baselines: self.update_baseline, ..request };
+        let request = run::Request { updates_baselines: self.update_baseline, fails_fast: self.fail_fast, ..request };
         let checked = run::run(&project, &request, &Bars::default())?;
         diagnose(&checked.warnings);
         self.print.show(&checked.report, project.sources())?;

@@ -24,6 +24,8 @@ pub struct Options {
     pub time: Option<String>,
     /// A dumper wrote the file, so a matrix in it has time in its first row whatever its shape.
     pub is_dumped: bool,
+    /// Its writer may not be done, so the file can stop anywhere.
+    pub may_grow: bool,
 }
 
 /// One file. Opening it reads its headers; the samples are read when a table is streamed.
@@ -88,6 +90,23 @@ fn refuse_other_files(head: &[u8], is_named_mat: bool) -> Result<()> {
         _ => return Ok(()),
     };
     Diagnostic::error(cause).help(cure).into()
+}
+
+/// Only MAT v4 and CSV can be read while they are written.
+pub fn check_followable(path: &Path) -> Result<()> {
+    let mut head = Vec::new();
+    _ = File::open(path).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut head));
+    let version = match mat::Version::of(&head) {
+        Some(mat::Version::Hdf5) => "v7.3",
+        Some(mat::Version::Level5 { .. }) => "v5 or v7",
+        Some(mat::Version::V4) | None => return Ok(()),
+    };
+    Diagnostic::error(format!(
+        "a MAT {version} log cannot be followed: it is readable only once its writer has closed it"
+    ))
+    .in_file(path.display())
+    .help("check it without --follow when the run is over; only MAT v4 and CSV can be followed")
+    .into()
 }
 
 /// The last time stamp in a dumper's MAT v4 file, for showing how far a simulation has got.

@@ -270,6 +270,8 @@ pub struct Traits {
     pub governs_parent: bool,
     /// The file gives it no name, so the reader made one up.
     pub is_unnamed: bool,
+    /// How many bytes the reader added to its name, to tell it from a namesake.
+    pub mark_length: usize,
     /// What a flat log loses of each output, where the file shows it.
     pub shapes: Vec<(u32, Shape)>,
     /// A file that the block reads or writes.
@@ -297,6 +299,12 @@ pub struct Block {
 }
 
 impl Block {
+    /// The name that the user gave it.
+    pub fn label(&self) -> &str {
+        let marked = self.name.len() - self.traits.mark_length;
+        if self.traits.is_unnamed { "" } else { &self.name[..marked] }
+    }
+
     pub fn signal_name(&self, output: u32) -> Option<&str> {
         self.signal_names.iter().find(|(port, _)| *port == output).map(|(_, name)| name.as_str())
     }

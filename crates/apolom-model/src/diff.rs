@@ -113,7 +113,7 @@ fn compare_identity((old, was): Side, (new, is): Side, matching: &Matching, chan
     let (before, after) = (&old[was], &new[is]);
     if matching.to_new[old.system_of(was).index()] != Some(new.system_of(is)) {
         changes.push(Change::Moved(was, is));
-    } else if before.name != after.name && !(before.traits.is_unnamed && after.traits.is_unnamed) {
+    } else if before.label() != after.label() {
         changes.push(Change::Renamed(was, is));
     }
     if before.kind != after.kind {

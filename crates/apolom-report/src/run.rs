@@ -86,7 +86,7 @@ impl Report for RunReport {
         for case in &self.cases {
             out += &format!("{}  {}\n", paint(STRONG, format!("case {}", plain(&case.name))), case.verdict.painted(0));
             let parts = [
-                case.failed_simulation().map(RunRecord::trouble),
+                case.simulation.as_ref().filter(|record| record.status != RunStatus::Finished).map(RunRecord::trouble),
                 case.check.as_ref().map(CheckReport::by_module),
                 case.comparison.as_ref().map(|comparison| format!("baseline: {}", comparison.to_text())),
             ];

@@ -12,6 +12,9 @@ use crate::{Job, Outcome, Simulator};
 const POLL: Duration = Duration::from_millis(25);
 /// A simulator that is done gets this long to clear its temporary files away.
 const GRACE: Duration = Duration::from_secs(5);
+/// Scilab 6.1 can hang as it starts, when its main thread misses the signal from its Tcl thread. A start that takes
+/// longer than this is tried again, with twice the patience each time.
+const START_PATIENCE: Duration = Duration::from_secs(10);
 const LAST_WORDS: usize = 15;
 
 pub struct Launcher {
@@ -34,9 +37,12 @@ impl Launcher {
         let workers = self.processes.clamp(1, jobs.len().max(1));
         let work = |worker: usize| {
             let share: Vec<_> = jobs.iter().copied().enumerate().skip(worker).step_by(workers).collect();
-            let mut done = 0;
+            let (mut done, mut patience) = (0, START_PATIENCE);
             while done < share.len() && !is_interrupted() {
-                done += self.start_once(&share[done..], observer)?;
+                match self.start_once(&share[done..], observer, patience)? {
+                    0 => patience *= 2,
+                    ended => done += ended,
+                }
             }
             Ok(())
         };
@@ -49,7 +55,7 @@ impl Launcher {
     }
 
     /// Goes on until a job takes the simulator down with it, and returns how many ended.
-    fn start_once(&self, share: &[(usize, &Job)], observer: &dyn Observer) -> Result<usize> {
+    fn start_once(&self, share: &[(usize, &Job)], observer: &dyn Observer, patience: Duration) -> Result<usize> {
         let jobs: Vec<_> = share.iter().map(|&(_, job)| job).collect();
         jobs.iter().for_each(|job| Outcome::forget(&job.logs));
         let (script, output) =
@@ -74,6 +80,7 @@ impl Launcher {
                             self.simulator.name()
                         ))
                     }
+                    _ if done == 0 && self.simulator == Simulator::Scilab && started.elapsed() > patience && !Outcome::has_begun(&job.logs) => return Ok(0),
                     _ if started.elapsed() > self.time_limit => Outcome::TimedOut,
                     _ if !observer.is_wanted(index) => Outcome::Stopped,
                     _ => {

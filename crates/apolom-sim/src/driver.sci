@@ -5,7 +5,9 @@ funcprot(0);
 // Xcos explains its failures in dialogs, which nobody is here to close.
 function apolom_note(text)
     global apolom_notes
-    apolom_notes = [apolom_notes; strcat(string(text), " ")];
+    text = strcat(string(text), " ");
+    for tag = ["<html>", "</html>", "<body>", "</body>", "<em>", "</em>", "<br/>"], text = strsubst(text, tag, " "); end
+    apolom_notes = [apolom_notes; text];
     mprintf("%s\n", apolom_notes($));
 endfunction
 function answer = messagebox(varargin), apolom_note(varargin(1)); answer = 1; endfunction
@@ -14,6 +16,19 @@ function warnBlockByUID(uid, text), apolom_note(text); endfunction
 function hilite_path(path, text, varargin), apolom_note(text); endfunction
 function hilite_obj(varargin), endfunction
 function unhilite_obj(varargin), endfunction
+
+// Where an expression cannot be evaluated, Xcos would quietly run with the value that was last saved.
+if ~isdef("setvalue") then load("SCI/modules/scicos/macros/scicos_scicos/lib"); end
+apolom_setvalue = setvalue;
+function varargout = setvalue(varargin)
+    varargout = list();
+    apolom_results = strcat("apolom_" + string(1:argn(1)), ",");
+    execstr("[" + apolom_results + "] = apolom_setvalue(varargin(:)); varargout = list(" + apolom_results + ");");
+    if ~varargout(1) && length(varargin) > 3 && varargin(4) <> [] then
+        apolom_note("Cannot use the parameters " + strcat(varargin(4), " | "));
+        error("a block has a parameter that cannot be evaluated");
+    end
+endfunction
 
 function apolom_status(folder, lines)
     mputl([lines(:); "end"], folder + "/apolom_status.txt");

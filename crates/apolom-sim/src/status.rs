@@ -33,6 +33,10 @@ impl Outcome {
         }
     }
 
+    pub(crate) fn has_begun(folder: &Path) -> bool {
+        folder.join(STATUS_FILE).exists()
+    }
+
     pub fn forget(folder: &Path) {
         _ = std::fs::remove_file(folder.join(STATUS_FILE));
     }

@@ -13,7 +13,7 @@ use crate::{Detail, digest};
 const NOT_DESIGN: &str = "id SSID ssIdNumber position labelPosition fontSize arrowSize midPoint dataLimits intersection \
     drawStyle windowPosition viewLimits zoomFactor screen viewObj subviewer treeNode linkNode machine chart firstTransition \
     firstJunction firstEvent firstData firstTarget ssIdHighWaterMark chartFileNumber visible subviewS slide created \
-    sfVersion editorLayout checksum checksumOld checksumNew sfDemoChecksum exportedFcnChecksum modified creator version";
+    sfVersion editorLayout checksum checksumOld checksumNew sfDemoChecksum exportedFcnChecksum modified creator version quantum";
 
 /// One chart and every object in it.
 struct Chart<'a> {
@@ -165,7 +165,9 @@ fn describe(objects: &[Node]) -> String {
         let text = object.param("labelString").unwrap_or_default();
         format!("{} {}  ({})", object.tag(), text.trim().replace('\n', "\n    "), facts.join(", "))
     };
-    let mut lines: Vec<_> = objects.iter().map(line).collect();
+    // A truth table's own cells say all that the objects made from them do.
+    let is_derived = |object: &Node| object.first("autogen").and_then(|own| own.param("isAutoCreated")).as_deref() == Some("1");
+    let mut lines: Vec<_> = objects.iter().filter(|object| !is_derived(object)).map(line).collect();
     lines.sort();
     lines.join("\n")
 }
@@ -176,7 +178,24 @@ fn collect_facts(node: Node, facts: &mut Vec<String>) {
     };
     let values = node.attributes().into_iter().chain(node.params());
     facts.extend(
-        values.filter(|(key, value)| !skipped(key) && !value.is_empty()).map(|(key, value)| format!("{key}={value}")),
+        values.filter(|(key, value)| !skipped(key) && !value.is_empty()).map(|(key, value)| format!("{key}={}", cells_in(&value))),
     );
-    node.sections().filter(|section| !skipped(section.tag())).for_each(|section| collect_facts(section, facts));
+    for section in node.sections() {
+        match section.attribute("PropName").filter(|_| section.is("Array")) {
+            Some(name) if skipped(&name) => {}
+            Some(name) => {
+                let cells = section.descendants().filter(|cell| cell.children().next().is_none());
+                facts.push(format!("{name}={}", cells.map(Node::text).collect::<Vec<_>>().join("|")));
+            }
+            None if skipped(section.tag()) => {}
+            None if section.children().next().is_none() && !section.text().trim().is_empty() => facts.push(format!("{}={}", section.tag(), section.text())),
+            None => collect_facts(section, facts),
+        }
+    }
+}
+
+/// Between braces, a cell array of text is one value: `100 C1x2{T"a",T"b"}`.
+fn cells_in(value: &str) -> String {
+    let cells = || value.strip_prefix("100 C")?.split_once("{T\"")?.1.strip_suffix("\"}");
+    cells().map_or_else(|| value.into(), |cells| cells.replace("\",T\"", "|"))
 }

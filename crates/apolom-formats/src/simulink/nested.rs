@@ -50,7 +50,10 @@ fn outline(node: Node, path: &str, lines: &mut Vec<String>) {
         let is_leaf = child.is_param() || child.children().next().is_none();
         let key = if child.is_param() { child.key() } else { property_of(child).unwrap_or(child.tag().into()) };
         if is_leaf && !is_storage(&key) && (child.is_param() || !child.text().trim().is_empty()) {
-            lines.push(format!("{path}{key} = {}", value(child)));
+            // Between braces, even one number stands in brackets.
+            let text = value(child);
+            let number = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|own| own.parse::<f64>().is_ok());
+            lines.push(format!("{path}{key} = {}", number.unwrap_or(&text)));
         }
         if !child.is_param() {
             outline(child, &format!("{path}{key}."), lines);

@@ -19,7 +19,7 @@ const STAMPS: &str = "Name Version MdlSubVersion Created Creator UpdateHistory M
     ModifiedDateFormat LastModifiedDate RTWModifiedTimeStamp ModelVersionFormat SavedCharacterEncoding LastSavedArchitecture \
     ModelUUID SLXCompressionType SaveDefaultBlockParams LibraryVersion ModelReferenceVersion CopyOfModelName \
     GraphicalInterface PropagatedSignals LibrarySourceProduct SourceProductName SourceProductBaseCode DataLoggingOverride \
-    SolverInfoToggleStatus IsAutoAppliedInSIP simulink/bddefaults.xml simulink/bddefaults.json simulink/ScheduleCore.xml";
+    ConfigurationManager SolverInfoToggleStatus IsAutoAppliedInSIP simulink/bddefaults.xml simulink/bddefaults.json simulink/ScheduleCore.xml";
 const STAMP_PREFIXES: [&str; 3] = ["metadata/", "simulink/graphicalInterface", "simulink/configSetInfo"];
 
 pub fn weigh(name: &str) -> Weight {

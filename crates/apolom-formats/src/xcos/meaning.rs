@@ -129,7 +129,9 @@ pub fn name_all(blocks: &mut [Block]) {
         blocks.iter().for_each(|block| *uses.entry(block.name.clone()).or_default() += 1);
         for (place, block) in blocks.iter_mut().enumerate().filter(|(_, block)| uses[&block.name] > 1) {
             let mark = digest(block.id.as_deref().unwrap_or_default().as_bytes());
-            block.name += &[format!("#{}", &mark[..4]), mark[4..12].to_owned(), format!("-{place}")][round];
+            let mark = &[format!("#{}", &mark[..4]), mark[4..12].to_owned(), format!("-{place}")][round];
+            block.name += mark;
+            block.traits.mark_length += mark.len();
         }
     }
 }

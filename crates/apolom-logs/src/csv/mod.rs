@@ -1,6 +1,7 @@
 //! CSV and TSV, as spreadsheets, the Simulation Data Inspector and `writetimetable` write them.
 
 mod cell;
+mod growing;
 mod header;
 mod rows;
 
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use apolom_diag::{Diagnostic, Result};
-use apolom_trace::{Reading, Signal, Stream, Table, TableInfo};
+use apolom_trace::{Growth, Reading, Signal, Stream, Table, TableInfo};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::{Log, Options};
@@ -36,22 +37,30 @@ fn unreadable(error: std::io::Error) -> Diagnostic {
 }
 
 impl Origin {
-    fn open(&self) -> Result<Input> {
+    fn open(&self, growth: Option<Growth>) -> Result<Input> {
         match self {
-            Self::File(path) => Ok(as_utf8(File::open(path).map_err(unreadable)?)),
-            Self::Pipe(input) => input.lock().ok().and_then(|mut input| input.take()).ok_or_else(|| {
-                Diagnostic::error("a pipe can be read only once, and this needs it twice")
-                    .help("save it to a file first")
-                    .into()
-            }),
+            Self::File(path) => {
+                let file = File::open(path).map_err(unreadable)?;
+                Ok(if let Some(growth) = growth { as_utf8(growing::Tail(file, growth)) } else { as_utf8(file) })
+            }
+            Self::Pipe(input) => {
+                let pipe = input.lock().ok().and_then(|mut input| input.take()).ok_or_else(|| {
+                    Diagnostic::error("a pipe can be read only once, and this needs it twice")
+                        .help("save it to a file first")
+                })?;
+                Ok(if growth.is_some() { Box::new(growing::Polled::new(pipe)) } else { pipe })
+            }
         }
     }
 }
 
 pub fn read_file(path: &Path, options: &Options) -> Result<Log> {
     let (origin, mut head) = (Origin::File(path.into()), Vec::new());
-    origin.open()?.take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(unreadable)?;
-    let header = Header::parse(&head, head.len() < HEAD_BYTES, options)?;
+    origin.open(None)?.take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(unreadable)?;
+    let header = Header::parse(&head, head.len() < HEAD_BYTES && !options.may_grow, options)?;
+    if options.may_grow && !header.has_rows {
+        return Diagnostic::error("the log has no whole row yet").into();
+    }
     Ok(log(&path.display().to_string(), origin, header))
 }
 
@@ -115,9 +124,7 @@ impl Table for CsvTable {
     }
 
     fn stream(&self, reading: &Reading) -> Result<Box<dyn Stream>> {
-        let input = self.origin.open().map_err(|error| error.in_file(&self.info.file))?;
-        let is_file = matches!(*self.origin, Origin::File(_));
-        let reading = Reading { growth: reading.growth.clone().filter(|_| is_file), ..reading.clone() };
+        let input = self.origin.open(reading.growth.clone()).map_err(|error| error.in_file(&self.info.file))?;
         Ok(Box::new(rows::Rows::new(&self.info.file, input, self.header.clone(), self.time, reading)))
     }
 }

@@ -220,7 +220,6 @@ pub struct Rows {
     file: String,
     input: Input,
     parser: Parser,
-    reading: Reading,
     buffer: Vec<u8>,
     filled: usize,
     to_skip: usize,
@@ -230,7 +229,7 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn new(file: &str, input: Input, header: Arc<Header>, time: Option<usize>, reading: Reading) -> Self {
+    pub fn new(file: &str, input: Input, header: Arc<Header>, time: Option<usize>, reading: &Reading) -> Self {
         let mut is_wanted = vec![false; header.columns.len()];
         reading.columns.iter().chain(&time).for_each(|&column| is_wanted[column] = true);
         let has_several_clocks = header.columns.iter().filter(|column| column.is_time).count() > 1;
@@ -247,7 +246,6 @@ impl Rows {
             file: file.into(),
             input,
             parser,
-            reading,
             buffer: Vec::new(),
             filled: 0,
             to_skip,
@@ -259,14 +257,16 @@ impl Rows {
 
     /// Reads more text and parses its whole rows. At the end of the text, says why there is no more.
     fn advance(&mut self) -> Result<Option<Progress>> {
-        let may_grow = self.reading.growth.as_ref().is_some_and(|growth| !growth.has_stopped());
         self.buffer.resize(self.buffer.len().max(self.filled + READ_BYTES), 0);
-        let count = self.input.read(&mut self.buffer[self.filled..]).map_err(unreadable)?;
+        let count = match self.input.read(&mut self.buffer[self.filled..]) {
+            Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => return Ok(Some(Progress::Waiting)),
+            read => read.map_err(unreadable)?,
+        };
         self.filled += count;
         let start = self.to_skip.min(self.filled);
         self.to_skip -= start;
         let text = &self.buffer[start..self.filled];
-        let end = if count == 0 && !may_grow { text.len() } else { end_of_rows(text).unwrap_or(0) };
+        let end = if count == 0 { text.len() } else { end_of_rows(text).unwrap_or(0) };
         if end == 0 && text.len() > MAX_ROW_BYTES {
             let message = format!("line {} is over the limit of {} MB", self.line, MAX_ROW_BYTES >> 20);
             return Diagnostic::error(message).help("look for a quote that is never closed").into();
@@ -286,7 +286,7 @@ impl Rows {
         }
         self.buffer.copy_within(start + end..self.filled, 0);
         self.filled -= start + end;
-        Ok((count == 0 && end == 0).then_some(if may_grow { Progress::Waiting } else { Progress::Ended }))
+        Ok((count == 0 && end == 0).then_some(Progress::Ended))
     }
 }
 

@@ -70,7 +70,7 @@ struct Contents {
 pub fn read(path: &Path, file: File, version: Version, options: &Options) -> Result<Log> {
     let bytes = Bytes::of_file(file)?;
     let contents = match version {
-        Version::V4 => v4::read(&bytes)?,
+        Version::V4 => v4::read(&bytes, options.may_grow)?,
         Version::Level5 { big_endian } => level5::read(&bytes, big_endian)?,
         Version::Hdf5 => v73::read(path, &bytes)?,
     };

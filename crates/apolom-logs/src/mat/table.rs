@@ -71,14 +71,15 @@ impl Table for MatTable {
             let reader = Reader::new(&part.numbers, part.width as u64, self.rows(), part.along, group.len());
             Source { part, reader, elements: group.iter().map(|&(_, element, slot)| (element, slot)).collect() }
         };
+        let following = self.growing.clone().zip(reading.growth.clone());
         Ok(Box::new(Cursor {
+            rows: if following.is_some() { 0 } else { self.rows() },
             sources: wanted.chunk_by(|a, b| a.0 == b.0).map(source).collect(),
             columns: reading.columns.len(),
-            following: self.growing.clone().zip(reading.growth.clone()),
+            following,
             time: self.time,
             seconds_per_unit: self.seconds_per_unit,
             file: self.info.file.clone(),
-            rows: self.rows(),
             at: 0,
         }))
     }
@@ -115,8 +116,10 @@ impl Cursor {
             part.numbers.place = Place::Flat(bytes.clone());
             *reader = Reader::new(&part.numbers, part.width as u64, rows, part.along, 0);
         }
-        self.rows = rows;
-        Ok(!is_closed && !has_stopped)
+        // The Xcos dumper writes its first sample again and again, until the model has settled.
+        let may_grow = !is_closed && !has_stopped;
+        self.rows = if may_grow && rows == 1 { 0 } else { rows };
+        Ok(may_grow)
     }
 
     fn fill(&mut self, block: &mut Block) -> Result<Progress> {

@@ -77,7 +77,7 @@ impl Growing {
     }
 }
 
-pub fn read(file: &Bytes) -> Result<Contents> {
+pub fn read(file: &Bytes, may_grow: bool) -> Result<Contents> {
     let (mut contents, mut budget, mut at) = (Contents::default(), Budget::default(), 0);
     let named_header = |at: u64| Header::at(file, at).and_then(|header| Some((header.name(file, at)?, header)));
     while at < file.len() {
@@ -85,7 +85,13 @@ pub fn read(file: &Bytes) -> Result<Contents> {
         let (name, mut header) = named_header(at).ok_or_else(|| damaged(format!("no matrix starts at byte {at}")))?;
         let data = at + HEADER_BYTES as u64 + header.name_length;
         let record_bytes = header.rows * header.element.size() as u64;
-        let is_unfinished = header.columns == 0 && header.rows > 1 && header.kind == 0 && named_header(data).is_none();
+        // Some writers know the count of samples from the start.
+        let is_short = may_grow
+            && at == 0
+            && header.rows < header.columns
+            && record_bytes.saturating_mul(header.columns) > file.len() - data;
+        let is_unfinished =
+            (is_short || header.columns == 0 && named_header(data).is_none()) && header.rows > 1 && header.kind == 0;
         if is_unfinished {
             header.columns = (file.len() - data) / record_bytes;
             let recovered = apolom_diag::plural(header.columns, "sample");
@@ -110,7 +116,7 @@ pub fn read(file: &Bytes) -> Result<Contents> {
 }
 
 pub fn time_reached(file: std::fs::File) -> Option<f64> {
-    let growing = read(&Bytes::of_file(file).ok()?).ok()?.growing?;
+    let growing = read(&Bytes::of_file(file).ok()?, true).ok()?.growing?;
     let (samples, count, _) = growing.poll().ok()?;
     let mut stamp = [0; 8];
     samples.read_at(count.checked_sub(1)? * growing.record_bytes, &mut stamp).ok()?;

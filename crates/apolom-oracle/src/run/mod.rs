@@ -146,7 +146,7 @@ impl<'a> Run<'a> {
         let total = readers.iter().map(|(table, _)| self.tables[*table].info().rows).sum();
         let is_live = self.settings.growth.is_some();
         let mut batches: Vec<_> = readers.iter().map(|_| Batch::default()).collect();
-        rayon::scope(|_| {
+        let mut stream = || {
             loop {
                 let is_last = readers.iter().all(|(_, reader)| reader.has_ended);
                 let mut judge = |batches: &[Batch]| groups.par_iter_mut().for_each(|group| group.take(batches));
@@ -169,7 +169,9 @@ impl<'a> Run<'a> {
                     return Ok(false);
                 }
             }
-        })
+        };
+        // Inside the pool no batch has to wake a thread, but a watcher that waits must not hold one.
+        if is_live { stream() } else { rayon::scope(|_| stream()) }
     }
 }
 
@@ -181,7 +183,7 @@ fn read_abreast(readers: &mut [(usize, Reader)], is_live: bool) -> Result<Vec<Ba
         .map(|(_, reader)| reader.span.1)
         .fold(f64::INFINITY, f64::min);
     let read = |(_, reader): &mut (usize, Reader)| match reader.span.0 <= slowest || is_live {
-        true => reader.batch(is_live),
+        true => reader.batch(),
         false => Ok(Batch { blocks: Vec::new(), has_ended: reader.has_ended }),
     };
     readers.par_iter_mut().map(read).collect::<Vec<_>>().into_iter().collect()

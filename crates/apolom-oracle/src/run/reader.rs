@@ -46,10 +46,9 @@ impl Reader {
         })
     }
 
-    /// With `is_live`, one block is enough, since the next may be slow to come.
-    pub fn batch(&mut self, is_live: bool) -> Result<Batch> {
+    pub fn batch(&mut self) -> Result<Batch> {
         let (mut batch, mut values) = (Batch::default(), 0);
-        while !self.has_ended && values < if is_live { 1 } else { BATCH_VALUES } {
+        while !self.has_ended && values < BATCH_VALUES {
             let is_full = self.lent.len() > SPARE_BLOCKS;
             let spare = self.lent.pop_front_if(|block| is_full || Arc::strong_count(block) == 1);
             let mut block = spare.and_then(Arc::into_inner).unwrap_or_default();

@@ -1,5 +1,6 @@
 //! The verdicts on one run.
 
+mod event;
 pub(crate) mod junit;
 mod terminal;
 
@@ -9,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{HashedFile, SchemaVersion};
+pub use event::Event;
 
 /// From the best to the worst.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

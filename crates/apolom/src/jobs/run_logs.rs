@@ -85,6 +85,10 @@ impl Sources {
     }
 
     pub fn open(&self) -> Result<RunLogs> {
+        self.open_as(false)
+    }
+
+    pub(crate) fn open_as(&self, may_grow: bool) -> Result<RunLogs> {
         let Found { files, mut mapped, records } = self.find()?;
         if files.is_empty() {
             let places: Vec<_> = self.paths.iter().map(|path| path.display().to_string()).collect();
@@ -95,7 +99,7 @@ impl Sources {
         }
         let open = |(path, given): &(PathBuf, Option<String>)| {
             let tapped = mapped.get(&file_name(path));
-            let options = Options { time: self.time.clone(), is_dumped: tapped.is_some() };
+            let options = Options { time: self.time.clone(), is_dumped: tapped.is_some(), may_grow };
             let mut log = match path.to_str() {
                 Some(STANDARD_INPUT) => Log::from_pipe("standard input", Box::new(std::io::stdin()), &options)?,
                 _ => Log::open(path, &options)?,

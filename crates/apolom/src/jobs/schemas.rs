@@ -22,6 +22,7 @@ pub fn all() -> Vec<(&'static str, String)> {
         ("inspect", schema_for!(Inspection)),
         ("signals", schema_for!(SignalList)),
         ("check", schema_for!(apolom_report::check::CheckReport)),
+        ("follow", schema_for!(apolom_report::check::Event)),
         ("lint", schema_for!(apolom_report::check::LintReport)),
         ("logs", schema_for!(apolom_report::logs::LogListing)),
     ];

@@ -1,29 +1,24 @@
 //! `check` and `lint`: a spec against the logs of a run, or against nothing but a mapping.
 
 mod describe;
+mod follow;
+mod session;
 mod signals;
 
 use std::path::PathBuf;
 
-use apolom_diag::{Diagnostic, Error, Result, Source};
-use apolom_formats::digest;
+use apolom_diag::{Diagnostic, Result, Source};
 use apolom_instrument::Mapping;
-use apolom_oracle::{Binding, Ending, Run, Settings, Watcher};
-use apolom_report::check::{CheckReport, LintReport, LogFile, ViolationKind};
-use apolom_report::{HashedFile, SchemaVersion};
-use apolom_spec::{Options, Program, Spec, lower};
-use apolom_trace::Labels;
-use rayon::prelude::*;
+use apolom_oracle::Watcher;
+use apolom_report::SchemaVersion;
+use apolom_report::check::{CheckReport, LintReport, ViolationKind};
+use apolom_spec::{Options, Spec, lower};
 
-use super::logs::nothing_in;
+use super::progress::Progress;
 use super::run_logs::{RunLogs, Sources};
-use signals::{Logged, Mapped};
-
-/// Larger logs are hashed only on request, since that takes longer than judging them.
-const HASHED_BY_DEFAULT: u64 = 32 << 20;
-
-/// A continuous signal with fewer samples than this gets a warning.
-const SPARSE_SAMPLES: u64 = 50;
+pub use follow::Follower;
+use session::Session;
+use signals::Mapped;
 
 /// How to judge, whichever logs are judged.
 #[derive(Debug, Clone)]
@@ -99,112 +94,43 @@ pub(crate) fn is_within(name: &str, outer: &str) -> bool {
     name.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-pub fn run(request: &Request, watcher: &mut dyn Watcher) -> Result<Checked<CheckReport>> {
+pub fn run(request: &Request, progress: &dyn Progress) -> Result<Checked<CheckReport>> {
     let spec = Spec::read(&request.specs)?;
     // Mistakes in the text come first, whatever is wrong with the logs.
     let logs =
         request.sources.open().or_else(|error| lower(&spec, &Mapped(None), &request.judging.spec).and(Err(error)))?;
-    judge(&spec, &logs, &request.judging, watcher)
+    judge(&spec, logs, &request.judging, progress)
+}
+
+pub fn follow(request: &Request, follower: &Follower) -> Result<Checked<CheckReport>> {
+    let followed = follower.follow(&Spec::read(&request.specs)?, &request.sources, &request.judging)?;
+    followed.ok_or_else(|| Diagnostic::error("stopped before the logs began").into())
+}
+
+struct Bar<'a>(&'a dyn Progress);
+
+const TASK: &str = "checking";
+
+impl Watcher for Bar<'_> {
+    fn progress(&mut self, done: u64, total: Option<u64>) {
+        self.0.working(TASK, total.map(|total| done as f64 / total as f64));
+    }
 }
 
 pub(crate) fn judge(
     spec: &Spec,
-    logs: &RunLogs,
+    logs: RunLogs,
     judging: &Judging,
-    watcher: &mut dyn Watcher,
+    progress: &dyn Progress,
 ) -> Result<Checked<CheckReport>> {
-    if logs.catalog.signals().is_empty() {
-        return nothing_in(logs).into();
-    }
-    if let Some((log, why)) =
-        logs.logs.iter().find_map(|log| Some((log, log.unfinished.as_ref()?))).filter(|_| !judging.is_prefix)
-    {
+    let unfinished = logs.logs.iter().find_map(|log| Some((log, log.unfinished.as_ref()?)));
+    if let Some((log, why)) = unfinished.filter(|_| !judging.is_prefix && !logs.catalog.signals().is_empty()) {
         return Diagnostic::error(format!("the log is unfinished: {why}"))
             .in_file(&log.file)
             .help("run the simulation to its end, or pass --prefix to judge it as far as it goes")
             .into();
     }
-    let labels = Labels::default();
-    let program = lower(spec, &Logged { logs, labels: labels.clone() }, &judging.spec)?;
-    let bindings = bind(&program, logs)?;
-    let ending = if judging.is_prefix { Ending::Prefix } else { Ending::Closed(judging.end_time.or(logs.end_time())) };
-    let settings = Settings {
-        ending,
-        most_instants: judging.most_instants,
-        most_violations: judging.most_violations,
-        growth: None,
-    };
-    let outcomes =
-        Run { program: &program, tables: &logs.catalog.tables, bindings: &bindings, labels: labels.clone(), settings }
-            .judge(watcher)?;
-    let hashed = |source: &Source| HashedFile { path: source.name().into(), sha256: digest(source.text().as_bytes()) };
-    let report = CheckReport {
-        specs: spec.sources.iter().map(hashed).collect(),
-        logs: logs.logs.par_iter().map(|log| describe_log(&log.file, judging)).collect(),
-        warnings: doubts(&program, logs),
-        ..describe::report(&program, &outcomes, &labels, logs, judging)
-    };
-    let warnings = program.warnings.into_iter().chain(report.warnings.iter().map(Diagnostic::warning)).collect();
-    Ok(Checked { report, warnings })
-}
-
-fn doubts(program: &Program, logs: &RunLogs) -> Vec<String> {
-    let is_read = |name: &String| program.inputs.iter().any(|(input, _)| input.signal == *name);
-    let continuous = logs
-        .records
-        .iter()
-        .flat_map(|record| &record.signals)
-        .filter(|signal| signal.continuous && is_read(&signal.name));
-    let sparse = continuous.filter_map(|signal| {
-        let samples = logs.catalog.tables[logs.catalog.find(&signal.name).ok()?.table].info().rows.filter(|&rows| rows < SPARSE_SAMPLES)?;
-        Some(format!(
-            "`{}` is continuous but has only {}, so what it did between them is not judged; set `sample_period` in the mapping",
-            signal.name,
-            apolom_diag::plural(samples, "sample")
-        ))
-    });
-    logs.records.iter().flat_map(|record| record.warnings.clone()).chain(sparse).collect()
-}
-
-fn describe_log(path: &str, judging: &Judging) -> LogFile {
-    let bytes = std::fs::metadata(path).ok().filter(|file| file.is_file()).map(|file| file.len());
-    let is_hashed = bytes.is_some_and(|bytes| bytes <= HASHED_BY_DEFAULT || judging.hashes_every_log);
-    LogFile {
-        path: path.into(),
-        bytes,
-        sha256: is_hashed.then(|| super::files::digest_of(path.as_ref()).ok()).flatten(),
-    }
-}
-
-fn bind(program: &Program, logs: &RunLogs) -> Result<Vec<Binding>> {
-    let (mut found, mut bindings) = (std::collections::HashMap::new(), Vec::new());
-    for (input, _) in &program.inputs {
-        if !found.contains_key(&input.signal) {
-            found.insert(&input.signal, logs.catalog.find(&input.signal)?);
-        }
-        let signal = &found[&input.signal];
-        let is_enumerated = signal.is_text && !program.free_text.contains(&input.signal);
-        bindings.push(Binding { table: signal.table, column: signal.columns[input.element], is_enumerated });
-    }
-    let mut problems = Vec::new();
-    for requirement in &program.requirements {
-        let table = |&input: &usize| logs.catalog.tables[bindings[input].table].info();
-        let untimed = requirement.inputs.iter().find(|input| !table(input).is_timed);
-        let is_mixed = requirement
-            .inputs
-            .iter()
-            .any(|input| Some(bindings[*input].table) != untimed.map(|&untimed| bindings[untimed].table));
-        if let Some(input) = untimed.filter(|_| requirement.uses_time || is_mixed) {
-            let message = format!(
-                "`{}` needs the time of `{}`, which its log does not give",
-                requirement.id, program.inputs[*input].0.signal
-            );
-            problems.push(
-                Diagnostic::error(message)
-                    .in_file(&table(input).file)
-                    .help("name the column or variable that holds time with --time"),
-            );
-        }
-    }
-    Error::check(problems).map(|()| bindings)
+    let checked = Session::new(spec, logs, judging)?.judge(None, &mut Bar(progress));
+    progress.done(TASK, None);
+    checked
 }

@@ -58,10 +58,11 @@ pub fn change(change: &Change, [old, new]: [&ApolomTree; 2]) -> ModelChange {
             (ChangeKind::Layout, new.path(is), Some("position".into()), place(old, was), place(new, is))
         }
         Change::Param { blocks, name, before, after, .. } => {
-            let kind = if matches!(&**name, "Script" | "Chart" | "Stateflow" | "context") {
-                ChangeKind::Code
-            } else {
-                ChangeKind::Parameter
+            let is_binary = [before, after].into_iter().flatten().all(|value| value.starts_with("binary data ") || value.starts_with("bdmxdata:"));
+            let kind = match &**name {
+                "Script" | "Chart" | "Stateflow" | "context" => ChangeKind::Code,
+                _ if is_binary => ChangeKind::Opaque,
+                _ => ChangeKind::Parameter,
             };
             (kind, new.path(blocks.1), Some(name.to_string()), text(before), text(after))
         }
@@ -100,4 +101,31 @@ pub fn change(change: &Change, [old, new]: [&ApolomTree; 2]) -> ModelChange {
         Weight::Stamp => ChangeKind::Stamp,
     };
     ModelChange { kind, path, name, before, after, signals: None, requirements: None }
+}
+
+/// Each release adds and drops settings by the hundred. As one change, they leave the others in sight.
+pub fn fold_settings_of_one_release(changes: &mut Vec<ModelChange>) {
+    let is_setting = |change: &mut ModelChange| {
+        let is_of_model =
+            change.kind == ChangeKind::Solver || change.kind == ChangeKind::Parameter && change.path.is_empty();
+        let is_callback = change.name.as_ref().is_some_and(|name| name.ends_with("Fcn") && !name.contains('.'));
+        is_of_model && !is_callback && change.before.is_some() != change.after.is_some()
+    };
+    let settings: Vec<_> = changes.extract_if(.., is_setting).collect();
+    let listed = |side: fn(&ModelChange) -> &Option<String>| {
+        Some(
+            settings
+                .iter()
+                .filter_map(|own| Some(format!("{} = {}\n", own.name.as_ref()?, side(own).as_ref()?)))
+                .collect(),
+        )
+    };
+    changes.extend(settings.first().map(|first| ModelChange {
+        kind: ChangeKind::Parameter,
+        path: String::new(),
+        name: Some(format!("{} that only one of the two releases writes", plural(settings.len(), "setting"))),
+        before: listed(|own| &own.before),
+        after: listed(|own| &own.after),
+        ..first.clone()
+    }));
 }

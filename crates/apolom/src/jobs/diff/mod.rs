@@ -111,6 +111,9 @@ pub fn run(request: &Request) -> Result<DiffReport> {
     if let Some(mapping) = &request.mapping {
         reach::annotate(&mut changes, &shown, [&old, &new], &difference, mapping, &request.specs)?;
     }
+    if trees[0].release != trees[1].release {
+        describe::fold_settings_of_one_release(&mut changes);
+    }
     changes.sort_by(|a, b| a.path.cmp(&b.path));
     let report = DiffReport {
         old: request.old.display().to_string(),

@@ -1,11 +1,12 @@
 //! `run`: instruments, simulates and judges the cases of a project.
 
 mod baseline;
+mod fail_fast;
 mod plan;
 
 use std::path::PathBuf;
 
-use apolom_diag::Result;
+use apolom_diag::{Diagnostic, Result};
 use apolom_report::instrument::CopyStatus;
 use apolom_report::run::{CaseResult, RunReport};
 use apolom_report::simulation::{RunRecord, RunStatus};
@@ -28,6 +29,8 @@ pub struct Request {
     /// Simulate also what is up to date.
     pub is_forced: bool,
     pub updates_baselines: bool,
+    /// Stop each simulation at its first failure.
+    pub fails_fast: bool,
 }
 
 pub fn run(project: &Project, request: &Request, progress: &dyn Progress) -> Result<Checked<RunReport>> {
@@ -48,20 +51,33 @@ pub fn run(project: &Project, request: &Request, progress: &dyn Progress) -> Res
     simulations.retain(|(place, _)| records[*place].is_none());
     let launch = Launch { time_limit: request.launch.time_limit.or(project.file.timeout), ..request.launch.clone() };
     let campaign = Campaign::new(simulations.iter().map(|(_, simulation)| simulation).collect(), &launch, progress);
-    for ((place, _), record) in simulations.iter().zip(campaign.run()?) {
-        records[*place] = Some(record);
+    let can_follow = simulations.iter().all(|(_, simulation)| simulation.can_be_followed());
+    if request.fails_fast && !can_follow {
+        warnings.push(Diagnostic::warning(
+            "Simulink writes MAT v7.3, which cannot be followed, so each simulation runs to its end",
+        ));
     }
-    let judged: Vec<_> = plans.par_iter().zip(records).map(|(plan, record)| judge(plan, record, request)).collect();
+    let ended = match request.fails_fast && can_follow {
+        true => fail_fast::run(campaign, &simulations.iter().map(|(place, _)| &plans[*place]).collect::<Vec<_>>())?,
+        false => campaign.run()?.into_iter().map(|record| (record, None)).collect(),
+    };
+    let mut results: Vec<_> =
+        records.into_iter().map(|simulation| CaseResult { simulation, ..CaseResult::default() }).collect();
+    for ((place, _), (record, early)) in simulations.iter().zip(ended) {
+        results[*place].check = early.filter(|_| record.status == RunStatus::Stopped);
+        results[*place].simulation = Some(record);
+    }
+    let judged: Vec<_> = plans.par_iter().zip(results).map(|(plan, result)| judge(plan, result, request)).collect();
     let cases = judged.into_iter().collect::<Result<Vec<_>>>()?;
     for case in &cases {
         let doubts = case.check.iter().flat_map(|check| &check.warnings);
-        warnings.extend(doubts.map(|doubt| apolom_diag::Diagnostic::warning(format!("case {}: {doubt}", case.name))));
+        warnings.extend(doubts.map(|doubt| Diagnostic::warning(format!("case {}: {doubt}", case.name))));
     }
     Ok(Checked { report: RunReport::of(cases, request.judging.is_strict), warnings })
 }
 
 /// Brings the copy up to date, and returns its path.
-pub(crate) fn instrumented(project: &Project, warnings: &mut Vec<apolom_diag::Diagnostic>) -> Result<PathBuf> {
+pub(crate) fn instrumented(project: &Project, warnings: &mut Vec<Diagnostic>) -> Result<PathBuf> {
     let mut request = instrument::Request {
         model: project.model()?,
         mapping: project.mapping(),
@@ -75,12 +91,12 @@ pub(crate) fn instrumented(project: &Project, warnings: &mut Vec<apolom_diag::Di
     if report.status == CopyStatus::OutOfDate {
         instrument::run(&instrument::Request { mode: Mode::Write, ..request })?;
     }
-    warnings.extend(report.warnings.iter().map(apolom_diag::Diagnostic::warning));
+    warnings.extend(report.warnings.iter().map(Diagnostic::warning));
     Ok(copy)
 }
 
-fn judge(plan: &CasePlan, simulation: Option<RunRecord>, request: &Request) -> Result<CaseResult> {
-    let mut result = CaseResult { name: plan.case.name.clone(), simulation, ..CaseResult::default() };
+fn judge(plan: &CasePlan, mut result: CaseResult, request: &Request) -> Result<CaseResult> {
+    result.name = plan.case.name.clone();
     if result.simulation.as_ref().is_none_or(|record| record.status == RunStatus::Finished) {
         let sources = plan.sources();
         result.check = plan.judge(&sources)?;

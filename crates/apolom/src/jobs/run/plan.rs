@@ -74,7 +74,7 @@ impl<'a> CasePlan<'a> {
     }
 
     pub fn judge(&self, sources: &Sources) -> Result<Option<CheckReport>> {
-        let judge = |spec| Ok(check::judge(spec, &sources.open()?, &self.judging, &mut ())?.report);
+        let judge = |spec| Ok(check::judge(spec, sources.open()?, &self.judging, &())?.report);
         let in_case = |problem: Diagnostic| problem.help(format!("this is in the case `{}`", self.case.name));
         self.spec.as_ref().map(judge).transpose().map_err(|error: apolom_diag::Error| error.map(in_case))
     }

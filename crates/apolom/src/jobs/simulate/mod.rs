@@ -124,8 +124,12 @@ impl Simulation {
         outputs.commit().map(|()| (record, path))
     }
 
+    pub fn can_be_followed(&self) -> bool {
+        self.simulator == Simulator::Scilab
+    }
+
     fn share_done(&self) -> Option<f64> {
-        let signals = self.record.signals.iter().filter(|_| self.simulator == Simulator::Scilab).take(4);
+        let signals = self.record.signals.iter().filter(|_| self.can_be_followed()).take(4);
         let times = signals.filter_map(|signal| apolom_logs::time_reached(&self.job.logs.join(&signal.log)));
         Some(times.reduce(f64::max)? / self.expected_end?)
     }

@@ -1,0 +1,190 @@
+//! `check --follow`: judging logs while they are written.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_oracle::{Outcome, Watcher};
+use apolom_report::check::{CheckReport, RequirementResult, Violation};
+use apolom_report::simulation::RunStatus;
+use apolom_spec::{Spec, lower};
+use apolom_trace::Growth;
+
+use super::session::Session;
+use super::signals::Mapped;
+use super::{Checked, Judging};
+use crate::jobs::progress::Progress;
+use crate::jobs::run_logs::{STANDARD_INPUT, Sources};
+use crate::jobs::simulate::record::Trust;
+
+const POLL: Duration = Duration::from_millis(10);
+/// Working out what is certain takes at most about one part in this many of the time.
+const NEWS_SHARE: u32 = 10;
+const PATIENCE: Duration = Duration::from_secs(2);
+const WAITING: &str = "still waiting:";
+
+pub struct Follower<'a> {
+    /// The logs have ended once none has grown for this long.
+    pub idle_limit: Option<Duration>,
+    /// Says when to stop, and to report on the logs as the beginning of a run.
+    pub has_seen_enough: &'a (dyn Fn() -> bool + Sync),
+    /// Is told of each violation once, as soon as it is certain.
+    pub violated: &'a (dyn Fn(&RequirementResult, &Violation) + Sync),
+    pub progress: &'a dyn Progress,
+}
+
+struct Watch<'a> {
+    follower: &'a Follower<'a>,
+    sources: &'a Sources,
+    growth: Growth,
+    /// The total size of the logs, and since when.
+    size: (u64, Instant),
+    /// For each requirement, the last instant of each violation that was told, by its first.
+    told: HashMap<String, std::collections::BTreeMap<u64, u64>>,
+}
+
+impl Watch<'_> {
+    /// Waits a little, and looks for signs that the writer is done.
+    fn idle(&mut self) {
+        std::thread::sleep(POLL);
+        let found = Sources { trust: Trust::Any, ..self.sources.clone() }.find().unwrap_or_default();
+        let size = found.files.iter().filter_map(|(path, _)| path.metadata().ok()).map(|file| file.len()).sum();
+        if size != self.size.0 {
+            self.size = (size, Instant::now());
+        }
+        let is_over = |status| !matches!(status, RunStatus::Started | RunStatus::Scripted);
+        let is_recorded = !found.records.is_empty() && found.records.iter().all(|record| is_over(record.status));
+        if is_recorded || self.follower.idle_limit.is_some_and(|limit| self.size.1.elapsed() > limit) {
+            self.growth.stop();
+        }
+    }
+
+    /// An interval can grow at both ends as more is decided, so one that overlaps a known one is no news.
+    fn tell(&mut self, report: &CheckReport) {
+        for requirement in &report.requirements {
+            let told = self.told.entry(requirement.id.clone()).or_default();
+            for violation in &requirement.violations {
+                let (first, last) = (violation.range.first, violation.range.last);
+                if told.range(..=last).next_back().is_none_or(|(_, &end)| end < first) {
+                    (self.follower.violated)(requirement, violation);
+                }
+                told.entry(first).and_modify(|end| *end = last.max(*end)).or_insert(last);
+            }
+        }
+    }
+}
+
+struct Live<'a, 'w> {
+    watch: &'a mut Watch<'w>,
+    session: &'a Session<'a>,
+    has_unseen_rows: bool,
+    /// When news was last asked for, and when it may be again.
+    asked: Instant,
+    due: Instant,
+    was_stopped: bool,
+}
+
+impl Watcher for Live<'_, '_> {
+    fn wants_news(&mut self, is_idle: bool) -> bool {
+        self.has_unseen_rows |= !is_idle;
+        let is_due = self.has_unseen_rows && Instant::now() >= self.due;
+        if is_idle && !is_due {
+            self.watch.idle();
+        }
+        self.asked = Instant::now();
+        is_due || (self.watch.follower.has_seen_enough)()
+    }
+
+    fn news(&mut self, outcomes: &[Outcome]) -> bool {
+        self.watch.tell(&self.session.verdicts(outcomes));
+        (self.has_unseen_rows, self.due) = (false, Instant::now() + self.asked.elapsed() * NEWS_SHARE);
+        self.was_stopped = (self.watch.follower.has_seen_enough)();
+        !self.was_stopped
+    }
+}
+
+fn is_pipe(path: &Path) -> bool {
+    path.as_os_str() == STANDARD_INPUT || path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+}
+
+impl Follower<'_> {
+    /// Gives nothing if it had seen enough before the logs began.
+    pub fn follow(&self, spec: &Spec, sources: &Sources, judging: &Judging) -> Result<Option<Checked<CheckReport>>> {
+        lower(spec, &Mapped(None), &judging.spec)?;
+        let mut watch = Watch {
+            follower: self,
+            sources,
+            growth: Growth::default(),
+            size: (0, Instant::now()),
+            told: HashMap::new(),
+        };
+        let Some(session) = self.wait_for_logs(spec, judging, &mut watch)? else { return Ok(None) };
+        let (growth, now) = (watch.growth.clone(), Instant::now());
+        let mut live = Live {
+            watch: &mut watch,
+            session: &session,
+            has_unseen_rows: false,
+            asked: now,
+            due: now,
+            was_stopped: false,
+        };
+        let mut checked = session.judge(Some(growth), &mut live)?;
+        if live.was_stopped {
+            checked.report.prefix = true;
+        } else if !sources.paths.iter().any(|path| is_pipe(path)) {
+            // Only now can the files be held against their record, which also knows when the run ended.
+            while session.logs.records.iter().any(|record| record.status == RunStatus::Started)
+                && !watch.growth.has_stopped()
+                && !(self.has_seen_enough)()
+            {
+                watch.idle();
+            }
+            checked = super::judge(spec, sources.open()?, judging, &())?;
+        }
+        watch.tell(&checked.report);
+        Ok(Some(checked))
+    }
+
+    fn wait_for_logs<'a>(
+        &self,
+        spec: &'a Spec,
+        judging: &'a Judging,
+        watch: &mut Watch,
+    ) -> Result<Option<Session<'a>>> {
+        let trust = if watch.sources.trust == Trust::Current { Trust::Begun } else { Trust::Any };
+        let (sources, started, mut has_explained) = (Sources { trust, ..watch.sources.clone() }, Instant::now(), false);
+        while !(self.has_seen_enough)() {
+            let files = sources.find().unwrap_or_default().files;
+            files
+                .iter()
+                .filter(|(path, _)| !is_pipe(path))
+                .try_for_each(|(path, _)| apolom_logs::check_followable(path))?;
+            let may_grow = !watch.growth.has_stopped();
+            let error = match sources.open_as(may_grow) {
+                // A file that the user named has all its columns once it can be read, so a missing signal will not come.
+                Ok(logs)
+                    if !sources.paths.iter().any(|path| {
+                        path.is_dir() || path.extension().is_some_and(|end| end == "mat" || end == "json")
+                    }) =>
+                {
+                    return Session::new(spec, logs, judging).map(Some);
+                }
+                opened => match opened.and_then(|logs| Session::new(spec, logs, judging)) {
+                    Ok(session) => return Ok(Some(session)),
+                    Err(error) => error,
+                },
+            };
+            if !may_grow || sources.paths.iter().any(|path| is_pipe(path)) {
+                return Err(if may_grow { error } else { watch.sources.open().err().unwrap_or(error) });
+            }
+            if !has_explained && started.elapsed() > PATIENCE {
+                self.progress
+                    .done(WAITING, error.diagnostics().first().map(|first: &Diagnostic| first.message.as_str()));
+                has_explained = true;
+            }
+            watch.idle();
+        }
+        Ok(None)
+    }
+}
