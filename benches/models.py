@@ -30,7 +30,7 @@ def tapping(model: Path, folder: Path) -> list[str]:
 def diffing(model: Path, folder: Path) -> list[str]:
     with zipfile.ZipFile(model) as old, zipfile.ZipFile(folder / "new.slx", "w", zipfile.ZIP_DEFLATED) as new:
         for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b'<P Name="Value">', b'<P Name="Value">1+', 1))
+            new.writestr(name, old.read(name).replace(b'<P Name="SourceType">', b'<P Name="SourceType">New ', 1))
     inspect = command([APOLOM, "inspect", model]).seconds
     diff = command([APOLOM, "diff", model, folder / "new.slx"], codes=[1]).seconds
     return [model.name, f"{inspect * 1000:.0f} ms", f"{diff * 1000:.0f} ms ({diff / inspect:.1f} x)"]

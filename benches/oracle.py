@@ -28,7 +28,7 @@ OPERATORS = [
 
 def check(spec: str, log: Path, *flags: str, repeats: int = 7) -> Timing:
     log.with_suffix(".trio").write_text(spec)
-    return command([APOLOM, "check", log.with_suffix(".trio"), log, "--format", "json", *flags], repeats, (0, 1))
+    return command([APOLOM, "check", log.with_suffix(".trio"), log, "--format=json", "--max-violations=10", *flags], repeats, (0, 1))
 
 
 def save(path: Path, signals: Signals, time: Any = None) -> Path:
@@ -92,7 +92,7 @@ def against_peers(work: Workload, log: Path, signals: Signals, peers: bool) -> l
     found, expected = json.loads(inside.output)["requirements"][0], work.by_hand(signals)[first : last + 1]
     if found["margin"] != expected.min() if work.has_margin else found["violated"] != np.count_nonzero(~expected):
         raise RuntimeError(f"{work.name}: Apolom disagrees with NumPy")
-    numpy = best(lambda: work.by_hand(load(log, list(work.signals))).min())
+    numpy = best(lambda: work.by_hand(load(log, ["time", *work.signals])).min())
     others = [peer(judge, work, signals, ours.seconds, log.parent) if peers else "" for judge in (by_sentil, by_rtamt)]
     ratio = ours.seconds / floor(log, len(work.signals), count)
     return [work.name, f"{ours.seconds * 1000:.0f} ms", f"{ratio:.1f} x", f"{numpy / ours.seconds:.1f} x", *others]

@@ -164,7 +164,8 @@ fn a_cell_of_a_truth_table_is_design() {
     let (Some(models), scratch) = (crate::simulink_corpus::models(), Scratch::new()) else { return };
     let model = &models.iter().find(|(path, _)| path.ends_with("model02_2013a.slx")).unwrap().0;
     let mut parts = crate::support::zipped::unpack(&std::fs::read(model).unwrap());
-    let edited = crate::support::zipped::text(&parts, "simulink/blockdiagram.xml").replace("\"char\">y=2;<", "\"char\">y=3;<");
+    let edited =
+        crate::support::zipped::text(&parts, "simulink/blockdiagram.xml").replace("\"char\">y=2;<", "\"char\">y=3;<");
     crate::support::zipped::set(&mut parts, "simulink/blockdiagram.xml", &edited);
     scratch.write("new.slx", crate::support::zipped::pack(&parts));
     assert_eq!(changes(model, &scratch.path("new.slx")), [(ChangeKind::Code, "Stateflow".into())]);

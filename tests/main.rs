@@ -5,6 +5,7 @@ mod support;
 mod bad_models;
 mod check_cli;
 mod check_cookbook;
+mod check_cores;
 mod check_peers;
 mod check_semantics;
 mod check_thesis;

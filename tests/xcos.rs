@@ -56,8 +56,7 @@ fn the_run_button_writes_the_same_logs() {
     let (Some(_), scratch) = (scilab(), Scratch::with_example("boiler-xcos")) else { return };
     scratch.apolom("instrument boiler.zcos --map mapping.toml").exits(0);
     // This is the call behind the button, in a Scilab that knows nothing of Apolom.
-    scratch.scilab("loadXcosLibs(); scs_m = xcosDiagramToScilab('boiler_instrumented.zcos'); xcos_simulate(scs_m, 4);",
-    );
+    scratch.scilab("loadXcosLibs(); scs_m = xcosDiagramToScilab('boiler_instrumented.zcos'); xcos_simulate(scs_m, 4);");
 
     for log in ["apolom_pressure.mat", "apolom_controlled.mat", "apolom_level.mat"] {
         assert!(scratch.read(log) == scratch.read(&format!("recorded/{log}")), "{log}");

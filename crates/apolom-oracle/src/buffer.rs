@@ -4,7 +4,7 @@
 pub type Instant = i64;
 
 /// Old values are dropped once they outnumber the live ones by this much, so each is moved less than once.
-const SLACK: usize = 2;
+const SLACK: usize = 4;
 
 #[derive(Debug, Clone, Default)]
 pub struct Numbers {
@@ -30,6 +30,19 @@ impl Numbers {
     #[inline]
     pub fn slice(&self, from: Instant, to: Instant) -> &[f64] {
         &self.values[(from - self.start) as usize..(to - self.start) as usize]
+    }
+
+    /// Moves on without values. It must hold none.
+    pub fn skip(&mut self, count: usize) {
+        self.start += count as Instant;
+    }
+
+    /// In short pieces, because glibc copies longer ones with an instruction that AMD processors run ten times
+    /// slower when source and target lie alike in their pages.
+    #[inline]
+    pub fn append(&mut self, values: &[f64]) {
+        self.values.reserve(values.len());
+        values.chunks(256).for_each(|piece| self.values.extend_from_slice(piece));
     }
 
     pub fn keep_from(&mut self, at: Instant) {
@@ -90,8 +103,45 @@ impl Bits {
 
     #[inline]
     pub fn fill_to(&mut self, end: Instant, value: bool) {
-        while self.end < end {
-            self.push(if value { u64::MAX } else { 0 }, (end - self.end).min(64));
+        if self.end < end {
+            let word = if value { u64::MAX } else { 0 };
+            self.push(word, (end - self.end).min(-self.end & 63));
+            if self.end < end {
+                self.words.resize(((end + 63) / 64 - self.first) as usize, word);
+                self.close(end);
+            }
+        }
+    }
+
+    /// Makes `end` the end, and clears the bits beyond it.
+    #[inline]
+    fn close(&mut self, end: Instant) {
+        self.words.last_mut().into_iter().for_each(|last| *last &= low_bits((end - 1) % 64 + 1));
+        self.end = end;
+    }
+
+    /// The whole words that hold these instants.
+    #[inline]
+    pub fn covering(&self, from: Instant, to: Instant) -> &[u64] {
+        &self.words[(from / 64 - self.first) as usize..((to + 63) / 64 - self.first) as usize]
+    }
+
+    /// Goes on to `to` with a function of two other sets. The last word is worked out again as a whole.
+    #[inline]
+    pub fn combine(&mut self, a: &Self, b: &Self, to: Instant, function: impl Fn(u64, u64) -> u64) {
+        self.words.truncate((self.end / 64 - self.first) as usize);
+        self.words.extend(a.covering(self.end, to).iter().zip(b.covering(self.end, to)).map(|(&a, &b)| function(a, b)));
+        self.close(to);
+    }
+
+    /// Appends whole words.
+    #[inline]
+    pub fn extend(&mut self, words: &[u64]) {
+        if self.end % 64 == 0 {
+            self.words.extend_from_slice(words);
+            self.end += 64 * words.len() as Instant;
+        } else {
+            words.iter().for_each(|&word| self.push(word, 64));
         }
     }
 
@@ -108,7 +158,19 @@ impl Bits {
     /// The first instant from `from` that has this value, or else `to`.
     #[inline]
     pub fn find(&self, value: bool, from: Instant, to: Instant) -> Instant {
-        first_set(from, to, |at| if value { self.word(at) } else { !self.word(at) })
+        if from >= to {
+            return to;
+        }
+        let flip = if value { 0 } else { u64::MAX };
+        let (mut at, mut passed) = (from / 64 * 64, low_bits(from % 64));
+        for word in self.words.get((from / 64 - self.first) as usize..).unwrap_or_default() {
+            let bits = (word ^ flip) & !passed;
+            if bits != 0 || at + 64 >= to {
+                return to.min(at + Instant::from(bits.trailing_zeros()));
+            }
+            (at, passed) = (at + 64, 0);
+        }
+        if value { to } else { at.max(from) }
     }
 
     pub fn keep_from(&mut self, at: Instant) {

@@ -10,6 +10,9 @@ use crate::buffer::{Buffer, Instant};
 use crate::operators::{Context, Operator, TURN};
 use crate::timeline::{Ending, Timeline};
 
+const CACHED_VALUES: usize = 1 << 14;
+const LEAST_PORTION: usize = 1024;
+
 #[derive(Clone)]
 struct Step {
     id: Id,
@@ -29,6 +32,8 @@ pub struct Evaluator<'a> {
     inputs: Vec<usize>,
     roots: Vec<usize>,
     needed_from: Vec<Instant>,
+    /// How many instants are fed at a turn, so that all the buffers stay in the cache together.
+    portion: usize,
 }
 
 /// Reads results after each turn, and returns the earliest instant that it will read again.
@@ -36,7 +41,7 @@ pub type Reader<'r> = &'r mut dyn FnMut(Context) -> Instant;
 
 impl<'a> Evaluator<'a> {
     /// `inputs` are the nodes that the columns of the rows stand for.
-    pub fn new(graph: &'a Graph, roots: &[Id], inputs: &[Id]) -> Self {
+    pub fn new(graph: &'a Graph, roots: &[Id], inputs: &[Id], is_revisited: bool) -> Self {
         let (mut operators, mut stack) = (BTreeMap::new(), [roots, inputs].concat());
         while let Some(id) = stack.pop() {
             operators.entry(id).or_insert_with(|| {
@@ -52,13 +57,20 @@ impl<'a> Evaluator<'a> {
             .into_iter()
             .map(|(id, (operator, reads))| Step { id, operator, reads: slots_of(&reads) })
             .collect();
+        let mut timeline = Timeline::default();
+        let nodes: Vec<_> = graph.needed_by(roots.iter().copied()).into_iter().map(|id| graph.node(id)).collect();
+        (timeline.ignores_seconds, timeline.is_revisited) =
+            (!nodes.iter().any(|node| node.measures_seconds()), is_revisited);
+        timeline.is_blind = is_revisited && timeline.ignores_seconds && !nodes.contains(&Node::Clock);
+        let columns = steps.iter().filter(|step| !graph.is_condition(step.id)).count() + 1;
         Self {
             graph,
-            timeline: Timeline::default(),
+            timeline,
+            portion: (CACHED_VALUES / columns).next_power_of_two().clamp(LEAST_PORTION, TURN as usize),
             buffers: vec![Buffer::default(); steps.len()],
             needed_from: vec![0; steps.len()],
             inputs: slots_of(inputs),
-            roots: slots_of(&[roots, inputs].concat()),
+            roots: slots_of(&[roots, if is_revisited { &[] } else { inputs }].concat()),
             slots: slots.into(),
             steps,
         }
@@ -75,11 +87,11 @@ impl<'a> Evaluator<'a> {
 
     /// Takes the first `length` of the rows.
     pub fn feed(&mut self, rows: &Rows, length: usize, reader: Reader) {
-        for start in (0..length).step_by(TURN as usize) {
-            let range = start..length.min(start + TURN as usize);
+        for start in (0..length).step_by(self.portion) {
+            let range = start..length.min(start + self.portion);
             self.timeline.push(&rows.time[range.clone()], rows.has_single_stamps);
             for (&slot, column) in self.inputs.iter().zip(&rows.columns) {
-                self.buffers[slot].numbers.values.extend_from_slice(&column[range.clone()]);
+                self.buffers[slot].numbers.append(&column[range.clone()]);
             }
             // An operator that did less than it may at a turn has done all that it can.
             while self.turn(reader) >= TURN && self.has_backlog() {}
@@ -141,7 +153,7 @@ pub fn evaluate_in_blocks(
         .into_iter()
         .filter_map(|id| if let Node::Input(index) = graph.node(id) { Some((id, index)) } else { None });
     let (nodes, indices): (Vec<_>, Vec<_>) = inputs.unzip();
-    let (mut evaluator, mut values) = (Evaluator::new(graph, &[id], &nodes), Vec::new());
+    let (mut evaluator, mut values) = (Evaluator::new(graph, &[id], &nodes, false), Vec::new());
     let mut collect = |context: Context| {
         let buffer = context.buffer(id);
         let value =

@@ -2,13 +2,15 @@
 
 use apolom_spec::{Id, Program, Requirement, Rule, Spurious};
 
+use multiversion::multiversion;
+
 use crate::buffer::{Instant, low_bits, words};
 use crate::operators::Context;
 use crate::{Interval, Kind, Outcome};
 
 /// How many instants on each side of a violation's start are kept with it, and of how many inputs.
-const NEARBY: Instant = 2;
-const INPUTS_SHOWN: usize = 12;
+pub const NEARBY: Instant = 2;
+pub const INPUTS_SHOWN: usize = 12;
 
 #[derive(Clone)]
 pub struct Judge<'a> {
@@ -16,10 +18,42 @@ pub struct Judge<'a> {
     roots: Vec<Id>,
     inputs: Vec<Id>,
     most_kept: usize,
+    first: Instant,
     done: Instant,
+    last: Instant,
     /// For each kind, whether the last instant was of it.
     is_open: [bool; 6],
     pub outcome: Outcome,
+}
+
+#[derive(Default)]
+struct Counts {
+    triggered: u64,
+    undecided: u64,
+    confirmed: u64,
+    failed: u64,
+    intervals: u64,
+    is_open: bool,
+}
+
+#[multiversion(targets("x86_64+avx2+popcnt"))]
+fn count(sure: &[u64], possible: &[u64], trigger: Option<&[u64]>, is_open: bool) -> Counts {
+    let (mut counts, ones) = (Counts { is_open, ..Counts::default() }, |bits: u64| u64::from(bits.count_ones()));
+    for (index, (&holds, &possible)) in sure.iter().zip(possible).enumerate() {
+        let (fails, triggered) = (!possible, trigger.map_or(holds | !possible, |trigger| trigger[index]));
+        counts.triggered += ones(triggered);
+        counts.undecided += ones(possible & !holds);
+        counts.confirmed += ones(triggered & holds);
+        counts.failed += ones(fails);
+        counts.intervals += ones(fails & !(fails << 1 | u64::from(counts.is_open)));
+        counts.is_open = fails >> 63 == 1;
+    }
+    counts
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn has_lower(margins: &[f64], least: f64) -> bool {
+    margins.iter().fold(false, |found, &margin| found | (margin < least))
 }
 
 impl<'a> Judge<'a> {
@@ -29,20 +63,81 @@ impl<'a> Judge<'a> {
             fails_on_spurious: matches!(requirement.spurious, Some((Spurious::Fail, _))),
             ..Outcome::default()
         };
-        Self { requirement, roots: requirement.roots(), inputs, most_kept, done: 0, is_open: [false; 6], outcome }
+        Self {
+            requirement,
+            roots: requirement.roots(),
+            inputs,
+            most_kept,
+            first: 0,
+            done: 0,
+            last: Instant::MAX,
+            is_open: [false; 6],
+            outcome,
+        }
+    }
+
+    pub fn limit_to(&mut self, instants: std::ops::Range<Instant>) {
+        (self.first, self.done, self.last) = (instants.start, instants.start, instants.end);
     }
 
     /// Returns the earliest instant that it will read again.
     pub fn advance(&mut self, context: Context) -> Instant {
         let timeline = context.timeline;
-        let surrounded = timeline.count() - if timeline.ending.is_some() { 0 } else { NEARBY };
-        let end = context.ready(self.roots.iter().copied()).min(surrounded);
-        for (at, count) in words(self.done, end) {
-            self.word(context, at, count);
+        // Until the end it takes whole words only, and leaves the instants that a violation would show.
+        let ready = context.ready(self.roots.iter().copied());
+        let is_complete = context.is_complete(ready);
+        let end =
+            if is_complete { ready } else { ready.min(timeline.count() - NEARBY).max(0) / 64 * 64 }.min(self.last);
+        if self.done < end && !self.count_if_quiet(context, end) {
+            words(self.done, end).for_each(|(at, count)| self.word(context, at, count));
         }
         self.done = self.done.max(end);
-        self.outcome.instants = self.done as u64;
+        self.outcome.instants = (self.done - self.first) as u64;
+        self.outcome.tallies.iter_mut().zip(self.is_open).for_each(|(tally, is_open)| tally.is_open = is_open);
         self.done - NEARBY
+    }
+
+    /// Most stretches hold nothing new to record, and are only counted. Says whether this one was such.
+    fn count_if_quiet(&mut self, context: Context, end: Instant) -> bool {
+        let (requirement, outcome, from) = (self.requirement, &mut self.outcome, self.done);
+        let (sure, possible) =
+            (|id| context.truths(id).sure.covering(from, end), |id| context.truths(id).possible.covering(from, end));
+        let is_always = |rule: &Rule| sure(rule.node).iter().fold(u64::MAX, |all, word| all & word) == u64::MAX;
+        let is_never = |id: Id| sure(id).iter().fold(0, |any, word| any | word) == 0;
+        let is_plain = requirement.constraints.iter().chain(&requirement.safeguards).all(is_always)
+            && is_never(requirement.has_nan)
+            && requirement.spurious.is_none_or(|(_, id)| is_never(id));
+        if end % 64 != 0 || !is_plain {
+            return false;
+        }
+        let (main, failures) = (requirement.main.node, Kind::NonCritical as usize);
+        let counts = count(sure(main), possible(main), requirement.trigger.map(sure), self.is_open[failures]);
+        let is_keeping =
+            counts.failed > 0 && !requirement.is_cover && outcome.tallies[failures].intervals <= self.most_kept as u64;
+        let has_news = is_keeping && (counts.intervals > 0 || !counts.is_open);
+        if has_news || from == self.first || counts.confirmed > 0 && outcome.first_confirmed.is_none() {
+            return false;
+        }
+        if let Some(open) = outcome.tallies[failures].kept.last_mut().filter(|_| is_keeping) {
+            (open.last, open.end_time) = (end as u64 - 1, context.timeline.stamp(end - 1));
+        }
+        outcome.triggered += counts.triggered;
+        outcome.undecided += counts.undecided;
+        outcome.confirmed += counts.confirmed;
+        if !requirement.is_cover {
+            outcome.tallies[failures].instants += counts.failed;
+            outcome.tallies[failures].intervals += counts.intervals;
+        }
+        self.is_open = Kind::ALL.map(|kind| kind == Kind::NonCritical && counts.is_open);
+        if let Some((condition, margin)) = requirement.margin
+            && outcome.margin.is_none_or(|(least, _)| has_lower(context.numbers(margin).slice(from, end), least))
+        {
+            for ((at, count), (sure, possible)) in words(from, end).zip(sure(condition).iter().zip(possible(condition)))
+            {
+                self.lower_margin(context, at, sure | !possible, context.numbers(margin).slice(at, at + count));
+            }
+        }
+        true
     }
 
     fn word(&mut self, context: Context, at: Instant, count: Instant) {
@@ -58,7 +153,7 @@ impl<'a> Judge<'a> {
         outcome.confirmed += ones(triggered & holds);
         if outcome.first_confirmed.is_none() && triggered & holds != 0 {
             let first = at + Instant::from((triggered & holds).trailing_zeros());
-            outcome.first_confirmed = Some((first as u64, context.timeline.time.get(first)));
+            outcome.first_confirmed = Some((first as u64, context.timeline.stamp(first)));
         }
         if requirement.is_cover {
             return;
@@ -94,17 +189,18 @@ impl<'a> Judge<'a> {
 
     fn lower_margin(&mut self, context: Context, at: Instant, decided: u64, margins: &[f64]) {
         let least = self.outcome.margin.map(|(least, _)| least);
-        if least.is_some_and(|least| !margins.iter().fold(false, |found, &margin| found | (margin < least))) {
+        if least.is_some_and(|least| !has_lower(margins, least)) {
             return;
         }
         for (bit, &margin) in (0..).zip(margins).filter(|&(bit, margin)| decided >> bit & 1 == 1 && !margin.is_nan()) {
             if self.outcome.margin.is_none_or(|(least, _)| margin < least) {
-                self.outcome.margin = Some((margin, context.timeline.time.get(at + bit)));
+                self.outcome.margin = Some((margin, context.timeline.stamp(at + bit)));
             }
         }
     }
 
     fn record(&mut self, context: Context, kind: Kind, at: Instant, mut bits: u64) {
+        self.outcome.tallies[kind as usize].starts_open |= at == self.first && bits & 1 == 1;
         let mut starts = bits & !(bits << 1 | u64::from(self.is_open[kind as usize]));
         self.outcome.tallies[kind as usize].instants += u64::from(bits.count_ones());
         while bits != 0 {
@@ -122,14 +218,14 @@ impl<'a> Judge<'a> {
                 self.outcome.tallies[kind as usize].kept.push(interval);
             }
             if let Some(interval) = self.outcome.tallies[kind as usize].kept.last_mut() {
-                (interval.last, interval.end_time) = (last as u64, context.timeline.time.get(last));
+                (interval.last, interval.end_time) = (last as u64, context.timeline.stamp(last));
             }
             bits &= !low_bits(Instant::from(offset + length));
         }
     }
 
     fn describe(&self, context: Context, kind: Kind, first: Instant) -> Interval {
-        let (time, is_false) = (&context.timeline.time, |id: Id| context.truths(id).level(first) == 0);
+        let (timeline, is_false) = (context.timeline, |id: Id| context.truths(id).level(first) == 0);
         let constraints = 1..=self.requirement.constraints.len();
         let applies = |place: usize| match kind {
             Kind::NonCritical | Kind::Critical => !constraints.contains(&place),
@@ -139,16 +235,19 @@ impl<'a> Judge<'a> {
         let failed =
             self.requirement.rules().enumerate().filter(|(place, rule)| applies(*place) && is_false(rule.node));
         let values = |at: Instant| {
-            (at as u64, time.get(at), self.inputs.iter().map(|&input| context.numbers(input).get(at)).collect())
+            (at as u64, timeline.stamp(at), self.inputs.iter().map(|&input| context.numbers(input).get(at)).collect())
         };
         Interval {
             kind,
             first: first as u64,
             last: first as u64,
-            start_time: time.get(first),
-            end_time: time.get(first),
+            start_time: timeline.stamp(first),
+            end_time: timeline.stamp(first),
             failed: failed.map(|(place, rule)| (place, rule.parts.iter().position(|part| is_false(part.1)))).collect(),
-            nearby: ((first - NEARBY).max(0)..time.end().min(first + NEARBY + 1)).map(values).collect(),
+            nearby: ((first - NEARBY).max(0)..timeline.count().min(first + NEARBY + 1))
+                .filter(|_| !timeline.is_revisited)
+                .map(values)
+                .collect(),
         }
     }
 }

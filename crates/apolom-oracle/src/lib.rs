@@ -15,5 +15,5 @@ mod timeline;
 pub use definitions::by_definition;
 pub use evaluator::evaluate_in_blocks;
 pub use outcome::*;
-pub use run::{Binding, Run, Settings, Watcher};
+pub use run::{Binding, Run, Settings, Watcher, free_cores};
 pub use timeline::Ending;

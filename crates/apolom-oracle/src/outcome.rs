@@ -41,6 +41,9 @@ pub struct Tally {
     pub instants: u64,
     pub intervals: u64,
     pub kept: Vec<Interval>,
+    /// Whether the first instant, and the last, is in an interval.
+    pub(crate) starts_open: bool,
+    pub(crate) is_open: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -75,6 +78,39 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// The same, for instants that began at `start` and not at 0. Its times must still be instants.
+    pub(crate) fn shifted(mut self, start: u64) -> Self {
+        for interval in self.tallies.iter_mut().flat_map(|tally| &mut tally.kept) {
+            (interval.first, interval.last) = (interval.first + start, interval.last + start);
+            (interval.start_time, interval.end_time) = (interval.first as f64, interval.last as f64);
+        }
+        self.first_confirmed = self.first_confirmed.map(|(first, _)| (first + start, (first + start) as f64));
+        self.margin = self.margin.map(|(margin, instant)| (margin, instant + start as f64));
+        self
+    }
+
+    /// Adds the outcome of the instants that come next.
+    pub(crate) fn append(&mut self, next: Self, most_kept: usize) {
+        self.instants += next.instants;
+        self.triggered += next.triggered;
+        self.undecided += next.undecided;
+        self.confirmed += next.confirmed;
+        self.undecided_constraints += next.undecided_constraints;
+        self.has_compared_nan |= next.has_compared_nan;
+        self.first_confirmed = self.first_confirmed.or(next.first_confirmed);
+        self.margin = self.margin.filter(|own| next.margin.is_none_or(|next| own.0 <= next.0)).or(next.margin);
+        for (own, next) in self.tallies.iter_mut().zip(next.tallies) {
+            let (is_joined, is_all_kept, mut kept) =
+                (own.is_open && next.starts_open, own.kept.len() as u64 == own.intervals, next.kept.into_iter());
+            if is_joined && let (Some(rest), Some(last), true) = (kept.next(), own.kept.last_mut(), is_all_kept) {
+                (last.last, last.end_time) = (rest.last, rest.end_time);
+            }
+            own.kept.extend(kept.take(most_kept - own.kept.len()));
+            own.instants += next.instants;
+            (own.intervals, own.is_open) = (own.intervals + next.intervals - u64::from(is_joined), next.is_open);
+        }
+    }
+
     pub fn tally(&self, kind: Kind) -> &Tally {
         &self.tallies[kind as usize]
     }

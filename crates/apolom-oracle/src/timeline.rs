@@ -24,6 +24,12 @@ pub enum Ending {
 pub struct Timeline {
     pub time: Numbers,
     pub ending: Option<Ending>,
+    /// No offset is in seconds, so rounding does not matter.
+    pub ignores_seconds: bool,
+    /// Reports get their times and values later, from the log.
+    pub is_revisited: bool,
+    /// Nothing reads the stamps, so they are only counted.
+    pub is_blind: bool,
     precision: Precision,
     /// The instants whose stamps may have been rounded to single precision.
     single: Range<Instant>,
@@ -67,17 +73,26 @@ impl Timeline {
         matches!(self.ending, Some(Ending::Closed(_)))
     }
 
+    /// What stands in an outcome for the time of an instant.
+    pub fn stamp(&self, at: Instant) -> f64 {
+        if self.is_revisited { at as f64 } else { self.time.get(at) }
+    }
+
     pub fn push(&mut self, stamps: &[f64], has_single_stamps: bool) {
-        for (instant, &stamp) in (self.count()..).zip(stamps) {
-            if self.precision == Precision::Double && !has_single_stamps {
-                break;
-            }
-            self.precision.observe(stamp);
-            if has_single_stamps || self.precision == Precision::Single {
-                self.single = if self.single.is_empty() { instant } else { self.single.start }..instant + 1;
-            }
+        if self.is_blind {
+            return self.time.skip(stamps.len());
         }
-        self.time.values.extend_from_slice(stamps);
+        let is_alike = self.ignores_seconds || self.precision.explains(stamps);
+        let mut start = self.count();
+        for alike in stamps.chunks(if is_alike { stamps.len().max(1) } else { 1 }) {
+            self.precision.observe(alike[0]);
+            if has_single_stamps || self.precision == Precision::Single {
+                self.single =
+                    if self.single.is_empty() { start } else { self.single.start }..start + alike.len() as Instant;
+            }
+            start += alike.len() as Instant;
+        }
+        self.time.append(stamps);
     }
 
     /// How far `other` lies beyond `seconds` after `now`, and how much of that rounding could explain.

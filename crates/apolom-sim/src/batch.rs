@@ -80,7 +80,13 @@ impl Launcher {
                             self.simulator.name()
                         ))
                     }
-                    _ if done == 0 && self.simulator == Simulator::Scilab && started.elapsed() > patience && !Outcome::has_begun(&job.logs) => return Ok(0),
+                    _ if done == 0
+                        && self.simulator == Simulator::Scilab
+                        && started.elapsed() > patience
+                        && !Outcome::has_begun(&job.logs) =>
+                    {
+                        return Ok(0);
+                    }
                     _ if started.elapsed() > self.time_limit => Outcome::TimedOut,
                     _ if !observer.is_wanted(index) => Outcome::Stopped,
                     _ => {

@@ -327,6 +327,19 @@ impl Node {
         self
     }
 
+    /// Whether it looks at other instants by their time.
+    pub fn measures_seconds(self) -> bool {
+        let bounds = match self {
+            Self::Shift(_, by, _) => [by; 3],
+            Self::Reach(Reach { window, .. }) | Self::Best(Reach { window, .. }) | Self::Aggregate(_, _, window, _) => {
+                [window.from, window.to, window.to]
+            }
+            Self::Match(Match { window, length, .. }) => [window.from, window.to, length],
+            _ => return false,
+        };
+        bounds.iter().any(|bound| matches!(bound, Bound::Seconds(_) | Bound::Computed { in_seconds: true, .. }))
+    }
+
     /// Each operand, and whether it is read at other instants.
     pub fn operands(self) -> Vec<(Id, bool)> {
         let mut operands = Vec::new();

@@ -6,8 +6,6 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use multiversion::multiversion;
-
 use crate::{Block, MISSING, Precision, is_missing, tolerance};
 
 const MERGED_ROWS: usize = 1024;
@@ -80,11 +78,6 @@ pub struct Aligner {
     passed_over: u64,
 }
 
-#[multiversion(targets("x86_64+avx2"))]
-fn has_repeat(time: &[f64]) -> bool {
-    time.iter().zip(&time[1..]).fold(false, |found, (a, b)| found | (a == b))
-}
-
 impl Aligner {
     /// For each source, the columns that are wanted.
     pub fn new(columns: Vec<Vec<usize>>, is_merging: bool) -> Self {
@@ -100,6 +93,11 @@ impl Aligner {
 
     pub fn end(&mut self, source: usize) {
         self.sources[source].has_ended = true;
+    }
+
+    /// Whether all the sources have had the same stamps so far.
+    pub fn is_in_step(&self) -> bool {
+        !self.is_merging
     }
 
     /// How many values gave way to a different one at the same stamp.
@@ -157,7 +155,7 @@ impl Aligner {
             return rows;
         }
         let stamps = |source: &Source| source.blocks[0].time[source.at..][..rows].to_vec();
-        let is_settled = |source: &Source| source.precision == Precision::Double;
+        let is_settled = |source: &Source| source.precision.explains(&source.blocks[0].time[source.at..][..rows]);
         let first = &self.sources[0];
         let is_identical =
             |source: &Source| source.blocks[0].time[source.at..][..rows] == first.blocks[0].time[first.at..][..rows];
@@ -201,7 +199,7 @@ impl Aligner {
             }
         };
         let mut start = 0;
-        if self.last == Some(time[0]) || has_repeat(time) {
+        if self.last == Some(time[0]) || first.blocks[0].has_repeats {
             for row in
                 (0..rows).filter(|&row| Some(time[row]) == row.checked_sub(1).map(|before| time[before]).or(self.last))
             {

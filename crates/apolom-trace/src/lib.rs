@@ -5,7 +5,6 @@
 mod align;
 mod catalog;
 mod labels;
-mod memory;
 mod precision;
 mod statistics;
 mod stream;
@@ -14,7 +13,6 @@ mod tube;
 pub use align::{Aligner, MustMerge, Rows};
 pub use catalog::{Catalog, Signal};
 pub use labels::Labels;
-pub use memory::MemoryTable;
 pub use precision::{Precision, tolerance};
 pub use statistics::Statistics;
 pub use stream::{Block, Growth, MISSING, Progress, Reading, Stream, Table, TableInfo, is_missing, open};

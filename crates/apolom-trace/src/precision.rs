@@ -14,14 +14,29 @@ pub enum Precision {
     Double,
 }
 
+/// Whether some stamp is no single, and whether some stamp shows that it was rounded to one.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn evidence(stamps: &[f64]) -> (bool, bool) {
+    const LOW_BITS: u64 = 0xf << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS);
+    stamps.iter().fold((false, false), |(double, single), &stamp| {
+        (
+            double | (f64::from(stamp as f32) != stamp),
+            single | (stamp.to_bits() & LOW_BITS != 0) & (stamp.trunc() != stamp),
+        )
+    })
+}
+
 impl Precision {
+    /// Whether these stamps would leave it as it is.
+    pub fn explains(self, stamps: &[f64]) -> bool {
+        self == Self::Double || matches!((self, evidence(stamps)), (Self::Single, (false, _)) | (_, (false, false)))
+    }
+
     pub fn observe(&mut self, stamp: f64) {
-        const LOW_BITS: u32 = 0xf;
-        let single = stamp as f32;
-        if f64::from(single) != stamp {
-            *self = Self::Double;
-        } else if *self == Self::Exact && single.to_bits() & LOW_BITS != 0 && stamp.fract() != 0.0 {
-            *self = Self::Single;
+        match evidence(&[stamp]) {
+            (true, _) => *self = Self::Double,
+            (_, true) if *self == Self::Exact => *self = Self::Single,
+            _ => {}
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A table of columns over one time vector, read front to back.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -23,6 +24,8 @@ pub struct Block {
     pub columns: Vec<Vec<f64>>,
     /// Whether some value is [`MISSING`].
     pub has_gaps: bool,
+    /// Whether two rows have one stamp. [`open`] finds that out.
+    pub has_repeats: bool,
 }
 
 impl Block {
@@ -44,7 +47,7 @@ impl Block {
     /// How many rows of this many columns stay in the processor's cache together.
     pub fn rows_for(columns: usize) -> usize {
         const VALUES: usize = 1 << 15;
-        (VALUES / (columns + 1)).clamp(64, 4096) / 64 * 64
+        (VALUES / (columns + 1)).clamp(64, 16384) / 64 * 64
     }
 }
 
@@ -59,6 +62,15 @@ pub enum Progress {
 
 pub trait Stream: Send {
     fn read(&mut self, block: &mut Block) -> Result<Progress>;
+
+    /// Whether [`Self::read_rows`] works, at no more cost than reading in order.
+    fn can_seek(&self) -> bool {
+        false
+    }
+
+    fn read_rows(&mut self, _rows: Range<u64>, _block: &mut Block) -> Result<Progress> {
+        Diagnostic::error("this log can only be read in order").into()
+    }
 }
 
 /// Tells the readers of growing logs when the writer has stopped.
@@ -117,24 +129,41 @@ struct Ordered {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn is_ordered(time: &[f64]) -> bool {
-    time.iter().zip(&time[1..]).fold(true, |ordered, (earlier, later)| ordered & (earlier <= later))
+fn is_rising(time: &[f64]) -> bool {
+    time.iter().zip(&time[1..]).fold(true, |rising, (earlier, later)| rising & (earlier < later))
 }
 
 impl Stream for Ordered {
     fn read(&mut self, block: &mut Block) -> Result<Progress> {
         let progress = self.inner.read(block)?;
+        self.check(progress, block)
+    }
+
+    fn can_seek(&self) -> bool {
+        self.inner.can_seek()
+    }
+
+    fn read_rows(&mut self, rows: Range<u64>, block: &mut Block) -> Result<Progress> {
+        let mut before = Block::default();
+        self.inner.read_rows(rows.start.saturating_sub(1)..rows.start, &mut before)?;
+        (self.last, self.rows) = (before.time.first().copied().unwrap_or(f64::MIN), rows.start);
+        let progress = self.inner.read_rows(rows, block)?;
+        self.check(progress, block)
+    }
+}
+
+impl Ordered {
+    fn check(&mut self, progress: Progress, block: &mut Block) -> Result<Progress> {
         if let (Progress::Rows, Some(&first), Some(&last)) = (progress, block.time.first(), block.time.last()) {
-            if !(self.last <= first && last.is_finite() && is_ordered(&block.time)) {
+            block.has_repeats = !is_rising(&block.time);
+            if !(self.last <= first && last.is_finite() && (!block.has_repeats || block.time.is_sorted())) {
                 return Err(self.disorder(&block.time).in_file(&self.info.file).into());
             }
             (self.last, self.rows) = (last, self.rows + block.len() as u64);
         }
         Ok(progress)
     }
-}
 
-impl Ordered {
     fn disorder(&self, time: &[f64]) -> Diagnostic {
         let before = |row: usize| row.checked_sub(1).map_or(self.last, |row| time[row]);
         let row = (0..time.len()).find(|&row| !time[row].is_finite() || time[row] < before(row)).unwrap_or(0);

@@ -166,7 +166,8 @@ fn describe(objects: &[Node]) -> String {
         format!("{} {}  ({})", object.tag(), text.trim().replace('\n', "\n    "), facts.join(", "))
     };
     // A truth table's own cells say all that the objects made from them do.
-    let is_derived = |object: &Node| object.first("autogen").and_then(|own| own.param("isAutoCreated")).as_deref() == Some("1");
+    let is_derived =
+        |object: &Node| object.first("autogen").and_then(|own| own.param("isAutoCreated")).as_deref() == Some("1");
     let mut lines: Vec<_> = objects.iter().filter(|object| !is_derived(object)).map(line).collect();
     lines.sort();
     lines.join("\n")
@@ -178,7 +179,9 @@ fn collect_facts(node: Node, facts: &mut Vec<String>) {
     };
     let values = node.attributes().into_iter().chain(node.params());
     facts.extend(
-        values.filter(|(key, value)| !skipped(key) && !value.is_empty()).map(|(key, value)| format!("{key}={}", cells_in(&value))),
+        values
+            .filter(|(key, value)| !skipped(key) && !value.is_empty())
+            .map(|(key, value)| format!("{key}={}", cells_in(&value))),
     );
     for section in node.sections() {
         match section.attribute("PropName").filter(|_| section.is("Array")) {
@@ -188,7 +191,9 @@ fn collect_facts(node: Node, facts: &mut Vec<String>) {
                 facts.push(format!("{name}={}", cells.map(Node::text).collect::<Vec<_>>().join("|")));
             }
             None if skipped(section.tag()) => {}
-            None if section.children().next().is_none() && !section.text().trim().is_empty() => facts.push(format!("{}={}", section.tag(), section.text())),
+            None if section.children().next().is_none() && !section.text().trim().is_empty() => {
+                facts.push(format!("{}={}", section.tag(), section.text()))
+            }
             None => collect_facts(section, facts),
         }
     }

@@ -52,7 +52,8 @@ fn outline(node: Node, path: &str, lines: &mut Vec<String>) {
         if is_leaf && !is_storage(&key) && (child.is_param() || !child.text().trim().is_empty()) {
             // Between braces, even one number stands in brackets.
             let text = value(child);
-            let number = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|own| own.parse::<f64>().is_ok());
+            let number =
+                text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|own| own.parse::<f64>().is_ok());
             lines.push(format!("{path}{key} = {}", number.unwrap_or(&text)));
         }
         if !child.is_param() {

@@ -91,6 +91,10 @@ impl Bytes {
         )
     }
 
+    pub fn is_packed(&self) -> bool {
+        matches!(*self.store, Store::Packed { .. })
+    }
+
     pub fn len(&self) -> u64 {
         self.len
     }

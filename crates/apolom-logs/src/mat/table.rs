@@ -3,6 +3,8 @@
 use apolom_diag::Result;
 use apolom_trace::{Block, Growth, Progress, Reading, Stream, Table, TableInfo};
 
+use rayon::prelude::*;
+
 use super::array::{Along, Numbers, Place, Reader};
 use super::v4::Growing;
 
@@ -92,6 +94,12 @@ struct Source {
     elements: Vec<(usize, usize)>,
 }
 
+impl Source {
+    fn is_packed(&self) -> bool {
+        matches!(&self.part.numbers.place, Place::Flat(bytes) if bytes.is_packed())
+    }
+}
+
 struct Cursor {
     sources: Vec<Source>,
     columns: usize,
@@ -122,21 +130,31 @@ impl Cursor {
         Ok(may_grow)
     }
 
-    fn fill(&mut self, block: &mut Block) -> Result<Progress> {
+    fn fill(&mut self, most: u64, block: &mut Block) -> Result<Progress> {
         let may_grow = self.at == self.rows && self.poll()?;
-        let count = (self.rows - self.at).min(Block::rows_for(self.columns) as u64) as usize;
+        let count = self.rows.saturating_sub(self.at).min(most) as usize;
         if count == 0 {
             return Ok(if may_grow { Progress::Waiting } else { Progress::Ended });
         }
         block.resize(self.columns, count);
         let mut slots: Vec<_> = block.columns.iter_mut().chain([&mut block.time]).map(Vec::as_mut_slice).collect();
-        for source in &mut self.sources {
-            let mut wanted: Vec<_> =
+        let is_slow = self.sources.iter().filter(|source| source.is_packed()).count() > 1;
+        let shares = self.sources.iter_mut().map(|source| {
+            let wanted: Vec<_> =
                 source.elements.iter().map(|&(element, slot)| (element, std::mem::take(&mut slots[slot]))).collect();
-            source.reader.read(self.at, &mut wanted)?;
+            (source, wanted)
+        });
+        let (shares, at) = (shares.collect::<Vec<_>>(), self.at);
+        let read = |(source, mut wanted): (&mut Source, Vec<(usize, &mut [f64])>)| {
+            source.reader.read(at, &mut wanted)?;
             if source.part.is_negated {
                 wanted.iter_mut().flat_map(|(_, values)| values.iter_mut()).for_each(|value| *value = -*value);
             }
+            Ok(())
+        };
+        match is_slow {
+            true => shares.into_par_iter().map(read).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?,
+            false => shares.into_iter().try_for_each(read)?,
         }
         if let Time::Uniform { start, step } = self.time {
             let first = self.at as f64;
@@ -152,6 +170,16 @@ impl Cursor {
 
 impl Stream for Cursor {
     fn read(&mut self, block: &mut Block) -> Result<Progress> {
-        self.fill(block).map_err(|error| error.in_file(&self.file))
+        self.fill(Block::rows_for(self.columns) as u64, block).map_err(|error| error.in_file(&self.file))
+    }
+
+    fn can_seek(&self) -> bool {
+        let is_flat = |source: &Source| matches!(source.part.numbers.place, Place::Flat(_)) && !source.is_packed();
+        self.following.is_none() && self.sources.iter().all(is_flat)
+    }
+
+    fn read_rows(&mut self, rows: std::ops::Range<u64>, block: &mut Block) -> Result<Progress> {
+        self.at = rows.start;
+        self.fill(rows.end - rows.start, block).map_err(|error| error.in_file(&self.file))
     }
 }

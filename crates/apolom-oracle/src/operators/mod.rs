@@ -1,6 +1,7 @@
 //! The streaming operators. Each appends to its buffer what its operands allow, and says how far back it still reads.
 
 mod direct;
+mod masks;
 mod pairing;
 mod pointwise;
 mod reach;
@@ -12,8 +13,8 @@ use apolom_spec::{Graph, Id, Node};
 use crate::buffer::{Buffer, Instant, Numbers, Truths};
 use crate::timeline::Timeline;
 
-/// An operator adds at most this many instants at a turn, so that all buffers stay in the cache together.
-pub const TURN: Instant = 1024;
+/// An operator adds at most this many instants at a turn.
+pub const TURN: Instant = 4096;
 
 /// What an operator can see: the nodes that come before it.
 #[derive(Clone, Copy)]

@@ -4,11 +4,9 @@
 use apolom_spec::{Binary, Comparison, Graph, Id, Node, UNKNOWN, Unary, is_unknown};
 use multiversion::multiversion;
 
+use super::masks::{compare_lanes, mask};
 use super::{Context, Operator, TURN};
 use crate::buffer::{Buffer, Instant, Truths, low_bits, words};
-
-/// The sure and the possible bits of 64 instants.
-type Word = (u64, u64);
 
 #[derive(Clone)]
 pub struct Pointwise {
@@ -58,46 +56,51 @@ fn binary(function: Binary, operands: Operands<'_>, out: &mut Vec<f64>) {
     each!(Add Subtract Multiply Divide Min Max Least Greatest Same);
 }
 
-/// A bit for each of up to 64 pairs.
-#[inline(always)]
-fn mask(a: &[f64], b: &[f64], test: impl Fn(f64, f64) -> bool) -> u64 {
-    match (<&[f64; 64]>::try_from(a), <&[f64; 64]>::try_from(b)) {
-        (Ok(a), Ok(b)) => (0..64).fold(0, |mask, bit| mask | u64::from(test(a[bit], b[bit])) << bit),
-        _ => a.iter().zip(b).enumerate().fold(0, |mask, (bit, (&a, &b))| mask | u64::from(test(a, b)) << bit),
-    }
-}
-
 #[inline(always)]
 fn has_nan(values: &[f64]) -> bool {
     values.iter().fold(false, |found, value| found | value.is_nan())
 }
 
 /// Says whether it met a NaN that is no mere unknown.
-#[multiversion(targets("x86_64+avx2+fma"))]
 fn compare(comparison: Comparison, operands: Operands<'_>, out: &mut Truths) -> bool {
     let (constant, column) = match operands {
-        Operands::Columns(a, _) => (0.0, a),
-        Operands::ConstantLeft(constant, column) | Operands::ConstantRight(column, constant) => (constant, column),
+        Operands::Columns(a, _) => ([0.0; 64], a),
+        Operands::ConstantLeft(constant, column) | Operands::ConstantRight(column, constant) => {
+            ([constant; 64], column)
+        }
     };
-    let is_tainted = constant.is_nan() || has_nan(column) || matches!(operands, Operands::Columns(_, b) if has_nan(b));
-    let (constant, mut has_met_nan) = ([constant; 64], false);
-    for start in (0..column.len()).step_by(64) {
+    let (lanes, mut words) = (column.as_chunks().0, [0; TURN as usize / 64]);
+    let is_tainted = match operands {
+        Operands::Columns(_, b) => compare_lanes(comparison, lanes.iter().zip(b.as_chunks().0), &mut words),
+        Operands::ConstantLeft(..) => compare_lanes(comparison, lanes.iter().map(|b| (&constant, b)), &mut words),
+        Operands::ConstantRight(..) => compare_lanes(comparison, lanes.iter().map(|a| (a, &constant)), &mut words),
+    };
+    let (settled, mut has_met_nan) = (if is_tainted { 0 } else { lanes.len() }, false);
+    [&mut out.sure, &mut out.possible].into_iter().for_each(|plane| plane.extend(&words[..settled]));
+    for start in (settled * 64..column.len()).step_by(64) {
         let end = column.len().min(start + 64);
         let (a, b) = match operands {
             Operands::Columns(a, b) => (&a[start..end], &b[start..end]),
             Operands::ConstantLeft(_, b) => (&constant[..end - start], &b[start..end]),
             Operands::ConstantRight(a, _) => (&a[start..end], &constant[..end - start]),
         };
-        let holds = match comparison {
-            Comparison::Less => mask(a, b, |a, b| a < b),
-            Comparison::LessOrEqual => mask(a, b, |a, b| a <= b),
-            Comparison::Equal => mask(a, b, |a, b| a == b),
-        };
-        let unknown = if is_tainted { mask(a, b, |a, b| a.is_nan() || b.is_nan()) } else { 0 };
+        let (holds, unknown) = (mask(a, b, |a, b| comparison.holds(a, b)), mask(a, b, |a, b| a.is_nan() || b.is_nan()));
         has_met_nan |= unknown != 0 && a.iter().chain(b).any(|&value| value.is_nan() && !is_unknown(value));
         out.push((holds, holds | unknown), (end - start) as Instant);
     }
     has_met_nan
+}
+
+#[inline]
+fn logic(
+    out: &mut Truths,
+    [a, b]: [&Truths; 2],
+    to: Instant,
+    sure: impl Fn(u64, u64) -> u64,
+    possible: impl Fn(u64, u64) -> u64,
+) {
+    out.sure.combine(&a.sure, &b.sure, to, sure);
+    out.possible.combine(&a.possible, &b.possible, to, possible);
 }
 
 #[multiversion(targets("x86_64+avx2+fma"))]
@@ -138,15 +141,16 @@ impl Pointwise {
             _ => Operands::Columns(column(a), column(b)),
         };
         let (numbers, truths) = (&mut out.numbers.values, &mut out.truths);
-        let mut logic = |a: Id, b: Id, function: fn(Word, Word) -> Word| {
-            let (a, b) = (context.truths(a), context.truths(b));
-            words(from, to).for_each(|(at, count)| truths.push(function(a.word(at), b.word(at)), count));
-        };
+        let (both, and, or) = (|a: Id, b: Id| [a, b].map(|id| context.truths(id)), |a, b| a & b, |a, b| a | b);
         match self.node {
-            Node::Not(a) => logic(a, a, |(sure, possible), _| (!possible, !sure)),
-            Node::And(a, b) => logic(a, b, |a, b| (a.0 & b.0, a.1 & b.1)),
-            Node::Or(a, b) => logic(a, b, |a, b| (a.0 | b.0, a.1 | b.1)),
-            Node::Agree(a, b) => logic(a, b, |a, b| (a.0 & b.0, a.1 | b.1)),
+            Node::Not(a) => {
+                let Truths { sure, possible } = context.truths(a);
+                truths.sure.combine(possible, possible, to, |word, _| !word);
+                truths.possible.combine(sure, sure, to, |word, _| !word);
+            }
+            Node::And(a, b) => logic(truths, both(a, b), to, and, and),
+            Node::Or(a, b) => logic(truths, both(a, b), to, or, or),
+            Node::Agree(a, b) => logic(truths, both(a, b), to, and, or),
             Node::Compare(comparison, a, b) => self.has_met_nan |= compare(comparison, operands(a, b), truths),
             Node::IsNan(a) => is_nan(column(a), truths),
             Node::Truth(value) => truths.fill_to(to, 2 * usize::from(value)),

@@ -131,9 +131,9 @@ impl Plane {
         let to = timeline.locate(now, window.to, Side::Last, self.to);
         self.to = to.unwrap_or(known);
         let (from, hints) = (self.from.max(self.floor), (self.from, self.to));
-        let first_where = |bound, side, hint, holds: &dyn Fn(Instant) -> bool| {
-            gallop(now + 1..limit, now + 1, |later| {
-                timeline.locate(later, bound, side, hint + later - now).is_none_or(holds)
+        let first_where = |bound, side, hint: Instant, target: Instant| {
+            gallop(now + 1..limit, target.saturating_add(now - hint), |later| {
+                timeline.locate(later, bound, side, hint + later - now).is_none_or(|end| end >= target)
             })
         };
         let is_outside_possible = self.is_possible && !(is_clipped && timeline.is_closed());
@@ -150,13 +150,13 @@ impl Plane {
         if way_ends < witness {
             out.fill_to(limit.min(way_ends + 1), false);
         } else if to.is_some_and(|to| to < witness) {
-            out.fill_to(first_where(window.to, Side::Last, hints.1, &|to| to >= witness), false);
+            out.fill_to(first_where(window.to, Side::Last, hints.1, witness), false);
         } else if is_found {
             let last_witness = match witness {
                 _ if window.is_mixed() || window.from == Bound::RunStart || !(0..known).contains(&witness) => witness,
                 _ => self.witness_end.next(goal, false, witness, known) - 1,
             };
-            let end = first_where(window.from, Side::First, hints.0, &|from| from > last_witness.min(way_ends));
+            let end = first_where(window.from, Side::First, hints.0, last_witness.min(way_ends).saturating_add(1));
             out.fill_to(end.min(way_ends.saturating_add(1)), true);
         } else {
             return None;

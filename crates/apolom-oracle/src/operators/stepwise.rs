@@ -39,7 +39,7 @@ impl Shift {
                 (true, true) => words(source, source + length)
                     .for_each(|(at, count)| out.truths.push(operand.truths.word(at), count)),
                 (true, false) => out.truths.fill_to(now + 1, 1),
-                (false, true) => out.numbers.values.extend_from_slice(operand.numbers.slice(source, source + length)),
+                (false, true) => out.numbers.append(operand.numbers.slice(source, source + length)),
                 (false, false) => out.numbers.values.push(UNKNOWN),
             }
             self.source = source + length - 1;

@@ -1,13 +1,13 @@
 //! Requirements that read the same signals, and so share their instants and their subexpressions.
 
-use apolom_spec::Program;
+use apolom_spec::{Id, Program};
 use apolom_trace::Aligner;
 
 use super::reader::Batch;
 use super::{Binding, Settings};
 use crate::buffer::Instant;
 use crate::evaluator::Evaluator;
-use crate::judge::Judge;
+use crate::judge::{INPUTS_SHOWN, Judge};
 use crate::operators::Context;
 use crate::{Ending, Outcome};
 
@@ -27,6 +27,12 @@ pub struct Group<'a> {
     is_cut_short: bool,
     /// It must be judged again, with its stamps merged from the start.
     pub must_merge: bool,
+    /// If its outcomes are to be revisited: how many rows it has been given.
+    rows: Option<u64>,
+    /// Some row was no instant, so it must be judged again, and not be revisited.
+    pub is_derailed: bool,
+    /// Its first reader, and the reader and column of each value that its violations show.
+    pub shown: (usize, Vec<(usize, usize)>),
 }
 
 fn judge_all(judges: &mut [Judge], context: Context) -> Instant {
@@ -41,17 +47,25 @@ impl<'a> Group<'a> {
         sources: Vec<(usize, Vec<(usize, usize)>)>,
         settings: &Settings,
         is_merging: bool,
+        is_revisited: bool,
     ) -> Self {
         let inputs: Vec<_> = sources.iter().flat_map(|(_, served)| served.iter().map(|&(input, _)| input)).collect();
         let columns = sources.iter().map(|(_, served)| served.iter().map(|&(_, column)| column).collect()).collect();
         let requirements = || members.iter().map(|&member| &program.requirements[member]);
         let roots: Vec<_> = requirements().flat_map(|requirement| requirement.roots()).collect();
         let nodes: Vec<_> = inputs.iter().map(|&input| program.inputs[input].1).collect();
+        let place = |input: &usize| {
+            sources.iter().find_map(|(reader, served)| Some((*reader, served.iter().find(|own| own.0 == *input)?.1)))
+        };
+        let shown = program.requirements[members[0]].inputs.iter().take(INPUTS_SHOWN).filter_map(place).collect();
         Self {
             program,
+            rows: is_revisited.then_some(0),
+            is_derailed: false,
+            shown: (sources.first().map_or(0, |source| source.0), shown),
             sources: sources.iter().map(|&(reader, _)| reader).collect(),
             aligner: Aligner::new(columns, is_merging),
-            evaluator: Evaluator::new(&program.graph, &roots, &nodes),
+            evaluator: Evaluator::new(&program.graph, &roots, &nodes, is_revisited),
             judges: requirements()
                 .map(|requirement| Judge::new(program, requirement, settings.most_violations))
                 .collect(),
@@ -63,12 +77,24 @@ impl<'a> Group<'a> {
         }
     }
 
+    pub fn roots(&self) -> Vec<Id> {
+        self.members.iter().flat_map(|&member| self.program.requirements[member].roots()).collect()
+    }
+
+    pub fn judge_only(&mut self, instants: std::ops::Range<u64>) {
+        self.judges.iter_mut().for_each(|judge| judge.limit_to(instants.start as Instant..instants.end as Instant));
+    }
+
+    pub fn must_restart(&self) -> bool {
+        self.must_merge || self.is_derailed
+    }
+
     pub fn wants_more(&self) -> bool {
-        !self.must_merge && !self.is_cut_short
+        !self.must_restart() && !self.is_cut_short
     }
 
     pub fn take(&mut self, batches: &[Batch]) {
-        if !self.wants_more() {
+        if !self.wants_more() || batches.is_empty() {
             return;
         }
         for (source, &reader) in self.sources.iter().enumerate() {
@@ -84,6 +110,10 @@ impl<'a> Group<'a> {
             self.evaluator.feed(rows, length as usize, &mut |context| judge_all(&mut self.judges, context));
         });
         self.must_merge = drained.is_err();
+        if let Some(rows) = &mut self.rows {
+            *rows += batches[self.shown.0].blocks.iter().map(|block| block.len() as u64).sum::<u64>();
+            self.is_derailed = !self.aligner.is_in_step() || self.evaluator.count() as u64 != *rows;
+        }
     }
 
     /// An input that has had no sample at all.

@@ -1,7 +1,11 @@
 //! Judging every requirement of a program over the tables of one run.
 
+mod crew;
 mod group;
 mod reader;
+mod relay;
+mod revisit;
+mod stretches;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,14 +13,24 @@ use std::sync::Arc;
 use apolom_diag::{Diagnostic, Result};
 use apolom_spec::Program;
 use apolom_trace::{Growth, Labels, Reading, Table};
-use rayon::prelude::*;
 
 use crate::{Ending, Outcome};
 use group::Group;
-use reader::{Batch, Reader};
+use reader::{Reader, common_rows, read_abreast};
+use revisit::revisit;
+use stretches::Stretches;
 
-/// Each with the number of its table.
-type Readers = Vec<(usize, Reader)>;
+/// More would only wait for memory.
+const MOST_CORES: usize = 8;
+
+/// Inside the pool, other runs have the other cores, and readers that use the pool must not wait for us.
+pub fn free_cores() -> usize {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    if rayon::current_thread_index().is_some() { 1 } else { cores.min(MOST_CORES) }
+}
+
+/// By table, the columns that are read. One that may hold only the text of an enumeration has its signal's name.
+type Columns = BTreeMap<usize, BTreeMap<usize, Option<String>>>;
 
 /// Where an input of the program is.
 #[derive(Debug, Clone, Copy)]
@@ -33,6 +47,7 @@ pub struct Settings {
     pub most_instants: Option<u64>,
     /// How many intervals of each kind are kept for a requirement.
     pub most_violations: usize,
+    pub cores: usize,
     /// Set to follow logs that are still being written.
     pub growth: Option<Growth>,
 }
@@ -64,6 +79,11 @@ pub struct Run<'a> {
     pub settings: Settings,
 }
 
+fn in_order(mut outcomes: Vec<(usize, Outcome)>) -> Vec<Outcome> {
+    outcomes.sort_by_key(|&(member, _)| member);
+    outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+}
+
 impl<'a> Run<'a> {
     /// The outcomes, in the order of the program's requirements.
     pub fn judge(&self, watcher: &mut dyn Watcher) -> Result<Vec<Outcome>> {
@@ -72,56 +92,90 @@ impl<'a> Run<'a> {
             by_inputs.entry(&requirement.inputs).or_default().push(member);
         }
         let mut plans: Vec<_> = by_inputs.into_values().map(|members| (members, false)).collect();
+        let (columns, Settings { ending, most_violations, cores, .. }) = (self.columns(), &self.settings);
+        let (open, mut may_revisit) = (&|| self.open(&columns), self.settings.most_instants.is_none());
         loop {
-            let (mut readers, mut groups) = self.open(&plans)?;
-            let is_whole = self.stream(&mut readers, &mut groups, watcher)?;
-            if groups.iter().any(|group| group.must_merge) {
+            let readers = open()?;
+            let rows = common_rows(&readers).filter(|&rows| may_revisit && rows > 0);
+            let mut groups = self.groups(&columns, &plans, rows.is_some());
+            let stretches = Stretches {
+                graph: &self.program.graph,
+                groups: &groups,
+                open,
+                ending: *ending,
+                most_violations: *most_violations,
+                count: *cores,
+            };
+            let in_stretches = rows.and_then(|rows| stretches.judge(rows, watcher));
+            let is_whole = match self.settings.growth {
+                _ if in_stretches.is_some() => true,
+                Some(_) => self.follow(readers, &mut groups, watcher)?,
+                None => crew::judge(readers, open, &mut groups, *cores, watcher).map(|()| true)?,
+            };
+            if groups.iter().any(Group::must_restart) {
                 plans.iter_mut().zip(&groups).for_each(|(plan, group)| plan.1 |= group.must_merge);
+                may_revisit = false;
                 continue;
             }
             if let Some((input, binding)) =
-                groups.iter().find_map(|group| group.unsampled(self.bindings)).filter(|_| is_whole)
+                groups.iter().find_map(|group| group.unsampled(self.bindings)).filter(|_| is_whole && rows.is_none())
             {
                 return Diagnostic::error(format!("`{}` has no samples", self.program.inputs[input].0.label))
                     .in_file(&self.tables[binding.table].info().file)
                     .help("an empty log proves nothing; check that the part of the model with this signal ran")
                     .into();
             }
-            return Ok(self.outcomes(groups, if is_whole { self.settings.ending } else { Ending::Paused }));
+            let shown: Vec<_> = groups.iter().map(|group| group.shown.clone()).collect();
+            let mut outcomes = in_stretches
+                .map_or_else(|| self.outcomes(groups, if is_whole { *ending } else { Ending::Paused }), in_order);
+            if let Some(rows) = rows {
+                let mut readers = open()?;
+                for ((members, _), (clock, shown)) in plans.iter().zip(shown) {
+                    members
+                        .iter()
+                        .try_for_each(|&member| revisit(&mut outcomes[member], &mut readers, clock, &shown, rows))?;
+                }
+            }
+            return Ok(outcomes);
         }
     }
 
     fn outcomes(&self, groups: Vec<Group>, ending: Ending) -> Vec<Outcome> {
-        let mut outcomes: Vec<_> = groups.into_par_iter().flat_map(|group| group.finish(ending)).collect();
-        outcomes.sort_by_key(|&(member, _)| member);
-        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+        in_order(groups.into_iter().flat_map(|group| group.finish(ending)).collect())
     }
 
-    fn open(&self, plans: &[(Vec<usize>, bool)]) -> Result<(Readers, Vec<Group<'a>>)> {
-        let inputs_of = |members: &[usize]| &self.program.requirements[members[0]].inputs;
-        let mut columns = BTreeMap::<usize, BTreeMap<usize, Option<String>>>::new();
-        for &input in plans.iter().flat_map(|(members, _)| inputs_of(members)) {
+    fn open(&self, columns: &Columns) -> Result<Vec<Reader>> {
+        let open = |(&table, wanted): (&usize, &BTreeMap<usize, Option<String>>)| {
+            let (labels, growth) = (self.labels.clone(), self.settings.growth.clone());
+            let enumerated =
+                wanted.values().enumerate().filter_map(|(column, name)| Some((column, name.clone()?))).collect();
+            Reader::new(
+                &*self.tables[table],
+                &Reading { columns: wanted.keys().copied().collect(), labels, growth },
+                enumerated,
+            )
+        };
+        columns.iter().map(open).collect()
+    }
+
+    fn columns(&self) -> Columns {
+        let (requirements, mut columns) = (&self.program.requirements, Columns::new());
+        for &input in requirements.iter().flat_map(|requirement| &requirement.inputs) {
             let Binding { table, column, is_enumerated } = self.bindings[input];
             columns
                 .entry(table)
                 .or_default()
                 .insert(column, is_enumerated.then(|| self.program.inputs[input].0.signal.clone()));
         }
-        if plans.iter().any(|(members, _)| inputs_of(members).is_empty()) {
+        if requirements.iter().any(|requirement| requirement.inputs.is_empty()) {
             (0..self.tables.len()).for_each(|table| _ = columns.entry(table).or_default());
         }
-        let open = |(&table, wanted): (&usize, &BTreeMap<usize, Option<String>>)| {
-            let reading = Reading {
-                columns: wanted.keys().copied().collect(),
-                labels: self.labels.clone(),
-                growth: self.settings.growth.clone(),
-            };
-            let enumerated =
-                wanted.values().enumerate().filter_map(|(column, name)| Some((column, name.clone()?))).collect();
-            Ok((table, Reader::new(&*self.tables[table], &reading, enumerated)?))
-        };
+        columns
+    }
+
+    fn groups(&self, columns: &Columns, plans: &[(Vec<usize>, bool)], is_revisited: bool) -> Vec<Group<'a>> {
         let group = |(members, is_merging): &(Vec<usize>, bool)| {
-            let inputs = inputs_of(members);
+            let inputs = &self.program.requirements[members[0]].inputs;
             let source = |(reader, (&table, wanted)): (usize, (&usize, &BTreeMap<usize, _>))| {
                 let (all, own): (Vec<_>, _) =
                     (wanted.keys().collect(), inputs.iter().filter(|&&input| self.bindings[input].table == table));
@@ -136,55 +190,25 @@ impl<'a> Run<'a> {
                 columns.iter().enumerate().filter_map(source).collect(),
                 &self.settings,
                 *is_merging,
+                is_revisited,
             )
         };
-        Ok((columns.iter().map(open).collect::<Result<_>>()?, plans.iter().map(group).collect()))
+        plans.iter().map(group).collect()
     }
 
-    /// Reads the next batches while the last are being judged. Says whether it got to the end.
-    fn stream(&self, readers: &mut [(usize, Reader)], groups: &mut [Group], watcher: &mut dyn Watcher) -> Result<bool> {
-        let total = readers.iter().map(|(table, _)| self.tables[*table].info().rows).sum();
-        let is_live = self.settings.growth.is_some();
-        let mut batches: Vec<_> = readers.iter().map(|_| Batch::default()).collect();
-        let mut stream = || {
-            loop {
-                let is_last = readers.iter().all(|(_, reader)| reader.has_ended);
-                let mut judge = |batches: &[Batch]| groups.par_iter_mut().for_each(|group| group.take(batches));
-                if is_live {
-                    batches = read_abreast(readers, is_live)?;
-                    judge(&batches);
-                } else {
-                    batches = rayon::join(|| read_abreast(readers, is_live), || judge(&batches)).0?;
-                }
-                watcher.progress(readers.iter().map(|(_, reader)| reader.rows).sum(), total);
-                if is_last || groups.iter().any(|group| group.must_merge) || !groups.iter().any(Group::wants_more) {
-                    return Ok(true);
-                }
-                let is_idle =
-                    batches.iter().all(|batch| batch.blocks.is_empty()) && !batches.iter().all(|batch| batch.has_ended);
-                if is_live
-                    && watcher.wants_news(is_idle)
-                    && !watcher.news(&self.outcomes(groups.to_vec(), Ending::Paused))
-                {
-                    return Ok(false);
-                }
+    /// Judges each batch as it comes. Says whether it got to the end.
+    fn follow(&self, mut readers: Vec<Reader>, groups: &mut [Group], watcher: &mut dyn Watcher) -> Result<bool> {
+        loop {
+            let batches = read_abreast(&mut readers, true)?;
+            groups.iter_mut().for_each(|group| group.take(&batches));
+            let has_ended = batches.iter().all(|batch| batch.has_ended);
+            if has_ended || groups.iter().any(|group| group.must_merge) || !groups.iter().any(Group::wants_more) {
+                return Ok(true);
             }
-        };
-        // Inside the pool no batch has to wake a thread, but a watcher that waits must not hold one.
-        if is_live { stream() } else { rayon::scope(|_| stream()) }
+            let is_idle = batches.iter().all(|batch| batch.blocks.is_empty());
+            if watcher.wants_news(is_idle) && !watcher.news(&self.outcomes(groups.to_vec(), Ending::Paused)) {
+                return Ok(false);
+            }
+        }
     }
-}
-
-/// A table that is a whole batch ahead of the slowest waits, so that none piles up in memory.
-fn read_abreast(readers: &mut [(usize, Reader)], is_live: bool) -> Result<Vec<Batch>> {
-    let slowest = readers
-        .iter()
-        .filter(|(_, reader)| !reader.has_ended)
-        .map(|(_, reader)| reader.span.1)
-        .fold(f64::INFINITY, f64::min);
-    let read = |(_, reader): &mut (usize, Reader)| match reader.span.0 <= slowest || is_live {
-        true => reader.batch(),
-        false => Ok(Batch { blocks: Vec::new(), has_ended: reader.has_ended }),
-    };
-    readers.par_iter_mut().map(read).collect::<Vec<_>>().into_iter().collect()
 }

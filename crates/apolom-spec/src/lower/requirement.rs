@@ -97,15 +97,8 @@ impl<'a> Lowerer<'a> {
         let tests =
             nodes.iter().filter_map(|&id| if let Node::IsNan(tested) = graph.node(id) { Some(tested) } else { None });
         let tested: HashSet<_> = graph.needed_by(tests).into_iter().filter_map(input).collect();
-        let in_seconds = |bound: Bound| matches!(bound, Bound::Seconds(_) | Bound::Computed { in_seconds: true, .. });
-        requirement.uses_time = nodes.iter().any(|&id| match graph.node(id) {
-            Node::Clock => true,
-            Node::Shift(_, by, _) => in_seconds(by),
-            Node::Reach(Reach { window, .. }) | Node::Aggregate(_, _, window, _) => {
-                in_seconds(window.from) || in_seconds(window.to)
-            }
-            _ => false,
-        });
+        requirement.uses_time =
+            nodes.iter().any(|&id| graph.node(id) == Node::Clock || graph.node(id).measures_seconds());
         let untested = inputs.iter().filter(|index| !tested.contains(index)).map(|&index| self.program.inputs[index].1);
         let mut tests: Vec<_> = untested.map(|node| self.graph.add(Node::IsNan(node))).collect();
         tests.push(self.graph.add(Node::Truth(false)));

@@ -33,6 +33,8 @@ pub struct Judging {
     pub fail_on: Vec<ViolationKind>,
     pub is_strict: bool,
     pub hashes_every_log: bool,
+    /// By default, all that are free.
+    pub cores: Option<usize>,
 }
 
 impl Default for Judging {
@@ -46,6 +48,7 @@ impl Default for Judging {
             fail_on: Vec::new(),
             is_strict: false,
             hashes_every_log: false,
+            cores: None,
         }
     }
 }

@@ -46,8 +46,13 @@ impl<'a> Session<'a> {
         let (judging, program, labels) = (self.judging, &self.program, self.labels.clone());
         let ending =
             if judging.is_prefix { Ending::Prefix } else { Ending::Closed(judging.end_time.or(self.logs.end_time())) };
-        let settings =
-            Settings { ending, most_instants: judging.most_instants, most_violations: judging.most_violations, growth };
+        let settings = Settings {
+            ending,
+            most_instants: judging.most_instants,
+            most_violations: judging.most_violations,
+            cores: judging.cores.unwrap_or_else(apolom_oracle::free_cores),
+            growth,
+        };
         Run { program, tables: &self.logs.catalog.tables, bindings: &self.bindings, labels, settings }
     }
 

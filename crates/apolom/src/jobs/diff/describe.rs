@@ -58,7 +58,10 @@ pub fn change(change: &Change, [old, new]: [&ApolomTree; 2]) -> ModelChange {
             (ChangeKind::Layout, new.path(is), Some("position".into()), place(old, was), place(new, is))
         }
         Change::Param { blocks, name, before, after, .. } => {
-            let is_binary = [before, after].into_iter().flatten().all(|value| value.starts_with("binary data ") || value.starts_with("bdmxdata:"));
+            let is_binary = [before, after]
+                .into_iter()
+                .flatten()
+                .all(|value| value.starts_with("binary data ") || value.starts_with("bdmxdata:"));
             let kind = match &**name {
                 "Script" | "Chart" | "Stateflow" | "context" => ChangeKind::Code,
                 _ if is_binary => ChangeKind::Opaque,
