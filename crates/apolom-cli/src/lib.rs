@@ -17,6 +17,10 @@ use clap::{Parser, Subcommand};
 
 use output::{Exit, finish};
 
+/// Reading a large model is mostly small allocations and fresh pages, and this allocator is quicker at both.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const EXIT_CODES: &str = "Exit codes:
   0  done, passed, or no difference
   1  a requirement failed, or there is a difference
