@@ -24,7 +24,7 @@ proptest! {
         is_bounded in prop::bool::weighted(0.7),
     ) {
         let rows = runs.iter().flat_map(|&(x, y, length)| std::iter::repeat_n([if x == 40 { f64::NAN } else { (x % 4).into() }, y.into()], length));
-        let rows: Vec<_> = rows.enumerate().map(|(at, [x, y])| [(at - usize::from(Some(at) > repeat)) as f64, x, y]).collect();
+        let rows: Vec<_> = rows.enumerate().map(|(at, [x, y])| [(at - usize::from(repeat.is_some_and(|repeat| at > repeat))) as f64, x, y]).collect();
         let header = [0, 3, rows.len() as u32, 0, 2].into_iter().flat_map(u32::to_le_bytes).chain(*b"v\0");
         let scratch = Scratch::new();
         scratch.write("l.mat", header.chain(rows.iter().flatten().flat_map(|value| value.to_le_bytes())).collect::<Vec<_>>());

@@ -17,6 +17,7 @@ mod instrument;
 mod logs_csv;
 mod logs_mat;
 mod matlab_script;
+mod pages;
 mod schemas;
 mod simulate;
 mod simulink_corpus;

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use apolom::jobs::files::Outputs;
 use apolom::jobs::{diff, strip, verify};
 use apolom_diag::{Diagnostic, Result};
+use apolom_report::html::Html;
 use apolom_report::{Report, to_json};
 use clap::{Args, ValueEnum};
 
@@ -43,6 +45,9 @@ pub struct Diff {
     /// Say which requirements can see each change; may be repeated
     #[arg(long, value_name = "FILE", requires = "map")]
     spec: Vec<PathBuf>,
+    /// Also write the result to this file as a page with the changed diagrams
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// How to print the result
     #[arg(long, value_enum, default_value = "text")]
     format: DiffFormat,
@@ -64,6 +69,7 @@ impl Diff {
             new: new.clone(),
             shows_layout: self.layout || self.all,
             shows_stamps: self.all,
+            draws: self.html.is_some(),
             mapping: self.map,
             specs: self.spec,
         };
@@ -80,6 +86,9 @@ impl Diff {
             outcome => outcome?,
         };
         names.into_iter().for_each(|names| [report.old, report.new] = names);
+        let mut outputs = Outputs::sparing([old, new].into_iter().chain(&request.mapping).chain(&request.specs));
+        self.html.iter().try_for_each(|path| outputs.add(path, report.to_html().as_bytes()))?;
+        outputs.commit()?;
         warn(&report.warnings);
         print(&match self.format {
             DiffFormat::Text => report.to_text(),

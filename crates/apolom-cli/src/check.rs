@@ -141,7 +141,8 @@ impl Check {
             (true, true) => Trust::Any,
         };
         let sources = Sources { trust, ..self.sources.into() };
-        let request = Request { specs: vec![self.spec], sources, judging };
+        let mut request = Request { specs: vec![self.spec], sources, judging };
+        self.print.prepare(&mut request.judging);
         let checked = match self.follow {
             true => follow(&request, self.idle_timeout, self.fail_fast, &self.print)?,
             false => check::run(&request, &Bars::default())?,

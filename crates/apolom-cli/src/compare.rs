@@ -81,8 +81,13 @@ impl Compare {
     pub fn run(self) -> Result<Exit> {
         let sources = |path| Sources { paths: vec![path], time: self.time.clone(), trust: Trust::Finished };
         let (baseline, run) = (sources(self.baseline), sources(self.run));
-        let report =
-            compare::run(&Request { baseline, run, tolerances: self.tolerances.into(), signals: self.signals })?;
+        let report = compare::run(&Request {
+            baseline,
+            run,
+            tolerances: self.tolerances.into(),
+            signals: self.signals,
+            plot_bytes: self.print.plot_bytes(),
+        })?;
         self.print.show(&report, report.baseline.iter().chain(&report.run))?;
         Ok(report.verdict.into())
     }

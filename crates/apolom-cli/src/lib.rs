@@ -9,6 +9,7 @@ mod logs;
 mod models;
 mod output;
 mod progress;
+mod see;
 mod simulate;
 
 use std::process::ExitCode;
@@ -51,6 +52,8 @@ enum Command {
     Lint(check::Lint),
     Check(check::Check),
     Run(simulate::Run),
+    Draw(see::Draw),
+    Workbench(see::Workbench),
 }
 
 impl Command {
@@ -67,6 +70,8 @@ impl Command {
             Self::Logs(command) => command.run(),
             Self::Compare(command) => command.run(),
             Self::Run(command) => command.run(),
+            Self::Draw(command) => command.run(),
+            Self::Workbench(command) => command.run(),
             Self::Lint(command) => command.run(),
             Self::Check(command) => command.run(),
         }

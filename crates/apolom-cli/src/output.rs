@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use apolom::jobs::files::Outputs;
 
 use apolom_diag::{Diagnostic, Result};
+use apolom_report::html::Html;
 use apolom_report::{Junit, Report, to_json};
 use clap::{Args, ValueEnum};
 
@@ -69,9 +70,22 @@ pub struct ReportOutput {
     /// Also write the result to this file as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Also write the result to this file as a page with plots
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 impl ReportOutput {
+    pub fn plot_bytes(&self) -> usize {
+        if self.html.is_some() { apolom::jobs::check::PLOT_BYTES } else { 0 }
+    }
+
+    /// A page shows margins unasked.
+    pub fn prepare(&self, judging: &mut apolom::jobs::check::Judging) {
+        judging.plot_bytes = self.plot_bytes();
+        judging.spec.with_margins |= self.html.is_some();
+    }
+
     pub fn is_json(&self) -> bool {
         matches!(self.format, ReportFormat::Json)
     }
@@ -80,14 +94,19 @@ impl ReportOutput {
         matches!(self.format, ReportFormat::Text)
     }
 
-    pub fn write_files(&self, report: &impl Junit, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+    pub fn write_files(
+        &self,
+        report: &(impl Junit + Html),
+        inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<()> {
         let mut outputs = Outputs::sparing(inputs);
         self.json.iter().try_for_each(|path| outputs.add(path, to_json(report).as_bytes()))?;
         self.junit.iter().try_for_each(|path| outputs.add(path, report.to_junit().as_bytes()))?;
+        self.html.iter().try_for_each(|path| outputs.add(path, report.to_html().as_bytes()))?;
         outputs.commit()
     }
 
-    pub fn show(&self, report: &impl Junit, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+    pub fn show(&self, report: &(impl Junit + Html), inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
         self.write_files(report, inputs)?;
         print(&match self.format {
             ReportFormat::Text => report.to_text(),

@@ -164,7 +164,8 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result<Exit> {
-        let (project, request) = self.project.open()?;
+        let (project, mut request) = self.project.open()?;
+        self.print.prepare(&mut request.judging);
         let request = run::Request { updates_baselines: self.update_baseline, fails_fast: self.fail_fast, ..request };
         let checked = run::run(&project, &request, &Bars::default())?;
         diagnose(&checked.warnings);

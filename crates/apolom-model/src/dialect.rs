@@ -31,6 +31,9 @@ pub struct Habits {
 pub trait Dialect {
     fn habits(&self) -> Habits;
 
+    /// For blocks whose role does not say how to draw them.
+    fn face(&self, tree: &ApolomTree, block: BlockId) -> crate::Face;
+
     /// Adds a clock to the root that feeds nothing, if the simulator needs one to log continuous signals.
     fn add_sampling_clock(&self, edits: &mut Edits, bounds: Rect, period: &str) -> Option<BlockId>;
 

@@ -6,7 +6,7 @@ use multiversion::multiversion;
 
 use crate::buffer::{Instant, low_bits, words};
 use crate::operators::Context;
-use crate::{Interval, Kind, Outcome};
+use crate::{Interval, Kind, Outcome, View};
 
 /// How many instants on each side of a violation's start are kept with it, and of how many inputs.
 pub const NEARBY: Instant = 2;
@@ -15,7 +15,8 @@ pub const INPUTS_SHOWN: usize = 12;
 #[derive(Clone)]
 pub struct Judge<'a> {
     requirement: &'a Requirement,
-    roots: Vec<Id>,
+    pub roots: Vec<Id>,
+    views: Vec<View>,
     inputs: Vec<Id>,
     most_kept: usize,
     first: Instant,
@@ -57,15 +58,17 @@ fn has_lower(margins: &[f64], least: f64) -> bool {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(program: &Program, requirement: &'a Requirement, most_kept: usize) -> Self {
+    pub fn new(program: &Program, requirement: &'a Requirement, most_kept: usize, views: Vec<View>) -> Self {
         let inputs = requirement.inputs.iter().take(INPUTS_SHOWN).map(|&input| program.inputs[input].1).collect();
         let outcome = Outcome {
             fails_on_spurious: matches!(requirement.spurious, Some((Spurious::Fail, _))),
+            recordings: vec![Vec::new(); views.len()],
             ..Outcome::default()
         };
         Self {
             requirement,
-            roots: requirement.roots(),
+            roots: requirement.roots().into_iter().chain(views.iter().flat_map(|view| view.nodes.clone())).collect(),
+            views,
             inputs,
             most_kept,
             first: 0,
@@ -88,6 +91,9 @@ impl<'a> Judge<'a> {
         let is_complete = context.is_complete(ready);
         let end =
             if is_complete { ready } else { ready.min(timeline.count() - NEARBY).max(0) / 64 * 64 }.min(self.last);
+        for (view, envelopes) in self.views.iter().zip(&mut self.outcome.recordings).filter(|_| self.done < end) {
+            view.record(context, self.done, end, envelopes);
+        }
         if self.done < end && !self.count_if_quiet(context, end) {
             words(self.done, end).for_each(|(at, count)| self.word(context, at, count));
         }

@@ -11,9 +11,11 @@ mod operators;
 mod outcome;
 mod run;
 mod timeline;
+mod view;
 
 pub use definitions::by_definition;
 pub use evaluator::evaluate_in_blocks;
 pub use outcome::*;
 pub use run::{Binding, Run, Settings, Watcher, free_cores};
 pub use timeline::Ending;
+pub use view::View;

@@ -75,6 +75,8 @@ pub struct Outcome {
     pub has_compared_nan: bool,
     /// Only the first instants were judged.
     pub is_cut_short: bool,
+    /// For each view of the requirement, an envelope for each of its nodes.
+    pub recordings: Vec<Vec<apolom_trace::Envelope>>,
 }
 
 impl Outcome {

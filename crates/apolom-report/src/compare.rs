@@ -59,6 +59,8 @@ pub struct ComparedSignal {
     pub first: Option<Divergence>,
     /// The one furthest beyond its tolerance.
     pub worst: Option<Divergence>,
+    #[serde(skip)]
+    pub plots: Vec<crate::html::Plot>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

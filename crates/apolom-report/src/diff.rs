@@ -23,6 +23,9 @@ pub struct DiffReport {
     /// Changes of layout and save stamps that were not asked for.
     pub ignored: usize,
     pub warnings: Vec<String>,
+    /// The subsystems that changed, each as it was and as it is.
+    #[serde(skip)]
+    pub drawings: Vec<(String, [Option<crate::html::Markup>; 2])>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]

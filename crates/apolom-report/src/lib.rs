@@ -6,6 +6,7 @@
 pub mod check;
 pub mod compare;
 pub mod diff;
+pub mod html;
 pub mod instrument;
 pub mod logs;
 pub mod model;

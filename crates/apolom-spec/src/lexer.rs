@@ -190,3 +190,11 @@ pub fn tokens(source: &Source, problems: &mut Vec<Diagnostic>) -> Vec<Token> {
     tokens.push(Token { kind: Kind::End, span: end..end, starts_line: true, description: String::new() });
     tokens
 }
+
+/// A name as a spec must write it.
+pub fn as_name(name: &str) -> String {
+    let is_keyword =
+        ["and", "or", "not", "if", "then", "else"].iter().any(|keyword| keyword.eq_ignore_ascii_case(name));
+    let is_plain = !is_keyword && word(name) == name && name.starts_with(|c: char| !c.is_ascii_digit());
+    if is_plain { name.into() } else { format!("`{}`", name.replace(['`', '\n', '\r'], " ")) }
+}

@@ -4,6 +4,7 @@
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
 
 mod graph;
+pub mod help;
 mod lexer;
 mod load;
 mod lower;
@@ -14,6 +15,7 @@ mod rewrite;
 mod syntax;
 
 pub use graph::Graph;
+pub use lexer::as_name;
 pub use load::Spec;
 pub use lower::{Options, SignalInfo, Signals, lower};
 pub use node::*;

@@ -43,8 +43,13 @@ impl Spec {
 
     /// Imports are looked for beside the source's name.
     pub fn parse(source: Source) -> Self {
-        let mut spec = Self::default();
-        spec.items = with_deep_stack(|| spec.text(source));
+        Self::parse_all(vec![source])
+    }
+
+    pub fn parse_all(sources: Vec<Source>) -> Self {
+        let seen = sources.iter().filter_map(|source| Path::new(source.name()).canonicalize().ok()).collect();
+        let mut spec = Self { seen, ..Self::default() };
+        spec.items = with_deep_stack(|| sources.into_iter().flat_map(|source| spec.text(source)).collect());
         spec
     }
 

@@ -4,6 +4,7 @@
 
 mod align;
 mod catalog;
+mod envelope;
 mod labels;
 mod precision;
 mod statistics;
@@ -12,6 +13,7 @@ mod tube;
 
 pub use align::{Aligner, MustMerge, Rows};
 pub use catalog::{Catalog, Signal};
+pub use envelope::{Bucket, Envelope};
 pub use labels::Labels;
 pub use precision::{Precision, tolerance};
 pub use statistics::Statistics;

@@ -1,6 +1,7 @@
 //! The Simulink dialect. MathWorks publishes no specification: `docs/simulink.md` lists what real files show.
 
 mod charts;
+mod faces;
 mod meaning;
 mod nested;
 mod ports;

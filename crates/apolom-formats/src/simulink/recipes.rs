@@ -35,6 +35,10 @@ impl Dialect for Simulink {
     fn add_sampling_clock(&self, _: &mut Edits, _: Rect, _: &str) -> Option<BlockId> {
         None
     }
+    fn face(&self, tree: &ApolomTree, block: BlockId) -> apolom_model::Face {
+        super::faces::face(tree, block)
+    }
+
     fn structured_format(&self) -> Option<LogFormat> {
         (self.release >= Release::R2010A).then_some(LogFormat::Timeseries)
     }

@@ -1,6 +1,7 @@
 //! The Xcos dialect, from Scilab 5.4 on. `docs/xcos.md` describes the files.
 
 mod dictionary;
+mod faces;
 mod meaning;
 mod params;
 mod read;

@@ -52,6 +52,10 @@ impl Dialect for Xcos {
         Habits { drops_unfed_blocks: true, drops_unused_blocks: false, logs_only_at_events: true }
     }
 
+    fn face(&self, tree: &ApolomTree, block: BlockId) -> apolom_model::Face {
+        super::faces::face(tree, block)
+    }
+
     fn structured_format(&self) -> Option<LogFormat> {
         None
     }

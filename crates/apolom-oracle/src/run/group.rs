@@ -51,8 +51,12 @@ impl<'a> Group<'a> {
     ) -> Self {
         let inputs: Vec<_> = sources.iter().flat_map(|(_, served)| served.iter().map(|&(input, _)| input)).collect();
         let columns = sources.iter().map(|(_, served)| served.iter().map(|&(_, column)| column).collect()).collect();
-        let requirements = || members.iter().map(|&member| &program.requirements[member]);
-        let roots: Vec<_> = requirements().flat_map(|requirement| requirement.roots()).collect();
+        let views = |member: usize| settings.views.iter().filter(|view| view.requirement == member).cloned().collect();
+        let judge = |&member: &usize| {
+            Judge::new(program, &program.requirements[member], settings.most_violations, views(member))
+        };
+        let judges: Vec<_> = members.iter().map(judge).collect();
+        let roots: Vec<_> = judges.iter().flat_map(|judge| judge.roots.clone()).collect();
         let nodes: Vec<_> = inputs.iter().map(|&input| program.inputs[input].1).collect();
         let place = |input: &usize| {
             sources.iter().find_map(|(reader, served)| Some((*reader, served.iter().find(|own| own.0 == *input)?.1)))
@@ -66,9 +70,7 @@ impl<'a> Group<'a> {
             sources: sources.iter().map(|&(reader, _)| reader).collect(),
             aligner: Aligner::new(columns, is_merging),
             evaluator: Evaluator::new(&program.graph, &roots, &nodes, is_revisited),
-            judges: requirements()
-                .map(|requirement| Judge::new(program, requirement, settings.most_violations))
-                .collect(),
+            judges,
             room: settings.most_instants.unwrap_or(u64::MAX),
             is_cut_short: false,
             must_merge: false,

@@ -48,6 +48,7 @@ pub struct Settings {
     /// How many intervals of each kind are kept for a requirement.
     pub most_violations: usize,
     pub cores: usize,
+    pub views: Vec<crate::View>,
     /// Set to follow logs that are still being written.
     pub growth: Option<Growth>,
 }
@@ -93,7 +94,8 @@ impl<'a> Run<'a> {
         }
         let mut plans: Vec<_> = by_inputs.into_values().map(|members| (members, false)).collect();
         let (columns, Settings { ending, most_violations, cores, .. }) = (self.columns(), &self.settings);
-        let (open, mut may_revisit) = (&|| self.open(&columns), self.settings.most_instants.is_none());
+        let (open, mut may_revisit) =
+            (&|| self.open(&columns), self.settings.most_instants.is_none() && self.settings.views.is_empty());
         loop {
             let readers = open()?;
             let rows = common_rows(&readers).filter(|&rows| may_revisit && rows > 0);

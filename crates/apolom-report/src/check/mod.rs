@@ -116,6 +116,8 @@ pub struct RequirementResult {
     /// With `--margin`, the least robustness over the decided instants. Null also where it is infinite.
     pub margin: Option<f64>,
     pub margin_time: Option<f64>,
+    #[serde(skip)]
+    pub overview: Option<crate::html::Plot>,
     pub warnings: Vec<String>,
 }
 
@@ -144,6 +146,8 @@ pub struct Violation {
     /// The rules that are false at its first instant.
     pub failed: Vec<FailedRule>,
     pub nearby: Vec<Nearby>,
+    #[serde(skip)]
+    pub plot: Option<crate::html::Plot>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

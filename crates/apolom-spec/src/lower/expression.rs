@@ -396,7 +396,7 @@ impl<'a> Lowerer<'a> {
         if let Some((path, item)) = behavior {
             return self.behavior(&path, item, arguments?, place);
         }
-        let operators = temporal::OPERATORS.iter().chain(maths::FUNCTIONS);
+        let operators = temporal::OPERATORS.iter().chain(maths::FUNCTIONS).map(|(usage, _)| usage);
         let Some((own, usage)) = operators
             .clone()
             .filter_map(|usage| usage.split_once('('))
@@ -423,7 +423,7 @@ impl<'a> Lowerer<'a> {
             return self.fail(&name.place, problem);
         };
         let arguments = arguments?;
-        let result = if maths::FUNCTIONS.iter().any(|usage| usage.starts_with(&format!("{own}("))) {
+        let result = if maths::FUNCTIONS.iter().any(|(usage, _)| usage.starts_with(&format!("{own}("))) {
             self.function(own, &arguments, place)?
         } else {
             self.operator(own, &arguments, place)?

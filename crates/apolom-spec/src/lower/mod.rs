@@ -16,7 +16,9 @@ use crate::syntax::{Expr, Item, ItemKind, Name, Place};
 use crate::{Graph, Id, Input, Program};
 use value::Value;
 
-const BUILT_IN_BEHAVIORS: &str = include_str!("behaviors.trio");
+pub(crate) use {maths::FUNCTIONS, temporal::OPERATORS};
+
+pub(crate) const BUILT_IN_BEHAVIORS: &str = include_str!("behaviors.trio");
 
 pub struct SignalInfo {
     /// Empty for a scalar.

@@ -6,7 +6,8 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_report::SchemaVersion;
 use apolom_report::check::Verdict;
 use apolom_report::compare::{Agreement, ComparedSignal, Comparison, Divergence};
-use apolom_trace::{Departure, Labels, Reading, Signal, Tube, open};
+use apolom_report::html::{Lane, Plot, Shade};
+use apolom_trace::{Block, Departure, Envelope, Labels, Progress, Reading, Signal, Tube, is_missing, open};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -89,6 +90,8 @@ pub struct Request {
     pub tolerances: Tolerances,
     /// None means all of the baseline's.
     pub signals: Vec<String>,
+    /// About how much SVG the plots may take.
+    pub plot_bytes: usize,
 }
 
 pub fn run(request: &Request) -> Result<Comparison> {
@@ -111,7 +114,14 @@ pub fn run(request: &Request) -> Result<Comparison> {
     let chosen = request.signals.iter().map(|name| Ok(baseline.catalog.find(name)?)).collect::<Result<Vec<_>>>()?;
     let signals = if chosen.is_empty() { baseline.catalog.signals() } else { &chosen };
     let compare = |signal| compare_signal(signal, [&baseline, &run], tolerances.tube(signal));
-    let signals = signals.par_iter().map(compare).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+    let mut compared = signals.par_iter().map(compare).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+    let mut plotted: Vec<_> = compared.iter_mut().zip(signals).filter(|(own, _)| own.compared > 0).collect();
+    plotted.sort_by_key(|(own, _)| own.status == Agreement::Same);
+    for (own, signal) in plotted.into_iter().take(request.plot_bytes / BYTES_PER_SIGNAL) {
+        own.plots =
+            plots(own, [(signal, &baseline), (&run.catalog.find(&signal.name)?, &run)], tolerances.tube(signal))?;
+    }
+    let signals = compared;
     let extra =
         run.catalog.signals().iter().filter(|signal| chosen.is_empty() && baseline.catalog.find(&signal.name).is_err());
     let files = |logs: &RunLogs| logs.logs.iter().map(|log| log.file.clone()).collect();
@@ -127,6 +137,57 @@ pub fn run(request: &Request) -> Result<Comparison> {
         signals,
         extra: extra.map(|signal| signal.name.clone()).collect(),
     })
+}
+
+/// Two plots of two signals and a band.
+const BYTES_PER_SIGNAL: usize = 70_000;
+
+/// The whole run and, if that is long, its first divergence from close by.
+fn plots(compared: &ComparedSignal, sides: [(&Signal, &RunLogs); 2], tube: Tube) -> Result<Vec<Plot>> {
+    let (element, labels) = (compared.first.as_ref().map_or(0, |first| first.element - 1), Labels::default());
+    let plot = |times: std::ops::RangeInclusive<f64>| -> Result<Plot> {
+        let mut series = vec![Envelope::default(); 2];
+        for ((signal, logs), envelope) in sides.iter().zip(&mut series) {
+            let columns =
+                signal.columns.iter().chain(signal.imaginary.iter().flatten()).skip(element).take(1).copied().collect();
+            let mut stream =
+                open(&*logs.catalog.tables[signal.table], &Reading { columns, labels: labels.clone(), growth: None })?;
+            let mut block = Block::default();
+            while stream.read(&mut block)? == Progress::Rows {
+                let samples = block
+                    .time
+                    .iter()
+                    .zip(&block.columns[0])
+                    .filter(|(time, value)| times.contains(time) && !is_missing(**value));
+                samples.for_each(|(&time, &value)| envelope.add(time, value));
+            }
+        }
+        let label = if sides[0].0.columns.len() > 1 {
+            format!("{}[{}]", compared.name, element + 1)
+        } else {
+            compared.name.clone()
+        };
+        let shades = compared.first.iter().chain(&compared.worst).map(|own| Shade {
+            from: own.time,
+            to: own.time,
+            is_spurious: false,
+        });
+        Ok(Plot {
+            lanes: vec![Lane { label, series, tube: Some(tube), ..Lane::default() }],
+            strips: Vec::new(),
+            shades: shades.collect(),
+        })
+    };
+    let whole = plot(f64::MIN..=f64::MAX)?;
+    let buckets = &whole.lanes[0].series[0].buckets;
+    let step = buckets.last().map_or(0.0, |last| last.end - buckets[0].start) / compared.compared as f64;
+    let reach = (40.0 * step * sides[0].0.columns.len() as f64).max(3.0 * tube.seconds);
+    let close = compared
+        .first
+        .as_ref()
+        .filter(|_| compared.compared > Envelope::MOST_BUCKETS as u64)
+        .map(|first| plot(first.time - reach..=first.time + reach));
+    [Ok(whole)].into_iter().chain(close).collect()
 }
 
 fn compare_signal(signal: &Signal, logs: [&RunLogs; 2], tube: Tube) -> Result<ComparedSignal> {

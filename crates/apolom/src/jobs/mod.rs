@@ -5,6 +5,7 @@
 pub mod check;
 pub mod compare;
 pub mod diff;
+pub mod draw;
 pub mod files;
 pub mod inspect;
 pub mod instrument;

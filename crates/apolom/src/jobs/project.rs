@@ -111,7 +111,12 @@ impl Project {
     /// `path` is the file, or its folder.
     pub fn open(path: &Path) -> Result<Self> {
         let path = if path.is_dir() { path.join(FILE) } else { path.to_owned() };
-        let source = Source::read(&path)?;
+        Self::parse(Source::read(&path)?)
+    }
+
+    /// The source's name is the file's path.
+    pub fn parse(source: Source) -> Result<Self> {
+        let path = PathBuf::from(source.name());
         let file: ProjectFile = source.parse_toml()?;
         let mut cases: Vec<_> = file.cases.iter().map(|case| case.get_ref().clone()).collect();
         cases.extend(cases.is_empty().then(|| Case { name: "default".into(), ..Case::default() }));

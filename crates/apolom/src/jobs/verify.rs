@@ -39,8 +39,13 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Verification> {
         report.simulations.iter_mut().for_each(|record| record.inputs.clear());
         if !report.has_failed_simulation() && !apolom_logs::files_in(&old_logs)?.is_empty() {
             let [baseline, run] = [old_logs, new_logs].map(|logs| Sources::folder(&logs, Trust::Any));
-            let mut comparison =
-                compare::run(&compare::Request { baseline, run, tolerances: tolerances.clone(), signals: Vec::new() })?;
+            let mut comparison = compare::run(&compare::Request {
+                baseline,
+                run,
+                tolerances: tolerances.clone(),
+                signals: Vec::new(),
+                plot_bytes: 0,
+            })?;
             [&mut comparison.baseline, &mut comparison.run, &mut comparison.extra].into_iter().for_each(Vec::clear);
             report.comparison = Some(comparison);
         }

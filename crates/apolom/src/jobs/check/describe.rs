@@ -114,6 +114,7 @@ impl Describer<'_> {
             margin: margin.map(|(margin, _)| margin + 0.0),
             margin_time: margin.map(|(_, time)| time),
             warnings: warnings(outcome),
+            overview: None,
         }
     }
 
@@ -139,6 +140,7 @@ impl Describer<'_> {
             range: range_of(interval),
             failed: interval.failed.iter().map(failed).collect(),
             nearby: interval.nearby.iter().map(nearby).collect(),
+            plot: None,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod describe;
 mod follow;
+mod plots;
 mod session;
 mod signals;
 
@@ -17,8 +18,11 @@ use apolom_spec::{Options, Spec, lower};
 use super::progress::Progress;
 use super::run_logs::{RunLogs, Sources};
 pub use follow::Follower;
-use session::Session;
+pub(crate) use session::Session;
 use signals::Mapped;
+
+/// Leaves a page under 2 MB.
+pub const PLOT_BYTES: usize = 1_400_000;
 
 /// How to judge, whichever logs are judged.
 #[derive(Debug, Clone)]
@@ -35,6 +39,8 @@ pub struct Judging {
     pub hashes_every_log: bool,
     /// By default, all that are free.
     pub cores: Option<usize>,
+    /// About how much SVG the plots of the report may take. With 0 there are none.
+    pub plot_bytes: usize,
 }
 
 impl Default for Judging {
@@ -49,6 +55,7 @@ impl Default for Judging {
             is_strict: false,
             hashes_every_log: false,
             cores: None,
+            plot_bytes: 0,
         }
     }
 }
@@ -78,6 +85,11 @@ pub fn lint(specs: &[PathBuf], mapping: Option<&PathBuf>, options: &Options) -> 
         report: LintReport { schema: SchemaVersion::default(), requirements, signals, warnings },
         warnings: program.warnings,
     })
+}
+
+/// The errors or the warnings of a spec that is being edited.
+pub fn problems(spec: &Spec, mapping: Option<&Mapping>, options: &Options) -> Vec<Diagnostic> {
+    lower(spec, &Mapped(mapping), options).map_or_else(|error| error.diagnostics().to_vec(), |program| program.warnings)
 }
 
 /// Each requirement's id, and the signals that it reads.

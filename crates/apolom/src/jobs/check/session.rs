@@ -51,21 +51,27 @@ impl<'a> Session<'a> {
             most_instants: judging.most_instants,
             most_violations: judging.most_violations,
             cores: judging.cores.unwrap_or_else(apolom_oracle::free_cores),
+            views: Vec::new(),
             growth,
         };
         Run { program, tables: &self.logs.catalog.tables, bindings: &self.bindings, labels, settings }
     }
 
     pub fn judge(&self, growth: Option<Growth>, watcher: &mut dyn Watcher) -> Result<Checked<CheckReport>> {
+        let is_live = growth.is_some();
         let outcomes = self.run(growth).judge(watcher)?;
         let hashed =
             |source: &Source| HashedFile { path: source.name().into(), sha256: digest(source.text().as_bytes()) };
-        let report = CheckReport {
+        let mut report = CheckReport {
             specs: self.spec.sources.iter().map(hashed).collect(),
             logs: self.logs.logs.par_iter().map(|log| self.describe_log(&log.file)).collect(),
             warnings: self.doubts(),
             ..self.verdicts(&outcomes)
         };
+        // A pipe cannot be read again, and a log that is still growing would not be the same.
+        if self.judging.plot_bytes > 0 && !is_live && report.logs.iter().all(|log| log.bytes.is_some()) {
+            self.add_plots(&mut report)?;
+        }
         let warnings =
             self.program.warnings.iter().cloned().chain(report.warnings.iter().map(Diagnostic::warning)).collect();
         Ok(Checked { report, warnings })

@@ -1,6 +1,7 @@
 //! `diff` and `textconv`: what changed between two models, and one model as stable text.
 
 pub(crate) mod describe;
+mod drawings;
 mod reach;
 mod text;
 
@@ -21,6 +22,7 @@ pub struct Request {
     pub new: PathBuf,
     pub shows_layout: bool,
     pub shows_stamps: bool,
+    pub draws: bool,
     pub mapping: Option<PathBuf>,
     pub specs: Vec<PathBuf>,
 }
@@ -121,6 +123,7 @@ pub fn run(request: &Request) -> Result<DiffReport> {
         changes,
         dumpers: changed_dumpers(&old, &new),
         ignored: ignored.len(),
+        drawings: if request.draws { drawings::drawings(&shown, [&old, &new], &difference) } else { Vec::new() },
         warnings: trees[1].warnings.clone(),
         ..DiffReport::default()
     };

@@ -10,7 +10,7 @@ use crate::jobs::files::{Outputs, create_folder};
 use crate::jobs::run_logs::Sources;
 use crate::jobs::simulate::record::{self, Trust};
 
-pub fn compare(baseline: &Path, run: &Sources, tolerances: &Tolerances) -> Result<Comparison> {
+pub fn compare(baseline: &Path, run: &Sources, tolerances: &Tolerances, plot_bytes: usize) -> Result<Comparison> {
     if !baseline.exists() {
         return Diagnostic::error(format!("the baseline {} does not exist", baseline.display()))
             .help("`apolom run --update-baseline` makes it from this run")
@@ -21,6 +21,7 @@ pub fn compare(baseline: &Path, run: &Sources, tolerances: &Tolerances) -> Resul
         run: run.clone(),
         tolerances: tolerances.clone(),
         signals: Vec::new(),
+        plot_bytes,
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod fail_fast;
+pub mod latest;
 mod plan;
 
 use std::path::PathBuf;
@@ -104,7 +105,12 @@ fn judge(plan: &CasePlan, mut result: CaseResult, request: &Request) -> Result<C
             if request.updates_baselines {
                 baseline::update(&folder, &sources)?;
             }
-            result.comparison = Some(baseline::compare(&folder, &sources, plan.project.tolerances(plan.case))?);
+            result.comparison = Some(baseline::compare(
+                &folder,
+                &sources,
+                plan.project.tolerances(plan.case),
+                plan.judging.plot_bytes,
+            )?);
         }
     }
     result.conclude();

@@ -26,8 +26,11 @@ impl<'a> CasePlan<'a> {
     pub fn all(project: &'a Project, chosen: &[String], judging: &Judging) -> Result<(Vec<Self>, Vec<Diagnostic>)> {
         let reserved: Vec<_> = project.cases.iter().flat_map(|case| case.requirements.to_vec()).collect();
         let (mut plans, mut warnings, mut known) = (Vec::new(), Vec::<Diagnostic>::new(), Vec::new());
-        for case in project.chosen(chosen)? {
-            let (specs, mut own) = (project.specs(case), Judging { is_strict: false, ..judging.clone() });
+        let chosen = project.chosen(chosen)?;
+        let plot_bytes =
+            judging.plot_bytes / (chosen.len() + chosen.iter().filter(|case| case.baseline.is_some()).count());
+        for case in chosen {
+            let (specs, mut own) = (project.specs(case), Judging { is_strict: false, plot_bytes, ..judging.clone() });
             let mut constants = project.constants(case);
             constants.extend(judging.spec.settings.iter().cloned());
             (own.spec.settings, own.spec.only) = (constants.into_iter().collect(), Vec::new());

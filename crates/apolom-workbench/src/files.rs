@@ -1,0 +1,58 @@
+//! Text files that the page edits, and that an editor may change at any time too.
+
+use std::path::Path;
+
+use apolom::jobs::files::Outputs;
+use apolom_diag::{Diagnostic, Result, Source};
+use apolom_formats::digest;
+
+const BOM: &[u8] = b"\xef\xbb\xbf";
+
+/// As it was read. One that is not there is empty.
+pub struct TextFile<'a> {
+    path: &'a Path,
+    bytes: Vec<u8>,
+    /// With `\n` for line ends.
+    pub text: String,
+}
+
+fn bytes_of(path: &Path) -> Result<Vec<u8>> {
+    if path.exists() {
+        Ok(std::fs::read(path).map_err(|error| Diagnostic::io("read", path, &error))?)
+    } else {
+        Ok(Vec::new())
+    }
+}
+
+impl<'a> TextFile<'a> {
+    pub fn read(path: &'a Path) -> Result<Self> {
+        let bytes = bytes_of(path)?;
+        let text = if bytes.is_empty() { String::new() } else { Source::read(path)?.text().replace("\r\n", "\n") };
+        Ok(Self { path, bytes, text })
+    }
+
+    pub fn version(&self) -> String {
+        digest(&self.bytes)
+    }
+
+    pub fn source(&self, text: &str) -> Source {
+        Source::new(self.path.display().to_string(), text)
+    }
+
+    /// Keeps the file's line ends and byte order mark, and refuses unless it is still at `version`.
+    pub fn replace(&self, text: &str, version: &str) -> Result<()> {
+        let text =
+            if self.bytes.windows(2).any(|pair| pair == b"\r\n") { text.replace('\n', "\r\n") } else { text.into() };
+        let mut outputs = Outputs::sparing::<&Path>([]);
+        outputs.add(self.path, &[if self.bytes.starts_with(BOM) { BOM } else { b"" }, text.as_bytes()].concat())?;
+        if digest(&bytes_of(self.path)?) != version {
+            return Diagnostic::error(format!(
+                "{} has been changed elsewhere, so nothing was saved",
+                self.path.display()
+            ))
+            .help("copy your text, reload the file, and make your change again")
+            .into();
+        }
+        outputs.commit()
+    }
+}

@@ -1,0 +1,95 @@
+//! The HTML reports, the drawings and the workbench.
+
+use crate::support::judged::csv;
+use crate::support::{Run, Scratch, available, is_installed, python, repository, scilab};
+
+const MARKUP: &str = "</text><script>alert(1)</script> & <b>";
+
+#[test]
+fn the_thesis_example_plays_in_chromium() {
+    let (Some(_), Some(_), Some(mut python)) =
+        (scilab(), available("Chromium", is_installed("chromium").then_some(())), python("playwright"))
+    else {
+        return;
+    };
+    let scratch = Scratch::new();
+    // A controller that turns its answer off again breaks the requirement.
+    scratch.write("boiler.zcos", std::fs::read(repository("models/boiler-xcos/boiler.zcos")).unwrap());
+    scratch.set_param("boiler.zcos", "Controller/Valve lag clock", "period", "1");
+    python
+        .arg(repository("tests/workbench.py"))
+        .arg(env!("CARGO_BIN_EXE_apolom"))
+        .args(std::env::var_os("APOLOM_SCREENSHOTS"));
+    Run::of(python.current_dir(scratch.path(""))).exits(0);
+    assert_eq!(scratch.files(), ["apolom.toml", "boiler.zcos", "build", "mapping.toml", "spec.trio"]);
+}
+
+#[test]
+fn a_long_run_makes_a_small_page_that_shows_one_sample() {
+    let scratch = Scratch::new();
+    scratch
+        .write("l.csv", csv("x: 0*123456 7 0*200000"))
+        .write("s.trio", "requirement fine: x < 9\nrequirement low: x < 5\nrequirement often: mod(Instant(), 2) == x");
+    scratch.apolom("check s.trio l.csv --html r.html").exits(1);
+    let page = scratch.text("r.html");
+    assert!(page.len() < 2_000_000, "{}", page.len());
+    // The passing requirement's only plot is of the whole run, and its line leaves the floor once.
+    let line = page.rsplit("class=\"series0\" d=\"").next().unwrap().split('"').next().unwrap();
+    let heights: Vec<_> = line.split('V').skip(1).map(|step| step.split('H').next().unwrap()).collect();
+    assert_eq!(heights, ["81", "37.4", "81"]);
+}
+
+#[test]
+fn markup_in_names_stays_text() {
+    let scratch = Scratch::with_example("boiler");
+    scratch.write("new.mdl", scratch.read("boiler.mdl")).replace(
+        "new.mdl",
+        "\"Critical level\"",
+        &format!("\"{MARKUP}\""),
+    );
+    scratch.write(
+        "s.trio",
+        format!("/// {MARKUP}\nmodule `{MARKUP}` {{\n/// {MARKUP}\nrequirement `<b>`: `{MARKUP}` == \"<b>\"\n}}"),
+    );
+    scratch
+        .write("a.csv", format!("time,{MARKUP}\n0,<b>\n1,<script>"))
+        .write("b.csv", format!("time,{MARKUP}\n0,<b>\n1,<b>"));
+    scratch.write("apolom.toml", format!("specs = 's.trio'\n[[case]]\nname = '{MARKUP}'\nlogs = 'a.csv'"));
+    for line in [
+        "check s.trio a.csv --html out",
+        "run --html out",
+        "compare a.csv b.csv --html out",
+        "diff boiler.mdl new.mdl --html out",
+        "draw new.mdl -o out",
+    ] {
+        assert!(scratch.apolom(line).code < 2, "{line}");
+        let page = scratch.text("out");
+        assert!(
+            page.contains("&lt;script&gt;")
+                && page.contains("<svg")
+                && !page.contains("<script")
+                && !page.contains("<b>"),
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn every_real_model_draws_as_well_formed_svg_with_all_its_blocks() {
+    let (Some(models), Some(mut python), scratch) = (crate::diff_corpus::every_model(), python("xml"), Scratch::new())
+    else {
+        return;
+    };
+    for (index, model) in models.iter().enumerate() {
+        let svg = apolom::jobs::draw::run(model, None, None).unwrap();
+        let document = apolom_formats::Document::open(model, apolom_formats::Detail::Wiring).unwrap();
+        assert_eq!(
+            svg.matches("<g class=\"block").count(),
+            document.tree().children(apolom_model::BlockId::ROOT).len(),
+            "{model:?}"
+        );
+        scratch.write(&format!("{index}.svg"), svg);
+    }
+    let parse = "import glob, xml.etree.ElementTree as tree; [tree.parse(name) for name in glob.glob('*.svg')]";
+    Run::of(python.args(["-c", parse]).current_dir(scratch.path(""))).exits(0);
+}
