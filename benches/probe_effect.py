@@ -22,7 +22,7 @@ execstr(models(2).props.context);
 for run = 1:{runs}
     for scs_m = models
         scs_m.props.tf = {seconds};
-        tic(); scicos_simulate(scs_m, list(), struct(), "nw"); mprintf("took %f\\n", toc());
+        timer(); scicos_simulate(scs_m, list(), struct(), "nw"); mprintf("took %f\\n", timer());
     end
 end
 """

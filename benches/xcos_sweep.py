@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,8 @@ from measure import APOLOM, CORPUS
 
 LISTS = [(CORPUS / "xcos", "MANIFEST.tsv"), (Path("/usr/share/scilab"), "debian-demos.tsv")]
 TAPS = 5
+# The original and the copy then share one start of Scilab.
+ONE_SIMULATOR = {**os.environ, "RAYON_NUM_THREADS": "1"}
 # Many diagrams keep the default of 100,000 s.
 LONGEST_RUN = 30.0
 GOOD = ("identical", "logged, with no outputs to compare")
@@ -34,7 +37,7 @@ def outcome(apolom: Path, diagram: Path) -> str:
     with tempfile.TemporaryDirectory() as folder:
 
         def run(*arguments: str) -> Any:
-            done = subprocess.run([apolom, *arguments, "--format", "json"], cwd=folder, capture_output=True, text=True)
+            done = subprocess.run([apolom, *arguments, "--format", "json"], cwd=folder, env=ONE_SIMULATOR, capture_output=True, text=True)
             return json.loads(done.stdout or "null") or {"verdict": done.stderr}
 
         model, copy = f"model{diagram.suffix}", f"copy{diagram.suffix}"

@@ -105,10 +105,11 @@ fn random_edits_are_reported_exactly_and_never_verify() {
         }
         let (scratch, name) = (Scratch::new(), model.file_name().unwrap().to_str().unwrap());
         scratch.write(name, document.write(&edits).unwrap());
-        // An unnamed Xcos block loses its mark once it is the only one of its type.
+        // An unnamed Xcos block loses its mark once it is the only one of its type, and a link takes its name along.
         let comparable = |list: Vec<(ChangeKind, String)>| {
             let mut list: Vec<_> = list
                 .into_iter()
+                .filter(|own| own.0 != ChangeKind::SignalName)
                 .map(|(kind, path)| (kind.name(), path.split('#').next().unwrap().to_owned()))
                 .collect();
             list.sort();

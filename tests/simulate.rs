@@ -70,7 +70,8 @@ fn recorded_runs_check_without_a_simulator_until_they_are_touched() {
 fn the_simulators_own_error_is_reported_and_its_logs_refused() {
     let Some(scratch) = instrumented_lorenz() else { return };
     scratch.set_param("copy.zcos", "X/Slope", "gain", "no_such_thing");
-    assert!(scratch.apolom("simulate copy.zcos --out logs").exits(4).err.contains("no_such_thing"));
+    assert!(scratch.apolom("simulate copy.zcos --out logs").exits(0).err.contains("cannot evaluate `no_such_thing"));
+    assert!(scratch.apolom("simulate copy.zcos --out logs --set rho=3").exits(4).err.contains("no_such_thing"));
     assert!(scratch.refusal("check spec.trio logs").contains("simulation failed"));
 }
 

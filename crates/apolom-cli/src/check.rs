@@ -104,6 +104,9 @@ pub struct Check {
     /// The logs are only the beginning of a longer run, and may be unfinished
     #[arg(long)]
     prefix: bool,
+    /// A TOML file with a [[waiver]] for each known violation
+    #[arg(long, value_name = "FILE")]
+    waivers: Option<PathBuf>,
     /// Accept logs whose model has changed since they were simulated
     #[arg(long)]
     allow_stale: bool,
@@ -132,6 +135,7 @@ impl Check {
             is_prefix: self.prefix,
             end_time: self.end_time,
             most_instants: self.max_instants,
+            waivers: self.waivers.as_deref().map(check::Waiver::read_all).transpose()?.unwrap_or_default(),
             ..self.judging.into()
         };
         let trust = match (self.prefix, self.allow_stale) {
@@ -149,7 +153,13 @@ impl Check {
         };
         diagnose(&checked.warnings);
         let (report, verdict) = (&checked.report, checked.report.verdict);
-        let inputs = report.specs.iter().map(|spec| &spec.path).chain(report.logs.iter().map(|log| &log.path));
+        let inputs = report
+            .specs
+            .iter()
+            .map(|spec| &spec.path)
+            .chain(report.logs.iter().map(|log| &log.path))
+            .map(PathBuf::from)
+            .chain(self.waivers);
         if self.follow && self.print.is_json() {
             self.print.write_files(report, inputs)?;
             print(&Event::Report(checked.report).to_line(true))?;
@@ -210,7 +220,7 @@ pub struct Lint {
 impl Lint {
     pub fn run(self) -> Result<Exit> {
         let mut options = Judging::default().spec;
-        options.settings = self.set;
+        (options.settings, options.allows_unset) = (self.set, true);
         let checked = check::lint(&self.specs, self.map.as_ref(), &options)?;
         diagnose(&checked.warnings);
         self.print.show(&checked.report)?;

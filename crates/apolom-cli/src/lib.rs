@@ -7,6 +7,7 @@ mod check;
 mod compare;
 mod logs;
 mod models;
+mod mutate;
 mod output;
 mod progress;
 mod see;
@@ -39,6 +40,7 @@ struct Apolom {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(models::Init),
     Instrument(models::Instrument),
     Inspect(models::Inspect),
     Signals(models::Signals),
@@ -52,6 +54,8 @@ enum Command {
     Lint(check::Lint),
     Check(check::Check),
     Run(simulate::Run),
+    Mutate(mutate::Mutate),
+    Merge(mutate::Merge),
     Draw(see::Draw),
     Workbench(see::Workbench),
 }
@@ -70,6 +74,9 @@ impl Command {
             Self::Logs(command) => command.run(),
             Self::Compare(command) => command.run(),
             Self::Run(command) => command.run(),
+            Self::Init(command) => command.run(),
+            Self::Mutate(command) => command.run(),
+            Self::Merge(command) => command.run(),
             Self::Draw(command) => command.run(),
             Self::Workbench(command) => command.run(),
             Self::Lint(command) => command.run(),

@@ -96,3 +96,21 @@ impl Signals {
         Ok(Exit::Done)
     }
 }
+
+/// Start a project for a model: apolom.toml, a mapping, and a spec with what the model declares
+#[derive(Args)]
+#[command(after_help = "Example:\n  apolom init cruise.slx")]
+pub struct Init {
+    model: PathBuf,
+    /// The folder for the three files, none of which may exist [default: the model's]
+    #[arg(short, long, visible_alias = "output", value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    print: Output,
+}
+
+impl Init {
+    pub fn run(self) -> Result<Exit> {
+        self.print.show(&apolom::jobs::init::run(&self.model, self.out.as_deref())?).map(|()| Exit::Done)
+    }
+}

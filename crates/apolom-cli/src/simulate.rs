@@ -130,6 +130,9 @@ pub struct ProjectArguments {
     /// Simulate also what is up to date
     #[arg(long)]
     force: bool,
+    /// Do only this part of the work, and leave the rest to other machines and `apolom merge`
+    #[arg(long, value_name = "I/N")]
+    shard: Option<apolom::jobs::shards::Share>,
     #[command(flatten)]
     launch: LaunchArguments,
     #[command(flatten)]
@@ -141,7 +144,14 @@ impl ProjectArguments {
         let (launch, judging) = (self.launch.launch(self.jobs.map(Into::into)), self.judging.into());
         Ok((
             Project::open(&self.project)?,
-            run::Request { cases: self.cases, judging, launch, is_forced: self.force, ..<_>::default() },
+            run::Request {
+                cases: self.cases,
+                judging,
+                launch,
+                is_forced: self.force,
+                share: self.shard,
+                ..<_>::default()
+            },
         ))
     }
 }

@@ -162,7 +162,15 @@ impl Document {
         let reread = Parsed::read(edited, self.tree.name(), self.detail, Some(&self.parsed))?;
         // How a new block is stacked and styled is the writer's business.
         let is_styling = |change: &Change| matches!(change, Change::Param { blocks, weight: Weight::Layout, .. } if !self.tree.contains(blocks.0));
-        let surprise = diff(&expected, &reread.1).changes.into_iter().find(|change| !is_styling(change));
+        // In Xcos a name belongs to one link of a signal, and goes when that is cut.
+        let is_cut = |wire: &apolom_model::Wire| {
+            self.tree[wire.to.block].dumper().is_none() && expected.source(wire.to) != Some(wire.from)
+        };
+        let went_with_link = |change: &Change| matches!(change, Change::SignalName { blocks, .. } if self.format().is_xcos() && self.tree.wires_from(blocks.0).any(|wire| is_cut(&wire)));
+        let surprise = diff(&expected, &reread.1)
+            .changes
+            .into_iter()
+            .find(|change| !is_styling(change) && !went_with_link(change));
         free_in_background((reread, expected));
         surprise.map_or(Ok(()), |change| {
             Diagnostic::error(format!("the copy does not read back as planned ({change:?})"))

@@ -216,6 +216,13 @@ pub enum Seal {
     LifeCycle,
 }
 
+impl Seal {
+    /// Whether even a changed parameter inside would be lost or refused.
+    pub fn is_rebuilt(self) -> bool {
+        matches!(self, Self::Generated | Self::SelfModifying | Self::ReadOnly)
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Execution {
     /// Only groups blocks on the screen.
@@ -270,6 +277,8 @@ pub struct Traits {
     pub governs_parent: bool,
     /// The file gives it no name, so the reader made one up.
     pub is_unnamed: bool,
+    /// For a round block: the angle of each input from its top, up to 180 degrees.
+    pub round_inputs: Vec<u8>,
     /// How many bytes the reader added to its name, to tell it from a namesake.
     pub mark_length: usize,
     /// What a flat log loses of each output, where the file shows it.

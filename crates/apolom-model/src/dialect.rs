@@ -28,8 +28,25 @@ pub struct Habits {
     pub logs_only_at_events: bool,
 }
 
+pub struct Saboteur<'a> {
+    pub name: &'a str,
+    pub bounds: Rect,
+    pub fault: crate::Fault,
+    /// The name of the line that it goes into.
+    pub signal_name: Option<&'a str>,
+    /// Nothing would ever compute that signal again after the start of the run.
+    pub is_on_constant: bool,
+}
+
 pub trait Dialect {
     fn habits(&self) -> Habits;
+
+    fn mutations(&self, tree: &ApolomTree, block: BlockId) -> Vec<crate::Mutation>;
+
+    fn claims(&self, tree: &ApolomTree, block: BlockId) -> Vec<crate::Claim>;
+
+    /// Adds an unconnected block with one input and one output that has the fault, or says why the dialect cannot.
+    fn add_saboteur(&self, edits: &mut Edits, parent: BlockId, saboteur: Saboteur) -> Result<BlockId, &'static str>;
 
     /// For blocks whose role does not say how to draw them.
     fn face(&self, tree: &ApolomTree, block: BlockId) -> crate::Face;

@@ -116,6 +116,20 @@ impl Block {
     /// Where a port sits on the block's outline, and the side that it is on.
     pub fn port_position(&self, port: Port) -> (Point, Facing) {
         use PortKind::*;
+        let round = self.traits.round_inputs.get(port.index.wrapping_sub(1) as usize);
+        if let Some(&degrees) = round.filter(|_| port.kind == In && self.facing.is_horizontal()) {
+            let (back, angle, centre) = (self.facing.opposite(), f64::from(degrees).to_radians(), self.bounds.centre());
+            let [across, down] =
+                [back.step(self.bounds.width()).x, self.bounds.height()].map(|size| f64::from(size) / 2.0);
+            let side = if degrees < 45 {
+                Facing::Up
+            } else if degrees > 135 {
+                Facing::Down
+            } else {
+                back
+            };
+            return (centre.moved(Point::from_floats(across * angle.sin(), -down * angle.cos())), side);
+        }
         let above = if self.facing.is_horizontal() { Facing::Up } else { Facing::Left };
         let (side, neighbours): (Facing, &[PortKind]) = match port.kind {
             In | PhysicalLeft => (self.facing.opposite(), &[In, PhysicalLeft]),

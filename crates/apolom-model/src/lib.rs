@@ -14,6 +14,7 @@ mod matching;
 mod path;
 mod routing;
 mod tree;
+mod variation;
 
 pub use block::*;
 pub use dialect::*;
@@ -25,6 +26,7 @@ pub use influence::{Influence, Upstream};
 pub use path::{PathIndex, PathPattern, escape_name};
 pub use routing::Routing;
 pub use tree::{ApolomTree, BlockId, FileKind, Weight, Wire};
+pub use variation::*;
 
 /// A string that is usually short.
 pub type Text = compact_str::CompactString;

@@ -133,6 +133,8 @@ impl<K: Fn(Id, Instant) -> Option<Answer<f64>>> Definitions<'_, K> {
                     _ => UNKNOWN,
                 }
             }
+            // No rule can name a machine or a scenario, so none is ever worked out for one instant alone.
+            Node::Automaton(..) | Node::List(..) => UNKNOWN,
             Node::Frozen(scope, value) => {
                 self.at(value, self.scopes.iter().rfind(|open| open.0 == scope).map_or(now, |open| open.1))?
             }

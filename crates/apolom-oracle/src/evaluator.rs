@@ -58,10 +58,10 @@ impl<'a> Evaluator<'a> {
             .map(|(id, (operator, reads))| Step { id, operator, reads: slots_of(&reads) })
             .collect();
         let mut timeline = Timeline::default();
-        let nodes: Vec<_> = graph.needed_by(roots.iter().copied()).into_iter().map(|id| graph.node(id)).collect();
+        let nodes = graph.needed_by(roots.iter().copied());
         (timeline.ignores_seconds, timeline.is_revisited) =
-            (!nodes.iter().any(|node| node.measures_seconds()), is_revisited);
-        timeline.is_blind = is_revisited && timeline.ignores_seconds && !nodes.contains(&Node::Clock);
+            (!nodes.iter().any(|&id| graph.node(id).measures_seconds()), is_revisited);
+        timeline.is_blind = is_revisited && !nodes.iter().any(|&id| graph.needs_time(id));
         let columns = steps.iter().filter(|step| !graph.is_condition(step.id)).count() + 1;
         Self {
             graph,

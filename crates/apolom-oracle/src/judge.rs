@@ -94,6 +94,15 @@ impl<'a> Judge<'a> {
         for (view, envelopes) in self.views.iter().zip(&mut self.outcome.recordings).filter(|_| self.done < end) {
             view.record(context, self.done, end, envelopes);
         }
+        if let Some(moves) = self.requirement.automaton.filter(|_| self.done < end) {
+            for (at, &code) in (self.done as u64..).zip(context.numbers(moves).slice(self.done, end)) {
+                let code = (!code.is_nan()).then_some(code as u64);
+                if let Some(new) = code.filter(|_| code != self.outcome.last_move) {
+                    self.outcome.moves.entry(new).or_insert(at);
+                }
+                self.outcome.last_move = code;
+            }
+        }
         if self.done < end && !self.count_if_quiet(context, end) {
             words(self.done, end).for_each(|(at, count)| self.word(context, at, count));
         }

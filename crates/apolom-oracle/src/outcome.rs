@@ -75,6 +75,11 @@ pub struct Outcome {
     pub has_compared_nan: bool,
     /// Only the first instants were judged.
     pub is_cut_short: bool,
+    /// For an automaton: the first instant of each move, and the last move unless it is unknown.
+    pub moves: std::collections::BTreeMap<u64, u64>,
+    pub last_move: Option<u64>,
+    /// Its signals had different stamps, or gaps.
+    pub was_merged: bool,
     /// For each view of the requirement, an envelope for each of its nodes.
     pub recordings: Vec<Vec<apolom_trace::Envelope>>,
 }

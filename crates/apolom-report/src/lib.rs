@@ -7,9 +7,11 @@ pub mod check;
 pub mod compare;
 pub mod diff;
 pub mod html;
+pub mod init;
 pub mod instrument;
 pub mod logs;
 pub mod model;
+pub mod mutate;
 pub mod run;
 pub mod simulation;
 mod text;
@@ -37,4 +39,16 @@ impl Default for SchemaVersion {
 pub struct HashedFile {
     pub path: String,
     pub sha256: String,
+}
+
+/// One part of a campaign that was split up.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Shard {
+    /// From 1.
+    pub index: usize,
+    pub count: usize,
+    /// How many cases or mutants all the shards have together.
+    pub items: usize,
+    /// A hash of the project's files and of the options, which all the shards share.
+    pub campaign: String,
 }

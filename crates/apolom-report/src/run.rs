@@ -7,7 +7,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::check::{CheckReport, Verdict, junit};
+use crate::check::{CheckReport, Verdict, WaiverStatus, WaiverUse, junit};
 use crate::compare::Comparison;
 use crate::simulation::{RunRecord, RunStatus};
 use crate::text::{DOUBTFUL, STRONG, paint, plain};
@@ -25,6 +25,12 @@ pub struct RunReport {
     pub always_vacuous: Vec<String>,
     /// Covers that no case hits.
     pub never_hit: Vec<String>,
+    /// Waivers that no case uses. They fail the run.
+    pub unused_waivers: Vec<WaiverUse>,
+    /// Whether every case of the project was chosen.
+    pub all_cases: bool,
+    /// Set if this is one shard of a run, for `apolom merge`.
+    pub shard: Option<crate::Shard>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -38,6 +44,38 @@ pub struct CaseResult {
     pub check: Option<CheckReport>,
     /// Against the case's baseline, if it has one.
     pub comparison: Option<Comparison>,
+    /// For a case that has faults. The rest of its result is with them in the model.
+    pub faults: Option<FaultStudy>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct FaultStudy {
+    pub faults: Vec<String>,
+    /// Those that left their signal as it was. They tested nothing, so the case is inconclusive.
+    pub idle: Vec<String>,
+    /// The run without faults, its verdicts, and how the run with them differs from it.
+    pub simulation: RunRecord,
+    pub without: BTreeMap<String, Verdict>,
+    pub effect: Option<Comparison>,
+}
+
+impl FaultStudy {
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let fault = |fault: &String| {
+            format!("fault: {fault}{}", if self.idle.contains(fault) { ", which changed nothing" } else { "" })
+        };
+        let moved = self
+            .effect
+            .iter()
+            .flat_map(|own| &own.signals)
+            .filter_map(|own| Some(format!("`{}` departs {}", own.name, own.first.as_ref()?)));
+        let verdicts: Vec<_> = self.without.iter().map(|(id, verdict)| format!("{id} {}", verdict.name())).collect();
+        let without = format!(
+            "without faults: {}",
+            if verdicts.is_empty() { self.simulation.status.phrase().into() } else { verdicts.join(", ") }
+        );
+        self.faults.iter().map(fault).chain(moved).chain([without]).map(|line| plain(&line)).collect()
+    }
 }
 
 impl CaseResult {
@@ -46,10 +84,16 @@ impl CaseResult {
         let judged = self.check.as_ref().map(|check| check.verdict);
         let compared = self.comparison.as_ref().map(|comparison| comparison.verdict);
         self.verdict = if differs { Verdict::Fail } else { judged.or(compared).unwrap_or(Verdict::Inconclusive) };
+        if self.failed_simulation().is_some() || self.faults.as_ref().is_some_and(|study| !study.idle.is_empty()) {
+            self.verdict = self.verdict.max(Verdict::Inconclusive);
+        }
     }
 
     pub fn failed_simulation(&self) -> Option<&RunRecord> {
-        self.simulation.as_ref().filter(|record| !matches!(record.status, RunStatus::Finished | RunStatus::Stopped))
+        self.simulation
+            .iter()
+            .chain(self.faults.iter().map(|study| &study.simulation))
+            .find(|record| !matches!(record.status, RunStatus::Finished | RunStatus::Stopped))
     }
 }
 
@@ -61,22 +105,32 @@ fn untested_everywhere<'a>(results: impl Iterator<Item = (&'a String, bool)>) ->
 }
 
 impl RunReport {
-    pub fn of(cases: Vec<CaseResult>, strict: bool) -> Self {
-        let checks = || cases.iter().filter_map(|case| case.check.as_ref());
+    /// With what follows from its cases. One shard cannot tell what no case does.
+    pub fn concluded(self) -> Self {
+        let (cases, strict) = (&self.cases, self.strict);
+        let checks = || cases.iter().filter(|_| self.shard.is_none()).filter_map(|case| case.check.as_ref());
+        let shared = || checks().flat_map(|check| &check.waivers).filter(|waiver| waiver.case.is_none());
+        let is_whole = self.all_cases
+            && cases.iter().all(|case| {
+                case.check.as_ref().is_none_or(|check| !check.prefix) && case.failed_simulation().is_none()
+            });
+        let mut unused_waivers = Vec::new();
+        for waiver in shared().filter(|waiver| is_whole && waiver.status == WaiverStatus::UnusedHere) {
+            let is_used = shared().any(|own| {
+                WaiverUse { status: WaiverStatus::UnusedHere, violations: 0, ..own.clone() } == *waiver
+                    && own.violations > 0
+            });
+            let unused = WaiverUse { status: WaiverStatus::Unused, ..waiver.clone() };
+            unused_waivers.extend((!is_used && !unused_waivers.contains(&unused)).then_some(unused));
+        }
         let requirements = checks().flat_map(|check| &check.requirements);
         let always_vacuous = untested_everywhere(requirements.map(|own| (&own.id, own.verdict == Verdict::Vacuous)));
         let never_hit =
             untested_everywhere(checks().flat_map(|check| &check.covers).map(|cover| (&cover.id, !cover.hit)));
         let is_untested = strict && !(always_vacuous.is_empty() && never_hit.is_empty());
         let verdicts = cases.iter().map(|case| case.verdict).chain(is_untested.then_some(Verdict::Inconclusive));
-        Self {
-            verdict: verdicts.max().unwrap_or_default(),
-            strict,
-            cases,
-            always_vacuous,
-            never_hit,
-            ..Self::default()
-        }
+        let verdict = verdicts.chain(unused_waivers.first().map(|_| Verdict::Fail)).max().unwrap_or(Verdict::Pass);
+        Self { verdict, always_vacuous, never_hit, unused_waivers, ..self }
     }
 }
 
@@ -88,6 +142,7 @@ impl Report for RunReport {
             let parts = [
                 case.simulation.as_ref().filter(|record| record.status != RunStatus::Finished).map(RunRecord::trouble),
                 case.check.as_ref().map(CheckReport::by_module),
+                case.faults.as_ref().map(|study| study.lines().join("\n")),
                 case.comparison.as_ref().map(|comparison| format!("baseline: {}", comparison.to_text())),
             ];
             out.extend(parts.iter().flatten().flat_map(|part| part.lines()).map(|line| format!("  {line}\n")));
@@ -98,6 +153,7 @@ impl Report for RunReport {
         {
             out.extend(ids.iter().map(|id| format!("{} `{}` {what}\n", paint(DOUBTFUL, "untested:"), plain(id))));
         }
+        out.extend(self.unused_waivers.iter().map(|waiver| paint(crate::text::BAD, waiver) + "\n"));
         let passed = self.cases.iter().filter(|case| case.verdict == Verdict::Pass).count();
         out + &format!("{}: {passed} of {} passed\n", self.verdict.painted(0), plural(self.cases.len(), "case"))
     }
@@ -115,14 +171,25 @@ impl Junit for RunReport {
                 case.check.as_ref().map_or_else(|| TestSuite::new(&case.name), |check| junit::suite(&case.name, check));
             suite.add_test_cases(case.failed_simulation().map(|record| error("simulation", record.trouble())));
             suite.add_test_cases(
+                case.faults
+                    .iter()
+                    .flat_map(|study| &study.idle)
+                    .map(|fault| error(fault, "the fault changed nothing".into())),
+            );
+            suite.add_test_cases(
                 case.comparison.iter().flat_map(|own| own.test_cases(&format!("{}.baseline", case.name))),
             );
             suite
         };
         let mut untested = TestSuite::new("untested");
         untested.add_test_cases(
-            self.always_vacuous.iter().chain(&self.never_hit).map(|id| error(id, "no case tests it".into())),
+            self.always_vacuous
+                .iter()
+                .chain(&self.never_hit)
+                .filter(|_| self.strict)
+                .map(|id| error(id, "no case tests it".into())),
         );
-        junit::to_xml(self.cases.iter().map(suite).chain((self.strict && untested.tests > 0).then_some(untested)))
+        untested.add_test_cases(self.unused_waivers.iter().map(|waiver| junit::of_waiver("untested", waiver)));
+        junit::to_xml(self.cases.iter().map(suite).chain((untested.tests > 0).then_some(untested)))
     }
 }

@@ -17,7 +17,8 @@ function hilite_path(path, text, varargin), apolom_note(text); endfunction
 function hilite_obj(varargin), endfunction
 function unhilite_obj(varargin), endfunction
 
-// Where an expression cannot be evaluated, Xcos would quietly run with the value that was last saved.
+// Where an expression cannot be evaluated, Xcos quietly runs with the value that was last saved. That is reported, and
+// with variables to set it is a failure, since they may then have no effect.
 if ~isdef("setvalue") then load("SCI/modules/scicos/macros/scicos_scicos/lib"); end
 apolom_setvalue = setvalue;
 function varargout = setvalue(varargin)
@@ -25,8 +26,10 @@ function varargout = setvalue(varargin)
     apolom_results = strcat("apolom_" + string(1:argn(1)), ",");
     execstr("[" + apolom_results + "] = apolom_setvalue(varargin(:)); varargout = list(" + apolom_results + ");");
     if ~varargout(1) && length(varargin) > 3 && varargin(4) <> [] then
-        apolom_note("Cannot use the parameters " + strcat(varargin(4), " | "));
-        error("a block has a parameter that cannot be evaluated");
+        global apolom_stale
+        apolom_stale = [apolom_stale; "Xcos cannot evaluate `" + strcat(varargin(4), " | ") + "`, and uses the values that were last saved"];
+        apolom_note(apolom_stale($));
+        if apolom_context <> [] then error("a block has a parameter that cannot be evaluated"); end
     end
 endfunction
 
@@ -101,7 +104,7 @@ endfunction
 function apolom_simulate(apolom_model, apolom_home, apolom_logs, apolom_stop, apolom_records, apolom_support, apolom_context)
     // Each job starts as the first would, whatever ran before it.
     clearglobal();
-    global apolom_notes apolom_end
+    global apolom_notes apolom_end apolom_stale
     apolom_end = "";
     rand("uniform"); rand("seed", 0); grand("setgen", "mt"); grand("setsd", 5489);
     apolom_status(apolom_logs, "started");
@@ -115,7 +118,7 @@ function apolom_simulate(apolom_model, apolom_home, apolom_logs, apolom_stop, ap
         if apolom_context <> [] then scs_m.props.context = apolom_context; end
         apolom_failure = "failed";
         apolom_play(scs_m, apolom_support);
-        apolom_lines = "finished" + apolom_end;
+        apolom_lines = ["finished" + apolom_end; apolom_stale];
     catch
         apolom_error = lasterror();
         global apolom_notes

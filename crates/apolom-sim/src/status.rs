@@ -6,8 +6,8 @@ const STATUS_FILE: &str = "apolom_status.txt";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
-    /// With the time at which the run ended, where the simulator can tell.
-    Finished(Option<f64>),
+    /// With the time at which the run ended, where the simulator can tell, and its warnings.
+    Finished(Option<f64>, Vec<String>),
     /// With the simulator's own words.
     Failed(String),
     TimedOut,
@@ -28,7 +28,10 @@ impl Outcome {
             ["unloadable", ref message @ .., "end"] => {
                 Some(Self::Failed(format!("the model did not load: {}", message.join("\n"))))
             }
-            [status, "end"] => Some(Self::Finished(status.strip_prefix("finished")?.trim().parse().ok())),
+            [status, ref warnings @ .., "end"] => Some(Self::Finished(
+                status.strip_prefix("finished")?.trim().parse().ok(),
+                warnings.iter().map(|&own| own.into()).collect(),
+            )),
             _ => None,
         }
     }

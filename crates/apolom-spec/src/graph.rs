@@ -17,6 +17,7 @@ struct Facts {
 pub struct Graph {
     nodes: Vec<(Node, Facts)>,
     ids: HashMap<Node, Id>,
+    pub automata: Vec<crate::Automaton>,
 }
 
 impl Graph {
@@ -42,6 +43,21 @@ impl Graph {
 
     pub fn free_scopes(&self, id: Id) -> &[u32] {
         &self.facts(id).free_scopes
+    }
+
+    /// Whether the node reads the time stamps.
+    pub fn needs_time(&self, id: Id) -> bool {
+        match self.node(id) {
+            Node::Automaton(index, _) => {
+                self.automata[index as usize].edges.iter().any(|edge| matches!(edge.deadline, Some(Bound::Seconds(_))))
+            }
+            node => node == Node::Clock || node.measures_seconds(),
+        }
+    }
+
+    /// The conditions of a list, in order.
+    pub fn listed(&self, id: Id) -> Vec<Id> {
+        if let Node::List(a, b) = self.node(id) { [self.listed(a), self.listed(b)].concat() } else { vec![id] }
     }
 
     pub fn height(&self, id: Id) -> usize {

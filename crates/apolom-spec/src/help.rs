@@ -8,7 +8,7 @@ use crate::syntax::{Item, ItemKind};
 
 #[derive(Clone, Debug, Default)]
 pub struct Entry {
-    /// `module`, `requirement`, `cover`, `behavior`, `const`, `operator` or `function`.
+    /// The keyword of an item, or `operator` or `function`.
     pub kind: &'static str,
     /// With its modules.
     pub name: String,
@@ -51,6 +51,8 @@ fn list(items: &[Item], module: &str, depth: usize, entries: &mut Vec<Entry>) {
                 });
             }
             ItemKind::Requirement(_) => entries.push(entry("requirement")),
+            ItemKind::Machine(_) => entries.push(entry("machine")),
+            ItemKind::Scenario(_) => entries.push(entry("scenario")),
             ItemKind::Cover(_) => entries.push(entry("cover")),
             ItemKind::Const(_) => entries.push(entry("const")),
             _ => {}

@@ -159,8 +159,12 @@ fn token(text: &str, first: char) -> (usize, Result<Kind, Diagnostic>) {
 
 /// Always ends with [`Kind::End`].
 pub fn tokens(source: &Source, problems: &mut Vec<Diagnostic>) -> Vec<Token> {
-    let (text, mut tokens) = (source.text(), Vec::new());
-    let (mut at, mut starts_line, mut description) = (0, true, Vec::new());
+    tokens_in(source, 0..source.text().len(), problems)
+}
+
+pub fn tokens_in(source: &Source, span: Span, problems: &mut Vec<Diagnostic>) -> Vec<Token> {
+    let (text, mut tokens) = (&source.text()[..span.end], Vec::new());
+    let (mut at, mut starts_line, mut description) = (span.start, true, Vec::new());
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         if first.is_whitespace() || first == '\u{feff}' {

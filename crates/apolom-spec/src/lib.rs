@@ -3,6 +3,7 @@
 //!
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
 
+mod automaton;
 mod graph;
 pub mod help;
 mod lexer;
@@ -14,6 +15,7 @@ mod program;
 mod rewrite;
 mod syntax;
 
+pub use automaton::{Automaton, Move, Walk};
 pub use graph::Graph;
 pub use lexer::as_name;
 pub use load::Spec;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use apolom_diag::{Diagnostic, Result, Source};
 
-use crate::parser::parse;
-use crate::syntax::{Item, ItemKind};
+use crate::parser::{parse, plantuml};
+use crate::syntax::{Item, ItemKind, Name};
 
 const MAX_FILES: usize = 1000;
 /// Parsing and lowering recurse as deep as an expression nests, which a thread's usual stack would not hold.
@@ -68,27 +68,36 @@ impl Spec {
         self.with_imports(items)
     }
 
+    fn diagram(&mut self, path: &Path) -> Result<Source> {
+        Source::read(path).inspect(|source| self.sources.push(source.clone()))
+    }
+
+    /// Reads a file that is named relative to the spec, and keeps its errors.
+    fn named_file<T>(&mut self, name: &Name, read: fn(&mut Self, &Path) -> Result<T>) -> Option<T> {
+        let path = Path::new(name.place.source.name()).with_file_name("").join(name.text.replace('\\', "/"));
+        let placed = |problem: &Diagnostic| {
+            if problem.location().is_some() { problem.clone() } else { name.place.mark(problem.clone()) }
+        };
+        read(self, &path).inspect_err(|error| self.problems.extend(error.diagnostics().iter().map(placed))).ok()
+    }
+
     fn with_imports(&mut self, items: Vec<Item>) -> Vec<Item> {
         let mut expanded = Vec::new();
         for mut item in items {
             match item.kind {
                 ItemKind::Import => {
-                    let path = Path::new(item.name.place.source.name())
-                        .with_file_name("")
-                        .join(item.name.text.replace('\\', "/"));
-                    match self.file(&path) {
-                        Ok(items) => expanded.extend(items),
-                        Err(error) => {
-                            let placed = |problem: &Diagnostic| {
-                                if problem.location().is_some() {
-                                    problem.clone()
-                                } else {
-                                    item.name.place.mark(problem.clone())
-                                }
-                            };
-                            self.problems.extend(error.diagnostics().iter().map(placed));
-                        }
-                    }
+                    let items = self.named_file(&item.name, Self::file);
+                    expanded.extend(items.unwrap_or_default());
+                }
+                ItemKind::Machine(ref mut machine) => {
+                    let diagram = machine.diagram.take().and_then(|name| self.named_file(&name, Self::diagram));
+                    diagram.iter().for_each(|source| plantuml::read_states(source, machine, &mut self.problems));
+                    expanded.push(item);
+                }
+                ItemKind::Scenario(ref mut scenario) => {
+                    let diagram = scenario.diagram.take().and_then(|name| self.named_file(&name, Self::diagram));
+                    diagram.iter().for_each(|source| plantuml::read_sequence(source, scenario, &mut self.problems));
+                    expanded.push(item);
                 }
                 ItemKind::Module(inner) => {
                     item.kind = ItemKind::Module(self.with_imports(inner));

@@ -146,7 +146,7 @@ impl Bound {
         }
     }
 
-    fn value(self) -> Option<f64> {
+    pub(crate) fn value(self) -> Option<f64> {
         match self {
             Self::Steps(steps) => Some(steps as f64),
             Self::Seconds(seconds) => Some(seconds.0),
@@ -278,6 +278,10 @@ pub enum Node {
     /// The second operand as it was when the first last held.
     Latch(Id, Id),
     Match(Match),
+    /// The moves of the graph's automaton of that number, over a list of conditions.
+    Automaton(u32, Id),
+    /// Two lists of conditions as one. It has no value of its own.
+    List(Id, Id),
     /// The operand at the instant where the `Scope` of that number was entered.
     Frozen(u32, Id),
     Scope(u32, Id),
@@ -300,7 +304,8 @@ impl Node {
                 here.extend([a, b]);
             }
             Self::Select(a, b, c) => here.extend([a, b, c]),
-            Self::Frozen(_, a) => elsewhere.push(a),
+            Self::List(a, b) => here.extend([a, b]),
+            Self::Frozen(_, a) | Self::Automaton(_, a) => elsewhere.push(a),
             Self::Latch(a, b) => elsewhere.extend([a, b]),
             Self::Shift(a, by, _) => (elsewhere, bounds) = (vec![a], vec![by]),
             Self::Aggregate(_, a, Window { from, to }, _) => (elsewhere, bounds) = (vec![a], vec![from, to]),
@@ -335,6 +340,7 @@ impl Node {
                 [window.from, window.to, window.to]
             }
             Self::Match(Match { window, length, .. }) => [window.from, window.to, length],
+
             _ => return false,
         };
         bounds.iter().any(|bound| matches!(bound, Bound::Seconds(_) | Bound::Computed { in_seconds: true, .. }))

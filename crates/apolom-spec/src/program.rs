@@ -54,6 +54,10 @@ pub struct Requirement {
     pub margin: Option<(Id, Id)>,
     /// Its instants are the time stamps of these.
     pub inputs: Vec<usize>,
+    /// For a machine or a scenario: its [`crate::Node::Automaton`].
+    pub automaton: Option<Id>,
+    /// For a scenario over a text column: that input. Each of its rows is an event, even one that repeats the last.
+    pub events: Option<usize>,
     /// Whether it needs time stamps, and not only the order of the rows.
     pub uses_time: bool,
 }
@@ -71,6 +75,7 @@ impl Requirement {
             .chain(self.trigger)
             .chain(self.spurious.map(|spurious| spurious.1))
             .chain([self.has_nan])
+            .chain(self.automaton)
             .chain(margin)
             .collect()
     }

@@ -32,14 +32,14 @@ pub struct Name {
     pub place: Place,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Expr {
     pub kind: ExprKind,
     pub place: Place,
     pub height: usize,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum ExprKind {
     Number(f64),
     Seconds(f64),
@@ -89,6 +89,8 @@ pub enum ItemKind {
     Module(Vec<Item>),
     Requirement(Box<Unit>),
     Cover(Expr),
+    Machine(Box<Machine>),
+    Scenario(Box<Scenario>),
     /// The item's name is the path.
     Import,
     /// Its error is reported, and uses of its name need none of their own.
@@ -100,4 +102,50 @@ pub struct Item {
     pub name: Name,
     pub description: String,
     pub kind: ItemKind,
+}
+
+#[derive(Debug)]
+pub struct Transition {
+    pub from: Name,
+    pub to: Name,
+    pub priority: Option<u32>,
+    /// All must hold.
+    pub guards: Vec<Expr>,
+    /// Each output, and the value that it must have.
+    pub effects: Vec<(Expr, Expr)>,
+    pub place: Place,
+}
+
+#[derive(Debug, Default)]
+pub struct Machine {
+    /// A PlantUML file with the states and transitions.
+    pub diagram: Option<Name>,
+    pub step: Option<Expr>,
+    /// What the logs say that the state is.
+    pub state: Option<Expr>,
+    pub tolerance: Option<Expr>,
+    pub initial: Option<Name>,
+    pub transitions: Vec<Transition>,
+    pub invariants: Vec<(Name, Expr)>,
+}
+
+#[derive(Debug)]
+pub enum Step {
+    /// Text in the column of events, or else a condition. With its deadline.
+    Event(Expr, Option<Expr>),
+    Choice(Vec<Vec<Step>>),
+    /// At least and at most so many times.
+    Loop(u32, Option<u32>, Vec<Step>),
+    Call(Name),
+}
+
+#[derive(Debug, Default)]
+pub struct Scenario {
+    pub diagram: Option<Name>,
+    /// It is only there to be called.
+    pub is_fragment: bool,
+    pub events: Option<Expr>,
+    /// Text that the scenario never names is no event.
+    pub ignores_others: bool,
+    pub steps: Vec<Step>,
 }

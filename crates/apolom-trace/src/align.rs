@@ -66,6 +66,8 @@ pub struct MustMerge;
 pub struct Aligner {
     sources: Vec<Source>,
     is_merging: bool,
+    /// The rows are events, so even an exact repeat is an instant.
+    keeps_repeats: bool,
     has_repeats: bool,
     /// The last instant's stamp and values.
     last: Option<f64>,
@@ -80,11 +82,11 @@ pub struct Aligner {
 
 impl Aligner {
     /// For each source, the columns that are wanted.
-    pub fn new(columns: Vec<Vec<usize>>, is_merging: bool) -> Self {
+    pub fn new(columns: Vec<Vec<usize>>, is_merging: bool, keeps_repeats: bool) -> Self {
         let width = columns.iter().map(Vec::len).sum();
         let sources = columns.into_iter().map(|columns| Source { columns, ..Source::default() }).collect();
         let out = Block { columns: vec![Vec::new(); width], ..Block::default() };
-        Self { sources, is_merging, held: vec![MISSING; width], out, ..Self::default() }
+        Self { sources, is_merging, keeps_repeats, held: vec![MISSING; width], out, ..Self::default() }
     }
 
     pub fn push(&mut self, source: usize, block: &Arc<Block>) {
@@ -199,7 +201,7 @@ impl Aligner {
             }
         };
         let mut start = 0;
-        if self.last == Some(time[0]) || first.blocks[0].has_repeats {
+        if !self.keeps_repeats && (self.last == Some(time[0]) || first.blocks[0].has_repeats) {
             for row in
                 (0..rows).filter(|&row| Some(time[row]) == row.checked_sub(1).map(|before| time[before]).or(self.last))
             {

@@ -61,7 +61,7 @@ pub enum Action {
     },
     Wizard {
         file: usize,
-        draft: Draft,
+        draft: Box<Draft>,
         adds: bool,
     },
     Run,

@@ -78,6 +78,11 @@ pub(super) fn of_block(block: &mut Block, node: Node, tree: &ApolomTree, has_con
         Role::External(_, target) => !target.starts_with("simulink/") || target.contains("Verification"),
         _ => among(FAR_REACHING, kind),
     };
+    if kind == "Sum" && params.get("IconShape") == "round" && params.get("Inputs").len() > 1 {
+        let places = params.get("Inputs").trim();
+        traits.round_inputs =
+            places.match_indices(['+', '-']).map(|(at, _)| (180 * at / (places.len() - 1).max(1)) as u8).collect();
+    }
     traits.keeps_buses = matches!(kind, "Concatenate" | "Selector" | "Reshape");
     traits.is_variant_switch = matches!(kind, "VariantSource" | "VariantSink" | "VariantStart" | "VariantEnd");
     traits.call_port =

@@ -184,7 +184,7 @@ impl<'a> Writer<'a> {
         }
         let counts = [PortKind::In, PortKind::Out].map(|kind| block.ports.get(kind));
         let is_counted = match block.kind.as_str() {
-            "SubSystem" | "Sum" | "Logic" | "RelationalOperator" => true,
+            "SubSystem" | "Sum" | "TransportDelay" => true,
             "ToFile" => style.release >= Release::R2010B,
             _ => false,
         };

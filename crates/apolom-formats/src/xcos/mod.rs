@@ -7,8 +7,10 @@ mod params;
 mod read;
 mod recipes;
 mod rewire;
+mod saboteur;
 mod sheet;
 mod value;
+mod variations;
 mod write;
 
 use apolom_diag::{Diagnostic, Result};

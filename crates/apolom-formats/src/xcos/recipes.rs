@@ -56,6 +56,23 @@ impl Dialect for Xcos {
         super::faces::face(tree, block)
     }
 
+    fn mutations(&self, tree: &ApolomTree, block: BlockId) -> Vec<apolom_model::Mutation> {
+        super::variations::mutations(tree, block)
+    }
+
+    fn claims(&self, tree: &ApolomTree, block: BlockId) -> Vec<apolom_model::Claim> {
+        super::variations::claims(tree, block)
+    }
+
+    fn add_saboteur(
+        &self,
+        edits: &mut Edits,
+        parent: BlockId,
+        saboteur: apolom_model::Saboteur,
+    ) -> Result<BlockId, &'static str> {
+        Ok(super::saboteur::add(edits, parent, saboteur))
+    }
+
     fn structured_format(&self) -> Option<LogFormat> {
         None
     }

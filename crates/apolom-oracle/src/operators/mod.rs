@@ -1,5 +1,6 @@
 //! The streaming operators. Each appends to its buffer what its operands allow, and says how far back it still reads.
 
+mod automaton;
 mod direct;
 mod masks;
 mod pairing;
@@ -69,6 +70,7 @@ pub enum Operator {
     Best(Box<sliding::Best>),
     Pairing(pairing::Pairing),
     Direct(direct::Direct),
+    Automaton(automaton::Walker),
 }
 
 impl Operator {
@@ -79,6 +81,18 @@ impl Operator {
         let operator = match node {
             _ if graph.is_direct(id) => return direct::Direct::operator(graph, id),
             Node::Input(_) => Self::Input,
+            Node::Automaton(index, list) => {
+                let (automaton, conditions, needs_time) = (index as usize, graph.listed(list), graph.needs_time(id));
+                return (
+                    Self::Automaton(automaton::Walker {
+                        automaton,
+                        conditions: conditions.clone(),
+                        needs_time,
+                        walk: <_>::default(),
+                    }),
+                    conditions,
+                );
+            }
             Node::Shift(operand, by, side) => Self::Shift(stepwise::Shift::new(operand, by, side)),
             Node::Nth(nth) => Self::Nth(stepwise::NthInstant::new(nth)),
             Node::Latch(when, value) => Self::Latch(stepwise::Latch::new(when, value)),
@@ -110,6 +124,7 @@ impl Operator {
             Self::Best(operator) => operator.advance(context, &mut out.numbers),
             Self::Pairing(operator) => operator.advance(context, &mut out.truths),
             Self::Direct(operator) => operator.advance(context, out),
+            Self::Automaton(operator) => operator.advance(context, &mut out.numbers),
         }
     }
 

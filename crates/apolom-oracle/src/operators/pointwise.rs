@@ -53,7 +53,7 @@ fn binary(function: Binary, operands: Operands<'_>, out: &mut Vec<f64>) {
             }
         };
     }
-    each!(Add Subtract Multiply Divide Min Max Least Greatest Same);
+    each!(Add Subtract Multiply Divide Modulo Min Max Least Greatest Same);
 }
 
 #[inline(always)]

@@ -68,7 +68,7 @@ impl<'a> Group<'a> {
             is_derailed: false,
             shown: (sources.first().map_or(0, |source| source.0), shown),
             sources: sources.iter().map(|&(reader, _)| reader).collect(),
-            aligner: Aligner::new(columns, is_merging),
+            aligner: Aligner::new(columns, is_merging, program.requirements[members[0]].events.is_some()),
             evaluator: Evaluator::new(&program.graph, &roots, &nodes, is_revisited),
             judges,
             room: settings.most_instants.unwrap_or(u64::MAX),
@@ -142,6 +142,7 @@ impl<'a> Group<'a> {
                 Outcome {
                     passed_over: self.aligner.passed_over(),
                     has_compared_nan,
+                    was_merged: !self.aligner.is_in_step(),
                     is_cut_short: self.is_cut_short,
                     ..judge.outcome
                 },

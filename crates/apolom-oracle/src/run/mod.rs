@@ -90,7 +90,7 @@ impl<'a> Run<'a> {
     pub fn judge(&self, watcher: &mut dyn Watcher) -> Result<Vec<Outcome>> {
         let mut by_inputs = BTreeMap::<_, Vec<_>>::new();
         for (member, requirement) in self.program.requirements.iter().enumerate() {
-            by_inputs.entry(&requirement.inputs).or_default().push(member);
+            by_inputs.entry((&requirement.inputs, requirement.events.is_some())).or_default().push(member);
         }
         let mut plans: Vec<_> = by_inputs.into_values().map(|members| (members, false)).collect();
         let (columns, Settings { ending, most_violations, cores, .. }) = (self.columns(), &self.settings);

@@ -10,6 +10,16 @@ fn case(suite: &str, id: &str, status: TestCaseStatus) -> TestCase {
     case
 }
 
+pub(crate) fn of_waiver(suite: &str, waiver: &super::WaiverUse) -> TestCase {
+    let mut status = if waiver.fails_run() {
+        TestCaseStatus::non_success(NonSuccessKind::Failure)
+    } else {
+        TestCaseStatus::skipped()
+    };
+    status.set_message(waiver.to_string());
+    case(suite, &format!("waiver for {}", waiver.requirement), status)
+}
+
 pub(crate) fn suite(name: &str, report: &CheckReport) -> TestSuite {
     let mut suite = TestSuite::new(name);
     let untested =
@@ -43,6 +53,7 @@ pub(crate) fn suite(name: &str, report: &CheckReport) -> TestSuite {
         ));
         suite.add_test_case(case);
     }
+    suite.add_test_cases(report.waivers.iter().map(|waiver| of_waiver(name, waiver)));
     for cover in &report.covers {
         let mut status = if cover.hit { TestCaseStatus::success() } else { untested() };
         status.set_message("missed");

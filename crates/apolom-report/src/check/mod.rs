@@ -3,6 +3,7 @@
 mod event;
 pub(crate) mod junit;
 mod terminal;
+mod waiver;
 
 use std::collections::BTreeMap;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{HashedFile, SchemaVersion};
 pub use event::Event;
+pub use waiver::{WaiverStatus, WaiverUse};
 
 /// From the best to the worst.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -66,6 +68,8 @@ pub struct CheckReport {
     pub constants: BTreeMap<String, String>,
     pub specs: Vec<HashedFile>,
     pub logs: Vec<LogFile>,
+    #[serde(default)]
+    pub waivers: Vec<WaiverUse>,
     /// What casts doubt on the logs.
     #[serde(default)]
     pub warnings: Vec<String>,
@@ -77,6 +81,7 @@ impl CheckReport {
         let is_untested = has(Verdict::Vacuous) || self.covers.iter().any(|cover| !cover.hit);
         self.verdict = match () {
             () if self.requirements.iter().any(|requirement| requirement.fails_run) => Verdict::Fail,
+            () if self.waivers.iter().any(WaiverUse::fails_run) => Verdict::Fail,
             () if has(Verdict::Inconclusive) || self.strict && is_untested => Verdict::Inconclusive,
             () => Verdict::Pass,
         };
@@ -95,7 +100,7 @@ pub struct LogFile {
 pub struct RequirementResult {
     pub id: String,
     pub verdict: Verdict,
-    /// It has a violation of a kind that `--fail-on` counts.
+    /// It has a violation that is not waived, of a kind that `--fail-on` counts.
     pub fails_run: bool,
     pub description: String,
     pub file: String,
@@ -116,6 +121,12 @@ pub struct RequirementResult {
     /// With `--margin`, the least robustness over the decided instants. Null also where it is infinite.
     pub margin: Option<f64>,
     pub margin_time: Option<f64>,
+    /// For a machine or a scenario: its first divergence, or why it is still open.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finding: Option<String>,
+    /// For a machine: the transitions that the run never took.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub never_taken: Vec<String>,
     #[serde(skip)]
     pub overview: Option<crate::html::Plot>,
     pub warnings: Vec<String>,
@@ -146,6 +157,8 @@ pub struct Violation {
     /// The rules that are false at its first instant.
     pub failed: Vec<FailedRule>,
     pub nearby: Vec<Nearby>,
+    #[serde(default)]
+    pub waived: bool,
     #[serde(skip)]
     pub plot: Option<crate::html::Plot>,
 }

@@ -49,6 +49,14 @@ impl RequirementResult {
         facts.join(", ")
     }
 
+    pub(crate) fn explanations(&self) -> impl Iterator<Item = String> {
+        self.finding
+            .iter()
+            .cloned()
+            .chain(self.never_taken.iter().map(|transition| format!("never taken: {transition}")))
+            .map(|line| plain(&line))
+    }
+
     /// Everything under its first line.
     pub(crate) fn details(&self, indent: usize) -> String {
         let line = |text: String| format!("{:indent$}{text}\n", "");
@@ -57,7 +65,9 @@ impl RequirementResult {
             out.extend((!self.description.is_empty()).then(|| line(plain(&self.description))));
             out += &line(paint(FAINT, format!("{}:{}: {}", self.file, self.line, plain(&self.rules[0].text))));
         }
+        out.extend(self.explanations().map(line));
         match self.verdict {
+            _ if self.finding.is_some() => {}
             Verdict::Vacuous => out += &line("the left of `->` is never true, so this run does not test it".into()),
             Verdict::Inconclusive => {
                 out += &line("nothing was decided: its windows reach beyond the log, or its values are unknown".into())
@@ -65,7 +75,12 @@ impl RequirementResult {
             Verdict::Pass | Verdict::Fail => {}
         }
         for (index, violation) in self.violations.iter().take(VIOLATIONS_SHOWN).enumerate() {
-            out += &line(format!("{} at {}", paint(BAD, violation.kind.name()), violation.range));
+            out += &line(format!(
+                "{} at {}{}",
+                paint(BAD, violation.kind.name()),
+                violation.range,
+                if violation.waived { ", waived" } else { "" }
+            ));
             if index < VIOLATIONS_EXPLAINED {
                 out += &self.explain(violation, indent + 2);
             }
@@ -82,7 +97,7 @@ impl RequirementResult {
 
     fn explain(&self, violation: &Violation, indent: usize) -> String {
         let mut out = String::new();
-        for failed in &violation.failed {
+        for failed in violation.failed.iter().filter(|failed| failed.part.is_some() || self.finding.is_none()) {
             let rule = self.rules.iter().find(|rule| rule.name == failed.rule);
             let text = failed.part.as_ref().or(rule.map(|rule| &rule.text)).map_or("", String::as_str);
             let description =
@@ -181,6 +196,9 @@ impl CheckReport {
         order
             .into_iter()
             .map(|module| if module.is_empty() { String::new() } else { heading(module) } + &modules[module])
+            .chain(
+                self.waivers.iter().map(|waiver| paint(if waiver.fails_run() { BAD } else { DOUBTFUL }, waiver) + "\n"),
+            )
             .collect()
     }
 }

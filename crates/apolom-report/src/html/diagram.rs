@@ -178,8 +178,13 @@ impl<'a> Diagram<'a> {
                 viewBox={ (area.left) " " (area.top) " " (area.width()) " " (area.height()) } {
                 @if is_file { style { (PreEscaped(DRAWING_STYLE)) } }
                 rect.paper x=(area.left) y=(area.top) width=(area.width()) height=(area.height()) {}
-                @for &block in blocks { (self.block(block)) }
-                @for (stroke, route) in strokes.iter().zip(&routes) { (self.line(stroke, route, starts_at_source(stroke))) }
+                // Files do not say which side a physical port is on, so those lines pass behind the blocks.
+                @for is_behind in [true, false] {
+                    @for (stroke, route) in strokes.iter().zip(&routes).filter(|(own, _)| own.source.or(own.target).is_some_and(|port| port.kind.is_physical()) == is_behind) {
+                        (self.line(stroke, route, starts_at_source(stroke)))
+                    }
+                    @for &block in blocks.iter().filter(|_| is_behind) { (self.block(block)) }
+                }
             }
         }
     }

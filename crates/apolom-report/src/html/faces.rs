@@ -32,6 +32,24 @@ fn centred(text: &str, bounds: Rect, shift: i32) -> Markup {
     html! { text.small[text.chars().count() + 1 >= most] x=(bounds.centre().x) y=(bounds.centre().y + 3 + shift) { (clipped(text, most)) } }
 }
 
+/// Broken at blanks and before capitals, into as many lines as fit.
+fn wrapped(text: &str, bounds: Rect) -> Vec<String> {
+    let (most, mut lines) = (((bounds.width() - 2) / LETTER_WIDTH).max(2) as usize, vec![String::new()]);
+    let letters: Vec<_> = text.chars().take(200).collect();
+    for word in letters.chunk_by(|&a, &b| !(a.is_whitespace() || a.is_lowercase() && b.is_uppercase())) {
+        let (count, word) = (lines.len(), String::from_iter(word));
+        if lines[count - 1].is_empty()
+            || lines[count - 1].len() + word.trim_end().len() <= most
+            || count as i32 >= bounds.height() / 11
+        {
+            lines[count - 1] += &word;
+        } else {
+            lines.push(word);
+        }
+    }
+    lines.iter().map(|line| line.trim_end().into()).collect()
+}
+
 fn outline(bounds: Rect, radius: i32) -> Markup {
     html! { rect.body x=(bounds.left) y=(bounds.top) width=(bounds.width()) height=(bounds.height()) rx=(radius) {} }
 }
@@ -85,7 +103,11 @@ pub fn draw(tree: &ApolomTree, id: BlockId, face: Face) -> Markup {
             (Role::Input { port, .. } | Role::Output { port, .. }, _) => { (outline(bounds, round)) (centred(&port.to_string(), bounds, 0)) },
             (Role::Goto(tag, _), _) => { (pointed(bounds, block.facing.opposite(), false)) (centred(tag, bounds, 0)) },
             (Role::From(tag), _) => { (pointed(bounds, block.facing, false)) (centred(tag, bounds, 0)) },
-            (_, Face::Text(text)) => { (outline(bounds, 1)) (centred(&text, bounds, 0)) },
+            (_, Face::Text(text)) => {
+                @let lines = wrapped(&text, bounds);
+                (outline(bounds, 1))
+                @for (line, row) in lines.iter().zip(0..) { (centred(line, bounds, 10 * row - 5 * (lines.len() as i32 - 1))) }
+            },
             (_, Face::Triangle(text)) => {
                 @let back = block.facing.step(-round / 3);
                 @let fits = (text.chars().count() as i32) * LETTER_WIDTH <= bounds.width() * 3 / 4;

@@ -94,6 +94,7 @@ fn requirement(case: &str, anchor: &str, result: &RequirementResult, most_listed
             @if !result.description.is_empty() { p { (result.description) } }
             pre { @for rule in &result.rules { @if result.rules.len() > 1 { (rule.name) ": " } (rule.text) "\n" } }
             @for warning in &result.warnings { p.note { (warning) } }
+            @for line in result.explanations() { p { (line) } }
             @if result.spurious_count > 0 {
                 p.note { (plural(result.spurious_count, "spurious occurrence")) ", shaded yellow: " (result.spurious.iter().take(5).map(ToString::to_string).collect::<Vec<_>>().join("; ")) }
             }
@@ -102,8 +103,8 @@ fn requirement(case: &str, anchor: &str, result: &RequirementResult, most_listed
             }
             @for violation in plotted.iter().chain(others.first().filter(|_| plotted.is_empty())) {
                 div.violation {
-                    h4 { (violation.kind.name()) " at " (violation.range) }
-                    @for failed in &violation.failed { p { (failed.rule) " fails" @if let Some(part) = &failed.part { ": " code { (part) } } } }
+                    h4 { (violation.kind.name()) " at " (violation.range) @if violation.waived { " " span.badge { "waived" } } }
+                    @for failed in violation.failed.iter().filter(|failed| failed.part.is_some() || result.rules.len() > 1) { p { (failed.rule) " fails" @if let Some(part) = &failed.part { ": " code { (part) } } } }
                     @if let Some(plot) = &violation.plot { (figure(plot, "")) }
                     (nearby(result, violation))
                 }
@@ -121,6 +122,7 @@ fn details(index: usize, (case, report): Case, cases: usize) -> Markup {
     html! {
         @if report.prefix { p.note { "Judged as the beginning of a longer run." } }
         @for warning in &report.warnings { p.note { (warning) } }
+        @for waiver in &report.waivers { p.note { (waiver) } }
         @for (place, result) in results { (requirement(case, &format!("r{index}-{place}"), result, VIOLATIONS_LISTED / cases / failed.max(1))) }
         details {
             summary { "Inputs" }
@@ -161,6 +163,7 @@ impl Html for RunReport {
             p { (badge(self.verdict)) " " (self.cases.iter().filter(|case| case.verdict == Verdict::Pass).count()) " of " (plural(self.cases.len(), "case")) " passed" }
             @for id in &self.always_vacuous { p.note { code { (id) } " is vacuous in every case." } }
             @for id in &self.never_hit { p.note { code { (id) } " is missed by every case." } }
+            @for waiver in &self.unused_waivers { p.note { (waiver) } }
             @if !checked.is_empty() { (tree(&checked)) }
             @for case in &self.cases {
                 h2 { "Case " (case.name) " " (badge(case.verdict)) }
@@ -169,6 +172,7 @@ impl Html for RunReport {
                     @if let Some(words) = &record.error { pre { (words) } }
                 }
                 @if let Some(index) = checked.iter().position(|own| own.0 == case.name) { (details(index, checked[index], checked.len())) }
+                @if let Some(faults) = &case.faults { h3 { "Against the run without faults" } @for line in faults.lines() { p { (line) } } @if let Some(effect) = &faults.effect { (effect.body()) } }
                 @if let Some(comparison) = &case.comparison { h3 { "Against the baseline" } (comparison.body()) }
             }
         }

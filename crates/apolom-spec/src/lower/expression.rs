@@ -74,9 +74,7 @@ impl<'a> Lowerer<'a> {
             ExprKind::Invalid => Err(Reported),
             ExprKind::Number(number) => Ok(self.graph.number(*number).into()),
             ExprKind::Seconds(number) => Ok(Value::from(self.graph.number(*number)).in_seconds(true)),
-            ExprKind::Text(text) => {
-                Ok(Value { flavour: Flavour::Label, ..self.graph.number(self.signals.label(text, None)).into() })
-            }
+            ExprKind::Text(text) => Ok(self.label(text)),
             ExprKind::Name(name) => self.named(name, place),
             ExprKind::Freeze(name, value) => self.freeze(name, value),
             ExprKind::Index(whole, indices) => {
@@ -228,26 +226,35 @@ impl<'a> Lowerer<'a> {
 
     fn constant(&mut self, path: &str, body: Option<&'a Expr>, place: &Place) -> Lowered<Value> {
         let written = body.map(|body| self.expand(path, Vec::new(), body, place)).transpose()?;
-        let value = match (self.settings.get(path).copied(), written) {
-            (Some(setting), written) => {
-                let value = self.expand(path, Vec::new(), setting, place)?;
-                if written.is_some_and(|written| written.is_seconds() != value.is_seconds()) {
-                    let problem = Diagnostic::error(format!(
-                        "`{path}` must have a unit of time exactly if it has one in the spec"
-                    ));
-                    return self.fail(&setting.place, problem.help("`5s` is a time, and `5` counts instants"));
+        let value =
+            match (self.settings.get(path).copied(), written) {
+                (Some(setting), written) => {
+                    let value = self.expand(path, Vec::new(), setting, place)?;
+                    if written.is_some_and(|written| written.is_seconds() != value.is_seconds()) {
+                        let problem = Diagnostic::error(format!(
+                            "`{path}` must have a unit of time exactly if it has one in the spec"
+                        ));
+                        return self.fail(&setting.place, problem.help("`5s` is a time, and `5` counts instants"));
+                    }
+                    value
                 }
-                value
-            }
-            (None, Some(written)) => written,
-            (None, None) => {
-                return self.fail(
-                    place,
-                    Diagnostic::error(format!("`{path}` has no value"))
-                        .help(format!("write one, or pass --set {path}=VALUE")),
-                );
-            }
-        };
+                (None, Some(written)) => written,
+                (None, None) if self.options.allows_unset => {
+                    self.problems.push(place.mark(Diagnostic::warning(format!(
+                        "`{path}` has no value yet, and must get one before a check"
+                    ))));
+                    // Any number will do to check the rest.
+                    self.has_any_size = true;
+                    self.graph.number(1.0).into()
+                }
+                (None, None) => {
+                    return self.fail(
+                        place,
+                        Diagnostic::error(format!("`{path}` has no value"))
+                            .help(format!("write one, or pass --set {path}=VALUE")),
+                    );
+                }
+            };
         if value.nodes.iter().all(|&node| {
             matches!(
                 self.graph.node(node),
@@ -338,7 +345,7 @@ impl<'a> Lowerer<'a> {
         Ok(all)
     }
 
-    fn compare(&mut self, symbol: &str, a: &Value, b: &Value, place: &Place) -> Lowered<Value> {
+    pub(super) fn compare(&mut self, symbol: &str, a: &Value, b: &Value, place: &Place) -> Lowered<Value> {
         for (one, other) in [(a, b), (b, a)].into_iter().filter(|(one, _)| one.flavour == Flavour::Label) {
             match &other.flavour {
                 Flavour::TextSignal(name) if matches!(symbol, "==" | "!=") => self.program.free_text.push(name.clone()),

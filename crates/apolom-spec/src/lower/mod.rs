@@ -1,8 +1,10 @@
 //! Checking and lowering: resolves names, works out sizes, and turns every operator into core nodes.
 
 mod expression;
+mod machine;
 mod maths;
 mod requirement;
+mod scenario;
 mod temporal;
 mod value;
 
@@ -45,6 +47,8 @@ pub struct Options {
     /// The requirements and modules to keep. None means all.
     pub only: Vec<String>,
     pub with_margins: bool,
+    /// The spec is only checked, so a constant may still lack its value.
+    pub allows_unset: bool,
 }
 
 /// The error is in `problems` already.
@@ -160,7 +164,9 @@ impl<'a> Lowerer<'a> {
                     self.declare(&path, inner, all);
                     continue;
                 }
-                ItemKind::Requirement(_) | ItemKind::Cover(_) => format!("requirement {path}"),
+                ItemKind::Requirement(_) | ItemKind::Cover(_) | ItemKind::Machine(_) | ItemKind::Scenario(_) => {
+                    format!("requirement {path}")
+                }
                 ItemKind::Behavior(..) => format!("{path}()"),
                 _ => path.clone(),
             };
@@ -210,17 +216,24 @@ impl<'a> Lowerer<'a> {
 
     /// The innermost definition of a name, seen from the current module.
     fn definition(&self, name: &str) -> Option<(String, Definition<'a>)> {
+        self.visible(|module| qualified(module, name))
+    }
+
+    fn visible(&self, key: impl Fn(&str) -> String) -> Option<(String, Definition<'a>)> {
         let mut modules = std::iter::successors(Some(self.frame.module.as_str()), |module| {
             (!module.is_empty()).then(|| module.rsplit_once('.').map_or("", |(outer, _)| outer))
         });
         modules
-            .find_map(|module| self.definitions.get_key_value(&qualified(module, name)))
+            .find_map(|module| self.definitions.get_key_value(&key(module)))
             .map(|(path, found)| (path.clone(), *found))
     }
 
     fn items(&mut self, spec: &Spec, items: &[(String, &'a Item)]) {
         let only = &self.options.only;
-        let is_judged = |item: &Item| matches!(item.kind, ItemKind::Requirement(_) | ItemKind::Cover(_));
+        let is_judged = |item: &Item| match &item.kind {
+            ItemKind::Scenario(scenario) => !scenario.is_fragment,
+            kind => matches!(kind, ItemKind::Requirement(_) | ItemKind::Cover(_) | ItemKind::Machine(_)),
+        };
         let ids: Vec<_> = items
             .iter()
             .filter(|(_, item)| is_judged(item))

@@ -39,13 +39,18 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn requirement(&mut self, id: String, item: &'a Item) -> Lowered<Requirement> {
         self.mentioned.clear();
+        let design = match &item.kind {
+            ItemKind::Machine(machine) => Some(self.machine(item, machine)?),
+            ItemKind::Scenario(scenario) => Some(self.scenario(item, scenario)?),
+            _ => None,
+        };
         let (main, unit) = match &item.kind {
             ItemKind::Requirement(unit) => {
                 let main = unit.main.as_ref().ok_or(Reported);
                 (main.and_then(|main| self.rule("main".into(), &main.description, &main.expr)), Some(&**unit))
             }
             ItemKind::Cover(expr) => (self.rule("main".into(), "", expr), None),
-            _ => return Err(Reported),
+            _ => (Ok((design.as_ref().ok_or(Reported)?.main.clone(), None)), None),
         };
         let constraints = self.rules("constraint", unit.map_or(&[], |unit| &unit.constraints));
         let safeguards = self.rules("safeguard", unit.map_or(&[], |unit| &unit.safeguards));
@@ -56,8 +61,10 @@ impl<'a> Lowerer<'a> {
             description: item.description.clone(),
             file: place.source.name().into(),
             line: place.source.line_and_column(place.span.start).0,
-            is_cover: unit.is_none(),
-            trigger: implication.map(|(trigger, _)| trigger),
+            is_cover: matches!(item.kind, ItemKind::Cover(_)),
+            trigger: implication.map(|(trigger, _)| trigger).or(design.as_ref().and_then(|own| own.trigger)),
+            automaton: design.as_ref().map(|own| own.automaton),
+            events: design.and_then(|own| own.events),
             spurious: None,
             has_nan: main.node,
             margin: None,
@@ -97,13 +104,14 @@ impl<'a> Lowerer<'a> {
         let tests =
             nodes.iter().filter_map(|&id| if let Node::IsNan(tested) = graph.node(id) { Some(tested) } else { None });
         let tested: HashSet<_> = graph.needed_by(tests).into_iter().filter_map(input).collect();
-        requirement.uses_time =
-            nodes.iter().any(|&id| graph.node(id) == Node::Clock || graph.node(id).measures_seconds());
+        requirement.uses_time = nodes.iter().any(|&id| graph.needs_time(id));
         let untested = inputs.iter().filter(|index| !tested.contains(index)).map(|&index| self.program.inputs[index].1);
         let mut tests: Vec<_> = untested.map(|node| self.graph.add(Node::IsNan(node))).collect();
         tests.push(self.graph.add(Node::Truth(false)));
         requirement.has_nan = self.graph.reduce(&tests, &Graph::or);
         requirement.inputs = inputs.into_iter().collect();
+        // A report shows the first few, and must be able to name an event that does not fit.
+        requirement.inputs.sort_by_key(|&input| Some(input) != requirement.events);
     }
 
     /// Reads a conclusion as `Exists(Lasts(B, length), from, to)`, where either operator may be missing.

@@ -53,6 +53,10 @@ impl Value {
         self
     }
 
+    pub fn is_text(&self) -> bool {
+        matches!(self.flavour, Flavour::Label | Flavour::TextSignal(_))
+    }
+
     pub fn is_seconds(&self) -> bool {
         self.flavour == Flavour::Seconds
     }
@@ -87,6 +91,10 @@ pub struct Argument<'a> {
 }
 
 impl Lowerer<'_> {
+    pub(super) fn label(&mut self, text: &str) -> Value {
+        Value { flavour: Flavour::Label, ..self.graph.number(self.signals.label(text, None)).into() }
+    }
+
     /// Conditions count as 0 and 1.
     pub(super) fn numbers(&mut self, value: &Value) -> Value {
         let numbers =

@@ -1,6 +1,8 @@
 //! Tokens into items. An error ends one item or rule, and parsing goes on with the next.
 
+mod designs;
 mod expression;
+pub mod plantuml;
 
 use apolom_diag::{Diagnostic, Source, Span};
 
@@ -8,7 +10,20 @@ use crate::Spurious;
 use crate::lexer::{Kind, Token, tokens};
 use crate::syntax::{Expr, ExprKind, Item, ItemKind, Name, Place, Rule, Unit};
 
-const ITEMS: [&str; 9] = ["requirement", "module", "const", "let", "enum", "behavior", "behaviour", "cover", "import"];
+const ITEMS: [&str; 12] = [
+    "requirement",
+    "machine",
+    "scenario",
+    "fragment",
+    "module",
+    "const",
+    "let",
+    "enum",
+    "behavior",
+    "behaviour",
+    "cover",
+    "import",
+];
 const CLAUSES: [&str; 5] = ["main", "constraint", "safeguard", "assume", "spurious"];
 const MAX_MODULE_DEPTH: usize = 50;
 
@@ -126,7 +141,7 @@ impl Parser<'_> {
         let description = self.peek(0).description.clone();
         let Some(keyword) = self.keyword(&ITEMS) else {
             let problem =
-                self.expected("`requirement`, `module`, `const`, `let`, `enum`, `behavior`, `cover` or `import`");
+                self.expected("`requirement`, `module`, `const`, `let`, `enum`, `behavior`, `cover`, `machine`, `scenario` or `import`");
             return self.report(problem.suggest(&self.source.text()[self.peek(0).span.clone()], ITEMS));
         };
         self.at += 1;
@@ -150,6 +165,8 @@ impl Parser<'_> {
             "const" if self.is_at_boundary() => ItemKind::Const(None),
             "const" => ItemKind::Const(Some(self.after("=")?)),
             "let" => ItemKind::Let(self.after("=")?),
+            "machine" => ItemKind::Machine(Box::new(self.machine()?)),
+            "scenario" | "fragment" => ItemKind::Scenario(Box::new(self.scenario(keyword == "fragment")?)),
             "cover" => ItemKind::Cover(self.after(":")?),
             "enum" => ItemKind::Enum(self.variants()?),
             "requirement" if self.eat("{") => ItemKind::Requirement(Box::new(self.unit()?)),

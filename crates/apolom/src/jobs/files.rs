@@ -39,6 +39,16 @@ pub(crate) fn create_folder(path: &Path) -> Result<()> {
     Ok(std::fs::create_dir_all(path).map_err(|error| Diagnostic::io("create", path, &error))?)
 }
 
+/// For what Apolom builds in a folder of its own.
+pub(crate) fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<()> {
+    if std::fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    let mut outputs = Outputs::sparing::<&Path>([]);
+    create_folder(folder_of(path)).and_then(|()| outputs.add(path, bytes))?;
+    outputs.commit()
+}
+
 /// Files that appear together or not at all.
 pub struct Outputs {
     protected: Vec<PathBuf>,

@@ -9,7 +9,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::check::Waiver;
 use super::compare::{Tolerance, Tolerances};
+use super::run::faults::DeclaredFault;
 use super::simulate::Setup;
 
 pub const FILE: &str = "apolom.toml";
@@ -43,6 +45,9 @@ pub struct ProjectFile {
     /// For comparing cases with their baselines.
     #[serde(default)]
     pub tolerance: Tolerances,
+    /// Known violations that do not fail the run.
+    #[serde(default, rename = "waiver", alias = "waivers")]
+    pub waivers: Vec<Waiver>,
     /// With none, the model is simulated once as it is.
     #[serde(default, rename = "case", alias = "cases")]
     #[schemars(with = "Vec<Case>")]
@@ -70,6 +75,9 @@ pub struct Case {
     /// Existing logs to judge, in place of a simulation.
     #[serde(default)]
     pub logs: Names,
+    /// The case is judged with these in the model, and compared with a run without them.
+    #[serde(default, rename = "fault", alias = "faults")]
+    pub faults: Vec<DeclaredFault>,
     /// A folder with the logs that the run must agree with.
     pub baseline: Option<String>,
     /// In place of the project's.
@@ -130,6 +138,13 @@ impl Project {
             Some(problem.at(&project.source, project.file.cases.get(place).map_or(0..0, Spanned::span)))
         };
         Error::check(project.cases.iter().enumerate().filter_map(problem).collect())?;
+        project.chosen(&project.file.waivers.iter().filter_map(|waiver| waiver.case.clone()).collect::<Vec<_>>())?;
+        project
+            .file
+            .waivers
+            .iter()
+            .try_for_each(Waiver::check)
+            .map_err(|error| error.in_file(project.source.name()))?;
         Ok(project)
     }
 
@@ -140,8 +155,8 @@ impl Project {
             _ if case.logs.is_empty() && self.file.model.is_none() => {
                 ("there is nothing to simulate", "set `model` at the top, or `logs` in the case")
             }
-            _ if !case.logs.is_empty() && !case.variables.is_empty() => (
-                "a case that names its logs is not simulated, so its variables would change nothing",
+            _ if !(case.logs.is_empty() || case.variables.is_empty() && case.faults.is_empty()) => (
+                "a case that names its logs is not simulated, so its variables and faults would change nothing",
                 "remove one of the two",
             ),
             _ if self.specs(case).is_empty() && case.baseline.is_none() => {
@@ -153,7 +168,7 @@ impl Project {
             _ if !self.tolerances(case).all().all(Tolerance::is_valid) => {
                 ("a tolerance is negative or not finite", "use 0 for none")
             }
-            _ => return None,
+            _ => (case.faults.iter().find_map(|fault| fault.to_fault().err())?, "mend that fault"),
         };
         Some(Diagnostic::error(cause).help(cure))
     }

@@ -63,6 +63,7 @@ pub fn report(
         strict: judging.is_strict,
         ..CheckReport::default()
     };
+    super::waivers::apply(&judging.waivers, &mut report, !judging.spec.only.is_empty(), |kind| judging.fails_on(kind));
     report.conclude();
     report
 }
@@ -79,7 +80,8 @@ impl Describer<'_> {
                 !intervals.is_empty() && self.logs.catalog.find(&input.signal).is_ok_and(|signal| signal.is_text)
             })
             .collect();
-        let (fail_on, margin) = (&self.judging.fail_on, outcome.margin.filter(|(margin, _)| margin.is_finite()));
+        let margin = outcome.margin.filter(|(margin, _)| margin.is_finite());
+        let story = super::story::Story::of(self.program, requirement, outcome, self.labels);
         RequirementResult {
             id: requirement.id.clone(),
             description: requirement.description.clone(),
@@ -87,13 +89,12 @@ impl Describer<'_> {
             line: requirement.line,
             verdict: match outcome.verdict() {
                 apolom_oracle::Verdict::Fail => Verdict::Fail,
+                _ if story.is_open => Verdict::Inconclusive,
                 apolom_oracle::Verdict::Inconclusive => Verdict::Inconclusive,
                 apolom_oracle::Verdict::Vacuous => Verdict::Vacuous,
                 apolom_oracle::Verdict::Pass => Verdict::Pass,
             },
-            fails_run: outcome
-                .violating()
-                .any(|(kind, _)| fail_on.is_empty() || kind == Kind::NotANumber || fail_on.contains(&kind_of(kind))),
+            fails_run: outcome.violating().any(|(kind, _)| self.judging.fails_on(kind_of(kind))),
             rules: requirement
                 .rules()
                 .map(|rule| RuleText {
@@ -115,6 +116,8 @@ impl Describer<'_> {
             margin_time: margin.map(|(_, time)| time),
             warnings: warnings(outcome),
             overview: None,
+            finding: story.finding,
+            never_taken: story.never_taken,
         }
     }
 
@@ -141,6 +144,7 @@ impl Describer<'_> {
             failed: interval.failed.iter().map(failed).collect(),
             nearby: interval.nearby.iter().map(nearby).collect(),
             plot: None,
+            waived: false,
         }
     }
 }

@@ -5,6 +5,8 @@ mod follow;
 mod plots;
 mod session;
 mod signals;
+mod story;
+mod waivers;
 
 use std::path::PathBuf;
 
@@ -20,6 +22,7 @@ use super::run_logs::{RunLogs, Sources};
 pub use follow::Follower;
 pub(crate) use session::Session;
 use signals::Mapped;
+pub use waivers::{Waiver, WaiverFile};
 
 /// Leaves a page under 2 MB.
 pub const PLOT_BYTES: usize = 1_400_000;
@@ -41,6 +44,7 @@ pub struct Judging {
     pub cores: Option<usize>,
     /// About how much SVG the plots of the report may take. With 0 there are none.
     pub plot_bytes: usize,
+    pub waivers: Vec<Waiver>,
 }
 
 impl Default for Judging {
@@ -56,6 +60,7 @@ impl Default for Judging {
             hashes_every_log: false,
             cores: None,
             plot_bytes: 0,
+            waivers: Vec::new(),
         }
     }
 }
@@ -65,6 +70,12 @@ pub struct Request {
     pub specs: Vec<PathBuf>,
     pub sources: Sources,
     pub judging: Judging,
+}
+
+impl Judging {
+    pub(crate) fn fails_on(&self, kind: ViolationKind) -> bool {
+        self.fail_on.is_empty() || kind == ViolationKind::NotANumber || self.fail_on.contains(&kind)
+    }
 }
 
 /// A report, and what the spec's text should be warned about.
@@ -94,7 +105,8 @@ pub fn problems(spec: &Spec, mapping: Option<&Mapping>, options: &Options) -> Ve
 
 /// Each requirement's id, and the signals that it reads.
 pub(crate) fn signals_read(specs: &[PathBuf], mapping: &Mapping) -> Result<Vec<(String, Vec<String>)>> {
-    let program = lower(&Spec::read(specs)?, &Mapped(Some(mapping)), &Options::default())?;
+    let program =
+        lower(&Spec::read(specs)?, &Mapped(Some(mapping)), &Options { allows_unset: true, ..Options::default() })?;
     let names = |inputs: &[usize]| inputs.iter().map(|&input| program.inputs[input].0.signal.clone()).collect();
     Ok(program
         .requirements

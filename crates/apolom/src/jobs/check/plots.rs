@@ -50,7 +50,7 @@ impl Layout {
                 graph
                     .needed_by([side])
                     .into_iter()
-                    .any(|id| graph.is_direct(id) || matches!(graph.node(id), Node::Nth(_)))
+                    .any(|id| graph.is_direct(id) || matches!(graph.node(id), Node::Nth(_) | Node::Automaton(..)))
             });
             if let Some((lane, _)) = lanes.iter_mut().find(|(_, own)| *own == nodes) {
                 lane.limits.extend(limits);
@@ -58,7 +58,7 @@ impl Layout {
                 lanes.push((Lane { label: format!("compared in {text}"), limits, ..Lane::default() }, nodes));
             }
         }
-        let trigger = requirement.trigger.map(|id| ("the trigger, left of ->".to_owned(), id));
+        let trigger = requirement.trigger.map(|id| ("the trigger".to_owned(), id));
         let parts =
             requirement.main.parts.iter().filter(|part| part.1 != requirement.main.node).take(PARTS_SHOWN).cloned();
         let whole = rules().map(|rule| {

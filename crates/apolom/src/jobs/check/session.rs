@@ -60,6 +60,11 @@ impl<'a> Session<'a> {
     pub fn judge(&self, growth: Option<Growth>, watcher: &mut dyn Watcher) -> Result<Checked<CheckReport>> {
         let is_live = growth.is_some();
         let outcomes = self.run(growth).judge(watcher)?;
+        self.program
+            .requirements
+            .iter()
+            .zip(&outcomes)
+            .try_for_each(|(own, outcome)| super::story::check(&self.program, own, outcome))?;
         let hashed =
             |source: &Source| HashedFile { path: source.name().into(), sha256: digest(source.text().as_bytes()) };
         let mut report = CheckReport {

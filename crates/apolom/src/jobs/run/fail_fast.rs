@@ -18,11 +18,13 @@ struct Guard {
     report: OnceLock<CheckReport>,
 }
 
-/// `plans` are those of the campaign's simulations. Each that failed early comes with the verdicts up to then.
-pub fn run(campaign: Campaign, plans: &[&CasePlan]) -> Result<Vec<(RunRecord, Option<CheckReport>)>> {
+/// A run that failed early comes with the verdicts up to then.
+pub type Ended = (RunRecord, Option<CheckReport>);
+
+/// `plans` has, for each of the campaign's simulations, what to follow it with.
+pub fn run(campaign: Campaign, plans: &[Option<&CasePlan>]) -> Result<Vec<Ended>> {
     let guards: Vec<_> = plans.iter().map(|_| (Once::new(), Guard::default())).collect();
-    let follow = |job: usize| {
-        let (plan, guard) = (plans[job], &guards[job].1);
+    let follow = |plan: &CasePlan, guard: &Guard| {
         let follower = Follower {
             idle_limit: None,
             has_seen_enough: &|| guard.has_failed.load(SeqCst) || guard.has_ended.load(SeqCst),
@@ -38,7 +40,8 @@ pub fn run(campaign: Campaign, plans: &[&CasePlan]) -> Result<Vec<(RunRecord, Op
     };
     let records = std::thread::scope(|scope| {
         let is_wanted = |job: usize| {
-            guards[job].0.call_once(|| _ = scope.spawn(move || follow(job)));
+            let (started, guard) = &guards[job];
+            plans[job].into_iter().for_each(|plan| started.call_once(|| _ = scope.spawn(move || follow(plan, guard))));
             guards[job].1.report.get().is_none()
         };
         let ended = |job: usize, _: &RunRecord| {

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod fail_fast;
+pub mod faults;
 pub mod latest;
 mod plan;
 
@@ -18,6 +19,7 @@ use super::files::create_folder;
 use super::instrument::{self, Mode};
 use super::progress::Progress;
 use super::project::Project;
+use super::shards::{self, Share};
 use super::simulate::{Campaign, Launch, Simulation};
 pub(crate) use plan::CasePlan;
 
@@ -32,49 +34,86 @@ pub struct Request {
     pub updates_baselines: bool,
     /// Stop each simulation at its first failure.
     pub fails_fast: bool,
+    pub share: Option<Share>,
 }
 
 pub fn run(project: &Project, request: &Request, progress: &dyn Progress) -> Result<Checked<RunReport>> {
     let (plans, mut warnings) = CasePlan::all(project, &request.cases, &request.judging)?;
-    let mut simulations = Vec::new();
-    if plans.iter().any(CasePlan::is_simulated) {
-        let copy = instrumented(project, &mut warnings)?;
-        for (place, plan) in plans.iter().enumerate().filter(|(_, plan)| plan.is_simulated()) {
-            let (case, name) = (plan.case, format!("simulation of {}", plan.case.name));
-            simulations.push((place, Simulation::new(&name, &copy, &copy, &project.out(case), &project.setup(case))?));
-        }
-    }
-    let mut records: Vec<Option<RunRecord>> = vec![None; plans.len()];
-    for (place, simulation) in &simulations {
-        records[*place] = simulation.earlier().filter(|_| !request.is_forced);
-        records[*place].iter().for_each(|_| progress.done(&simulation.name, Some("is up to date")));
-    }
-    simulations.retain(|(place, _)| records[*place].is_none());
-    let launch = Launch { time_limit: request.launch.time_limit.or(project.file.timeout), ..request.launch.clone() };
-    let campaign = Campaign::new(simulations.iter().map(|(_, simulation)| simulation).collect(), &launch, progress);
-    let can_follow = simulations.iter().all(|(_, simulation)| simulation.can_be_followed());
-    if request.fails_fast && !can_follow {
-        warnings.push(Diagnostic::warning(
-            "Simulink writes MAT v7.3, which cannot be followed, so each simulation runs to its end",
-        ));
-    }
-    let ended = match request.fails_fast && can_follow {
-        true => fail_fast::run(campaign, &simulations.iter().map(|(place, _)| &plans[*place]).collect::<Vec<_>>())?,
-        false => campaign.run()?.into_iter().map(|record| (record, None)).collect(),
-    };
+    let names: Vec<_> = plans.iter().map(|plan| plan.case.name.clone()).collect();
+    let shard = request.share.map(|share| share.identify(project, &request.judging, &names)).transpose()?;
+    let plans = shards::take(plans, request.share);
     let mut results: Vec<_> =
-        records.into_iter().map(|simulation| CaseResult { simulation, ..CaseResult::default() }).collect();
-    for ((place, _), (record, early)) in simulations.iter().zip(ended) {
-        results[*place].check = early.filter(|_| record.status == RunStatus::Stopped);
-        results[*place].simulation = Some(record);
+        plans.iter().map(|plan| CaseResult { name: plan.case.name.clone(), ..CaseResult::default() }).collect();
+    let mut fault_free = vec![None; plans.len()];
+    if plans.iter().any(CasePlan::is_simulated) {
+        let (copy, mut own, mut twins) = (instrumented(project, &mut warnings)?, Vec::new(), Vec::new());
+        for (place, plan) in plans.iter().enumerate().filter(|(_, plan)| plan.is_simulated()) {
+            let (name, setup) = (format!("simulation of {}", plan.case.name), project.setup(plan.case));
+            own.push((place, Simulation::new(&name, &plan.model(&copy)?, &copy, &project.out(plan.case), &setup)?));
+            if !plan.case.faults.is_empty() {
+                twins.push((
+                    place,
+                    Simulation::new(&format!("{name} without faults"), &copy, &copy, &plan.fault_free_logs(), &setup)?,
+                ));
+            }
+        }
+        if request.fails_fast && !own[0].1.can_be_followed() {
+            warnings.push(Diagnostic::warning(
+                "Simulink writes MAT v7.3, which cannot be followed, so each simulation runs to its end",
+            ));
+        }
+        let guarded = |(place, simulation): &(usize, Simulation)| {
+            (request.fails_fast && simulation.can_be_followed()).then(|| &plans[*place])
+        };
+        let jobs = own.iter().map(|job| (&job.1, guarded(job))).chain(twins.iter().map(|job| (&job.1, None)));
+        let mut ended = simulate(project, request, jobs.collect(), progress)?.into_iter();
+        for ((place, _), (record, early)) in own.iter().zip(ended.by_ref()) {
+            (results[*place].check, results[*place].simulation) =
+                (early.filter(|_| record.status == RunStatus::Stopped), Some(record));
+        }
+        twins.iter().zip(ended).for_each(|((place, _), (record, _))| fault_free[*place] = Some(record));
     }
-    let judged: Vec<_> = plans.par_iter().zip(results).map(|(plan, result)| judge(plan, result, request)).collect();
-    let cases = judged.into_iter().collect::<Result<Vec<_>>>()?;
+    let judged =
+        plans.par_iter().zip(results).zip(fault_free).map(|((plan, result), twin)| judge(plan, result, twin, request));
+    let cases = judged.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
     for case in &cases {
         let doubts = case.check.iter().flat_map(|check| &check.warnings);
         warnings.extend(doubts.map(|doubt| Diagnostic::warning(format!("case {}: {doubt}", case.name))));
     }
-    Ok(Checked { report: RunReport::of(cases, request.judging.is_strict), warnings })
+    let report = RunReport {
+        cases,
+        strict: request.judging.is_strict,
+        all_cases: names.len() == project.cases.len(),
+        shard,
+        ..RunReport::default()
+    };
+    Ok(Checked { report: report.concluded(), warnings })
+}
+
+/// Runs those that are not up to date. One that has a plan is stopped at its first failure.
+pub(crate) fn simulate(
+    project: &Project,
+    request: &Request,
+    jobs: Vec<(&Simulation, Option<&CasePlan>)>,
+    progress: &dyn Progress,
+) -> Result<Vec<fail_fast::Ended>> {
+    let earlier: Vec<_> =
+        jobs.par_iter().map(|(simulation, _)| simulation.earlier().filter(|_| !request.is_forced)).collect();
+    let (mut simulations, mut plans) = (Vec::new(), Vec::new());
+    for ((simulation, plan), earlier) in jobs.into_iter().zip(&earlier) {
+        if earlier.is_some() {
+            progress.done(&simulation.name, Some("is up to date"));
+        } else {
+            simulations.push(simulation);
+            plans.push(plan);
+        }
+    }
+    let launch = Launch { time_limit: request.launch.time_limit.or(project.file.timeout), ..request.launch.clone() };
+    let mut fresh = fail_fast::run(Campaign::new(simulations, &launch, progress), &plans)?.into_iter();
+    Ok(earlier
+        .into_iter()
+        .filter_map(|earlier| earlier.map(|record| (record, None)).or_else(|| fresh.next()))
+        .collect())
 }
 
 /// Brings the copy up to date, and returns its path.
@@ -96,23 +135,21 @@ pub(crate) fn instrumented(project: &Project, warnings: &mut Vec<Diagnostic>) ->
     Ok(copy)
 }
 
-fn judge(plan: &CasePlan, mut result: CaseResult, request: &Request) -> Result<CaseResult> {
-    result.name = plan.case.name.clone();
-    if result.simulation.as_ref().is_none_or(|record| record.status == RunStatus::Finished) {
+fn judge(
+    plan: &CasePlan,
+    mut result: CaseResult,
+    fault_free: Option<RunRecord>,
+    request: &Request,
+) -> Result<CaseResult> {
+    let is_whole = result.simulation.as_ref().is_none_or(|record| record.status == RunStatus::Finished);
+    if is_whole {
         let sources = plan.sources();
-        result.check = plan.judge(&sources)?;
-        if let Some(folder) = plan.case.baseline.as_ref().map(|name| plan.project.path(name)) {
-            if request.updates_baselines {
-                baseline::update(&folder, &sources)?;
-            }
-            result.comparison = Some(baseline::compare(
-                &folder,
-                &sources,
-                plan.project.tolerances(plan.case),
-                plan.judging.plot_bytes,
-            )?);
+        if let Some(folder) = plan.baseline().filter(|_| request.updates_baselines) {
+            baseline::update(&folder, &sources)?;
         }
+        (result.check, result.comparison) = (plan.judge(&sources)?, plan.compare(&sources)?);
     }
+    result.faults = fault_free.map(|record| plan.study(record, is_whole)).transpose()?;
     result.conclude();
     Ok(result)
 }

@@ -4,7 +4,7 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_report::check::CheckReport;
 use apolom_spec::Spec;
 
-use crate::jobs::check::{self, Judging};
+use crate::jobs::check::{self, Judging, Waiver};
 use crate::jobs::project::{Case, Project};
 use crate::jobs::run_logs::Sources;
 use crate::jobs::simulate::record::Trust;
@@ -27,6 +27,7 @@ impl<'a> CasePlan<'a> {
         let reserved: Vec<_> = project.cases.iter().flat_map(|case| case.requirements.to_vec()).collect();
         let (mut plans, mut warnings, mut known) = (Vec::new(), Vec::<Diagnostic>::new(), Vec::new());
         let chosen = project.chosen(chosen)?;
+        let is_every_case = chosen.len() == project.cases.len();
         let plot_bytes =
             judging.plot_bytes / (chosen.len() + chosen.iter().filter(|case| case.baseline.is_some()).count());
         for case in chosen {
@@ -34,6 +35,15 @@ impl<'a> CasePlan<'a> {
             let mut constants = project.constants(case);
             constants.extend(judging.spec.settings.iter().cloned());
             (own.spec.settings, own.spec.only) = (constants.into_iter().collect(), Vec::new());
+            let applies = |waiver: &&Waiver| waiver.case.as_ref().is_none_or(|name| *name == case.name);
+            own.waivers.extend(
+                project
+                    .file
+                    .waivers
+                    .iter()
+                    .filter(applies)
+                    .map(|waiver| Waiver { is_shared: waiver.case.is_none(), ..waiver.clone() }),
+            );
             if !case.logs.is_empty() {
                 own.end_time = case.stop_time;
             }
@@ -45,6 +55,9 @@ impl<'a> CasePlan<'a> {
             }
             refuse_unknown(&case.requirements, &own.spec.only).map_err(|error| error.in_file(project.source.name()))?;
             known.extend(own.spec.only.clone());
+            own.waivers.retain(|waiver| {
+                waiver.is_shared || judging.spec.only.is_empty() || is_among(&waiver.requirement, &judging.spec.only)
+            });
             own.spec.only.retain(|id| !is_among(id, &reserved) || is_among(id, &case.requirements));
             if own.spec.only.is_empty() && case.baseline.is_none() {
                 return Diagnostic::error(format!("no requirement applies to the case `{}`", case.name))
@@ -62,11 +75,26 @@ impl<'a> CasePlan<'a> {
             }));
         }
         refuse_unknown(&judging.spec.only, &known)?;
+        if is_every_case {
+            let waived: Vec<_> = project.file.waivers.iter().map(|waiver| waiver.requirement.clone()).collect();
+            refuse_unknown(&waived, &known).map_err(|error| error.in_file(project.source.name()))?;
+        }
         Ok((plans, warnings))
     }
 
     pub fn is_simulated(&self) -> bool {
         self.case.logs.is_empty()
+    }
+
+    pub fn baseline(&self) -> Option<std::path::PathBuf> {
+        self.case.baseline.as_ref().map(|name| self.project.path(name))
+    }
+
+    pub fn compare(&self, run: &Sources) -> Result<Option<apolom_report::compare::Comparison>> {
+        let compare = |folder: std::path::PathBuf| {
+            super::baseline::compare(&folder, run, self.project.tolerances(self.case), self.judging.plot_bytes)
+        };
+        self.baseline().map(compare).transpose()
     }
 
     pub fn sources(&self) -> Sources {

@@ -55,7 +55,10 @@ fn describe_log(folder: &Path, name: &str) -> Result<RecordedLog> {
 
 pub(super) fn concluded(folder: &Path, mut record: RunRecord, outcome: Outcome) -> Result<RunRecord> {
     (record.status, record.end_time, record.error) = match outcome {
-        Outcome::Finished(end_time) => (RunStatus::Finished, end_time, None),
+        Outcome::Finished(end_time, warnings) => {
+            record.warnings.extend(warnings);
+            (RunStatus::Finished, end_time, None)
+        }
         Outcome::Failed(words) => (RunStatus::Failed, None, Some(words)),
         Outcome::TimedOut => (RunStatus::TimedOut, None, Some("raise --timeout, or lower the stop time".into())),
         Outcome::Stopped => (RunStatus::Stopped, None, None),

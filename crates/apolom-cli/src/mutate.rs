@@ -1,0 +1,103 @@
+//! The commands for campaigns.
+
+use std::path::PathBuf;
+
+use apolom::jobs::mutate::{self, Campaign, Selection};
+use apolom::jobs::shards::{self, Merged};
+use apolom_diag::{Diagnostic, Result};
+use apolom_model::MutationOperator;
+use apolom_report::{Report, to_json};
+use clap::Args;
+
+use crate::output::{Exit, ReportOutput, diagnose, print};
+use crate::progress::Bars;
+use crate::simulate::ProjectArguments;
+
+fn score(text: &str) -> std::result::Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').trim().parse::<f64>().ok().filter(|number| (0.0..=100.0).contains(number));
+    number
+        .map(|number| if text.ends_with('%') || number > 1.0 { number / 100.0 } else { number })
+        .ok_or("expected a share such as 0.9 or 90%")
+}
+
+/// Break the model in many small ways, and see which the requirements catch. This runs the code in the model
+#[derive(Args)]
+#[command(after_help = "Examples:
+  apolom mutate --list
+  apolom mutate --path Controller --sample 50 --seed 1 --min-score 90% --html mutants.html")]
+pub struct Mutate {
+    #[command(flatten)]
+    project: ProjectArguments,
+    /// Only list the mutants
+    #[arg(long)]
+    list: bool,
+    /// Only write the mutants into this folder
+    #[arg(long, value_name = "DIR", conflicts_with = "list")]
+    write: Option<PathBuf>,
+    /// Only blocks that match this pattern, or lie in a subsystem that does; may be repeated
+    #[arg(long = "path", value_name = "PATTERN")]
+    paths: Vec<String>,
+    /// Only these operators
+    #[arg(long = "operator", value_name = "NAME", value_delimiter = ',', value_parser = MutationOperator::NAMES)]
+    operators: Vec<String>,
+    /// Only these mutants
+    #[arg(long = "id", value_name = "ID", value_delimiter = ',')]
+    ids: Vec<String>,
+    /// Only this many, drawn by the seed
+    #[arg(long, value_name = "N")]
+    sample: Option<usize>,
+    #[arg(long, default_value_t = 0, requires = "sample")]
+    seed: u64,
+    /// Exit 1 if a smaller share is killed, such as 0.9 or 90%
+    #[arg(long, visible_alias = "threshold", value_name = "SHARE", value_parser = score)]
+    min_score: Option<f64>,
+    #[command(flatten)]
+    print: ReportOutput,
+}
+
+impl Mutate {
+    pub fn run(self) -> Result<Exit> {
+        let (project, request) = self.project.open()?;
+        let selection = Selection {
+            paths: self.paths,
+            operators: self.operators,
+            ids: self.ids,
+            sample: self.sample,
+            seed: self.seed,
+        };
+        if self.list || self.write.is_some() {
+            let list = mutate::list(&project, &selection, self.write.as_deref())?;
+            return print(&if self.print.is_json() { to_json(&list) } else { list.to_text() }).map(|()| Exit::Done);
+        }
+        let (inputs, checked) =
+            (project.sources(), mutate::run(project, &request, &selection, self.min_score, &Bars::default())?);
+        diagnose(&checked.warnings);
+        match checked.report {
+            Campaign::Done(report) => self.print.show(&report, inputs).map(|()| report.verdict.into()),
+            Campaign::NotStarted(report) => {
+                diagnose(&[Diagnostic::error("the unmutated model does not pass, so no mutant was run")
+                    .help("make `apolom run` pass first")]);
+                self.print.show(&report, inputs).map(|()| (&report).into())
+            }
+        }
+    }
+}
+
+/// Join the JSON reports of the shards of `run` or `mutate`
+#[derive(Args)]
+#[command(after_help = "Example:\n  apolom merge shard-*.json --html report.html")]
+pub struct Merge {
+    #[arg(required = true, value_name = "REPORT")]
+    reports: Vec<PathBuf>,
+    #[command(flatten)]
+    print: ReportOutput,
+}
+
+impl Merge {
+    pub fn run(self) -> Result<Exit> {
+        match shards::merge(&self.reports)? {
+            Merged::Run(report) => self.print.show(&report, &self.reports).map(|()| (&report).into()),
+            Merged::Mutation(report) => self.print.show(&report, &self.reports).map(|()| report.verdict.into()),
+        }
+    }
+}

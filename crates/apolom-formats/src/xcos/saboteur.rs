@@ -1,0 +1,67 @@
+//! A block that passes a signal of doubles on, and a faulty one for a while. Its code is in its own parameters.
+
+use apolom_model::{BlockId, Edits, Effect, Fault, PortCounts, Saboteur};
+
+use super::recipes::block;
+
+/// Scilab code from `t` and `u1` to `y1`. A block cannot change its state as it computes an output, so what it must
+/// remember is in the global `memory`, which is cleared as the run starts.
+fn code(Fault { effect, start, end }: Fault, memory: &str) -> String {
+    // Summed steps can fall just short of a round time.
+    let [start, end] = [start, end]
+        .map(|time| if time.is_finite() { format!("{:?}", time - time.abs() * 1e-9) } else { "%inf".into() });
+    let is_active = format!("t>={start} & t<{end}");
+    let faulty = match effect {
+        Effect::StuckAt(value) => format!("y1=({value:?})*ones(u1);"),
+        Effect::Offset(value) => format!("y1=u1+({value:?});"),
+        Effect::Gain(value) => format!("y1=u1*({value:?});"),
+        Effect::BitFlip(bit) => format!("y1=u1+2^{bit}*(1-2*pmodulo(floor(u1/2^{bit}),2));"),
+        Effect::Hold => {
+            return format!("global {memory}; if {memory}==[] | ~({is_active}) then {memory}=u1; end; y1={memory};");
+        }
+        Effect::Delay(seconds) => {
+            // The solver may go back in time, and what it tried beyond that is forgotten.
+            let record = format!("h={memory}; if h<>[] then h=h(:,h(1,:)<t); end; h=[h,[t;u1(:)]];");
+            let look_up = format!("k=max([1,find(h(1,:)<=t-{seconds:?}+t*1e-9)]); {memory}=h(:,max(1,k-100):$);");
+            return format!(
+                "global {memory}; {record} {look_up} if {is_active} then y1=matrix(h(2:$,k),size(u1)); else y1=u1; end"
+            );
+        }
+        // A hash of the period's number, so that the solver sees the same noise however often it asks.
+        Effect::Noise { amplitude, seed, period } => format!(
+            "m=67108859; h=modulo(floor(t/{period:?}+1e-9)*7919+{seed}*104729+matrix(1:length(u1),size(u1))*1299709,m); \
+             for k=1:4, h=modulo(h.*h+h*31+k+modulo({seed},m),m); end; y1=u1+{amplitude:?}*(2*h/m-1);"
+        ),
+    };
+    format!("if {is_active} then {faulty} else y1=u1; end")
+}
+
+pub fn add(edits: &mut Edits, parent: BlockId, saboteur: Saboteur) -> BlockId {
+    let (memory, code) = (saboteur.name, code(saboteur.fault, saboteur.name));
+    // For the flags 1, 0, 2, 3, 4, 5 and 6.
+    let programs =
+        format!("list(\"{code}\",\"xd=[]\",\"z=z\",\"t_evo=[]\",\"global {memory}; {memory}=[];\",\"z=z\",\"{code}\")");
+    let is_always_active = if saboteur.is_on_constant { "y" } else { "n" };
+    let exprs = [
+        "scifunc",
+        "3",
+        "[-1,-2]",
+        "1",
+        "[-1,-2]",
+        "1",
+        "[]",
+        "[]",
+        "[]",
+        "[]",
+        "list()",
+        "[]",
+        "0",
+        &programs,
+        "0",
+        "0",
+        "[]",
+        "y",
+        is_always_active,
+    ];
+    edits.add_block(parent, block("generic_block3", saboteur.name, PortCounts::new(1, 1), saboteur.bounds, &exprs, &[]))
+}

@@ -1,0 +1,108 @@
+//! Deliberate changes to a design, and the limits that it declares, in terms that every dialect shares.
+
+use crate::{BlockId, Port, Text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MutationOperator {
+    Constant,
+    Gain,
+    Arithmetic,
+    Switch,
+    Relational,
+    Logical,
+}
+
+impl MutationOperator {
+    pub const NAMES: [&str; 6] = ["constant", "gain", "arithmetic", "switch", "relational", "logical"];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Alteration {
+    Param { name: Text, value: Text },
+    SwapInputs(u32, u32),
+}
+
+/// A small change to one block.
+#[derive(Clone, Debug)]
+pub struct Mutation {
+    pub operator: MutationOperator,
+    pub description: String,
+    pub alteration: Alteration,
+}
+
+impl Mutation {
+    pub fn of_param(operator: MutationOperator, name: &str, value: &str, [before, after]: [&str; 2]) -> Self {
+        let description = format!("{name} {before} becomes {after}");
+        Self { operator, description, alteration: Alteration::Param { name: name.into(), value: value.into() } }
+    }
+
+    /// A constant goes up and down by one, and a gain by a tenth.
+    pub fn of_value(operator: MutationOperator, name: &str, text: &str) -> Vec<Self> {
+        let number = text.trim().parse::<f64>().ok();
+        let is_step = operator == MutationOperator::Constant || number == Some(0.0);
+        let changed = |sign: f64| match (number, is_step) {
+            (Some(number), true) => (number + sign).to_string(),
+            (Some(number), false) => (number * (10.0 + sign) / 10.0).to_string(),
+            (None, true) => format!("({text}) {} 1", if sign > 0.0 { '+' } else { '-' }),
+            (None, false) => format!("({text}) * {}", (10.0 + sign) / 10.0),
+        };
+        let values =
+            [1.0, -1.0].map(changed).into_iter().filter(|value| number.is_none() || value.parse().ok() != number);
+        values.map(|value| Self::of_param(operator, name, &value, [text, &value])).collect()
+    }
+
+    pub fn swap(first: u32, second: u32) -> Self {
+        let description = format!("inputs {first} and {second} change places");
+        Self { operator: MutationOperator::Switch, description, alteration: Alteration::SwapInputs(first, second) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect {
+    StuckAt(f64),
+    Hold,
+    Offset(f64),
+    Gain(f64),
+    /// In seconds.
+    Delay(f64),
+    /// Uniform within the amplitude, and drawn anew each period.
+    Noise {
+        amplitude: f64,
+        seed: u32,
+        period: f64,
+    },
+    /// Of the value's whole part, from 0.
+    BitFlip(u32),
+}
+
+/// What happens to a signal from `start` until just before `end`, which may be infinite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fault {
+    pub effect: Effect,
+    pub start: f64,
+    pub end: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Term {
+    /// What a spec could say as it is.
+    Text(&'static str),
+    Signal(Port),
+    /// In the simulator's own language.
+    Expression(String),
+}
+
+/// A condition that a block declares.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub block: BlockId,
+    /// A word for its name, such as `max`.
+    pub aspect: &'static str,
+    /// The parameter or type that declares it.
+    pub origin: String,
+    pub terms: Vec<Term>,
+}

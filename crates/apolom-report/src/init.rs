@@ -1,0 +1,34 @@
+//! What `init` wrote.
+
+use apolom_diag::plural;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::text::{DOUBTFUL, GOOD, paint, plain};
+use crate::{Report, SchemaVersion};
+
+/// The output of `apolom init`.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct NewProject {
+    pub schema: SchemaVersion,
+    pub files: Vec<String>,
+    pub signals: Vec<String>,
+    pub requirements: Vec<String>,
+    /// Constants of the spec that have no value, since the model takes them from its workspace.
+    pub unset: Vec<String>,
+    /// What the model declares on signals that cannot be logged.
+    pub skipped: Vec<String>,
+}
+
+impl Report for NewProject {
+    fn to_text(&self) -> String {
+        let counts =
+            format!("{} and {}", plural(self.signals.len(), "signal"), plural(self.requirements.len(), "requirement"));
+        let mut out = format!("{} {}, with {counts}\n", paint(GOOD, "wrote"), self.files.join(", "));
+        out.extend(self.skipped.iter().map(|why| format!("skipped {}\n", plain(why))));
+        out.extend((!self.unset.is_empty()).then(|| {
+            format!("{} {}\n", paint(DOUBTFUL, "give these constants a value in the spec:"), self.unset.join(", "))
+        }));
+        out + "next: add your own requirements, and try `apolom run` or `apolom workbench`\n"
+    }
+}

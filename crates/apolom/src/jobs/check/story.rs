@@ -1,0 +1,103 @@
+//! What a machine or a scenario did, in words.
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_oracle::{Kind, Outcome};
+use apolom_spec::{Automaton, Move, Node, Program, Requirement};
+use apolom_trace::Labels;
+
+#[derive(Default)]
+pub(super) struct Story {
+    pub finding: Option<String>,
+    pub never_taken: Vec<String>,
+    /// The run does not show how it ends.
+    pub is_open: bool,
+}
+
+fn automaton_of<'a>(program: &'a Program, requirement: &Requirement) -> Option<&'a Automaton> {
+    if let Node::Automaton(index, _) = program.graph.node(requirement.automaton?) {
+        program.graph.automata.get(index as usize)
+    } else {
+        None
+    }
+}
+
+/// Refuses what no verdict can be given on.
+pub(super) fn check(program: &Program, requirement: &Requirement, outcome: &Outcome) -> Result<()> {
+    let Some(automaton) = automaton_of(program, requirement) else { return Ok(()) };
+    let place = format!("{}:{}", requirement.file, requirement.line);
+    if outcome.was_merged && requirement.events.is_some() {
+        return Diagnostic::error(format!(
+            "`{}` reads its column of events with signals that are not in the same rows",
+            requirement.id
+        ))
+        .in_file(place)
+        .help("give every row a value in each of those columns, so that no event is lost or repeated")
+        .into();
+    }
+    for (&code, instant) in &outcome.moves {
+        if let (Move::Conflict(first, second), state) = automaton.decode(code) {
+            let [first, second] = [first, second].map(|edge| &automaton.edges[edge].text);
+            let cause = format!(
+                "two guards of `{}` are true in `{}` at instant {instant}",
+                requirement.id, automaton.states[state].name
+            );
+            return Diagnostic::error(format!("{cause}: `{first}` and `{second}`"))
+                .in_file(place)
+                .help("this is a fault in the oracle; make the guards exclude each other, or give one a priority")
+                .into();
+        }
+    }
+    Ok(())
+}
+
+impl Story {
+    pub fn of(program: &Program, requirement: &Requirement, outcome: &Outcome, labels: &Labels) -> Self {
+        let Some(automaton) = automaton_of(program, requirement) else { return Self::default() };
+        let moves: Vec<_> = outcome.moves.keys().map(|&code| automaton.decode(code)).collect();
+        let allowed = |state: usize| {
+            let edges: Vec<_> =
+                automaton.states[state].edges.iter().map(|&edge| automaton.edges[edge].text.as_str()).collect();
+            if edges.is_empty() { "nothing more".into() } else { edges.join(", ") }
+        };
+        let first = outcome.tally(Kind::NonCritical).kept.first();
+        let at = first.map(|own| format!(" at instant {}", own.first)).unwrap_or_default();
+        let trouble = moves.iter().find_map(|&(action, state)| match action {
+            Move::Overdue => Some(format!("no event had come in time{at}; allowed there: {}", allowed(state))),
+            Move::Misfit(event) => {
+                let logged = || {
+                    labels.text(*first?.nearby.iter().find(|row| Some(row.0) == first.map(|own| own.first))?.2.first()?)
+                };
+                let name = Some(automaton.events[event].clone())
+                    .filter(|name| !name.is_empty())
+                    .or_else(logged)
+                    .unwrap_or_default();
+                Some(format!(
+                    "event {}, `{name}`{at}, does not fit; allowed there: {}",
+                    outcome.triggered,
+                    allowed(state)
+                ))
+            }
+            _ => None,
+        });
+        let divergence = || {
+            Some(format!(
+                "the first divergence is{at}, where it expects {}",
+                requirement.main.parts[first?.failed.first()?.1?].0
+            ))
+        };
+        let open = match outcome.last_move.map(|code| automaton.decode(code).1) {
+            None => Some("a condition was unknown, so the state is unknown from there on".into()),
+            Some(state) => (!automaton.events.is_empty() && !automaton.states[state].is_final)
+                .then(|| format!("still open at the end; allowed next: {}", allowed(state))),
+        };
+        let taken: std::collections::HashSet<_> =
+            moves.iter().filter_map(|own| if let Move::Took(edge) = own.0 { Some(edge) } else { None }).collect();
+        let idle =
+            automaton.edges.iter().enumerate().filter(|(edge, _)| automaton.events.is_empty() && !taken.contains(edge));
+        Self {
+            is_open: open.is_some(),
+            finding: trouble.or_else(divergence).or(open),
+            never_taken: idle.map(|(_, edge)| edge.text.clone()).collect(),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! A first project for a model.
+
+use apolom::jobs::{check, init, inspect, instrument};
+
+use crate::support::Scratch;
+use crate::support::mdl::{block, lines, model};
+
+#[test]
+fn declared_limits_become_requirements_and_variables_become_constants() {
+    let scratch = Scratch::new();
+    let blocks = [
+        block("Inport", "speed", "OutMin=[0] OutMax=top"),
+        block("Saturate", "Limit", "UpperLimit=inf LowerLimit=-top"),
+        block("Reference", "Range", "SourceType=Checks_SRange min=1e-3 max=5 max_included=off"),
+        block("Assertion", "Sure", ""),
+        block("Outport", "out", ""),
+        lines("speed > Limit"),
+        lines("Limit > out"),
+        block("Clock", "C", ""),
+        lines("C > Range"),
+    ];
+    scratch.write("m.mdl", model(&blocks)).apolom("init m.mdl").exits(0);
+    insta::assert_snapshot!(["apolom.toml", "mapping.toml", "spec.trio"].map(|name| scratch.text(name)).join("\n"));
+    assert!(scratch.apolom("lint spec.trio --map mapping.toml").exits(0).err.contains("`top` has no value"));
+    assert!(scratch.refusal("run").contains("`top` has no value"));
+    assert!(scratch.refusal("init m.mdl").contains("overwrites nothing"));
+}
+
+#[test]
+fn every_model_with_a_safe_signal_gets_a_project_that_lints_and_instruments() {
+    let Some(models) = crate::diff_corpus::every_model() else { return };
+    let mut declared = 0;
+    for model in models {
+        let scratch = Scratch::new();
+        let Ok(project) = init::run(&model, Some(&scratch.path(""))) else {
+            assert!(!inspect::signals(&model, None).unwrap().signals.iter().any(|signal| signal.safe), "{model:?}");
+            continue;
+        };
+        declared += project.requirements.iter().filter(|id| !id.contains("is_finite")).count();
+        let (mapping, options) =
+            (scratch.path("mapping.toml"), apolom_spec::Options { allows_unset: true, ..<_>::default() });
+        check::lint(&[scratch.path("spec.trio")], Some(&mapping), &options)
+            .unwrap_or_else(|error| panic!("{model:?}: {error}"));
+        apolom::jobs::project::Project::open(&scratch.path("")).unwrap().model().unwrap().canonicalize().unwrap();
+        instrument::run(&instrument::Request {
+            model: model.clone(),
+            mapping,
+            mode: instrument::Mode::DryRun,
+            ..<_>::default()
+        })
+        .unwrap_or_else(|error| panic!("{model:?}: {error}"));
+    }
+    assert!(declared > 100, "{declared}");
+}
