@@ -1,6 +1,5 @@
 """Timing of whole commands, shared by the benchmarks."""
 
-import os
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -27,7 +26,7 @@ def command(arguments: Sequence[str | Path], repeats: int = 7, codes: Sequence[i
     """The best wall time of several runs, and the peak memory of one more under GNU time."""
 
     def run(prefix: Sequence[str]) -> subprocess.CompletedProcess[str]:
-        done = subprocess.run([*prefix, *map(os.fspath, arguments)], capture_output=True, text=True)
+        done = subprocess.run([*prefix, *arguments], capture_output=True, text=True)
         if done.returncode not in codes:
             raise RuntimeError(f"{arguments} exited {done.returncode}: {done.stderr}")
         return done

@@ -6,12 +6,12 @@ import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import rtamt
 import sentil
 from measure import APOLOM, ROOT, Timing, best, build, command, table
+from numpy.typing import ArrayLike
 from scipy.io import loadmat, savemat
 from workloads import WORKLOADS, Signals, Workload, events, lorenz
 
@@ -28,10 +28,14 @@ OPERATORS = [
 
 def check(spec: str, log: Path, *flags: str, repeats: int = 7) -> Timing:
     log.with_suffix(".trio").write_text(spec)
-    return command([APOLOM, "check", log.with_suffix(".trio"), log, "--format=json", "--max-violations=10", *flags], repeats, (0, 1))
+    return command(
+        [APOLOM, "check", log.with_suffix(".trio"), log, "--format=json", "--max-violations=10", *flags],
+        repeats,
+        (0, 1),
+    )
 
 
-def save(path: Path, signals: Signals, time: Any = None) -> Path:
+def save(path: Path, signals: Signals, time: ArrayLike | None = None) -> Path:
     count = len(next(iter(signals.values())))
     savemat(path, {"time": np.arange(count, dtype=float) if time is None else time, **signals})
     return path
@@ -53,11 +57,11 @@ def floor(path: Path, columns: int, count: int) -> float:
     return best(read, 5)
 
 
-def by_sentil(stl: str, signals: Signals) -> Any:
-    return sentil.Formula.parse(stl).robustness_signal(sentil.Trace(signals.pop("time"), signals))
+def by_sentil(stl: str, signals: Signals) -> ArrayLike:
+    return sentil.Formula.parse(stl).robustness_signal(sentil.Trace(signals.pop("time"), {**signals}))
 
 
-def by_rtamt(stl: str, signals: Signals) -> Any:
+def by_rtamt(stl: str, signals: Signals) -> ArrayLike:
     spec = rtamt.StlDiscreteTimeOfflineSpecification()
     for name in signals.keys() - {"time"}:
         spec.declare_var(f"v{name}", "float")
@@ -66,7 +70,9 @@ def by_rtamt(stl: str, signals: Signals) -> Any:
     return [value for _, value in spec.evaluate({(k if k == "time" else f"v{k}"): list(v) for k, v in signals.items()})]
 
 
-def peer(judge: Callable[[str, Signals], Any], work: Workload, signals: Signals, ours: float, folder: Path) -> str:
+def peer(
+    judge: Callable[[str, Signals], ArrayLike], work: Workload, signals: Signals, ours: float, folder: Path
+) -> str:
     """Its time for a part of the log, scaled up in proportion. That flatters it, as none is faster than linear."""
     count, total = 1250, len(signals[work.signals[0]])
     while True:
@@ -90,7 +96,7 @@ def against_peers(work: Workload, log: Path, signals: Signals, peers: bool) -> l
     first, last = work.edges[0], count - 1 - work.edges[1]
     inside = check(f"requirement r: {first} <= Instant() <= {last} -> ({work.rule})", log, *flags, repeats=1)
     found, expected = json.loads(inside.output)["requirements"][0], work.by_hand(signals)[first : last + 1]
-    if found["margin"] != expected.min() if work.has_margin else found["violated"] != np.count_nonzero(~expected):
+    if found["margin"] != expected.min() if work.has_margin else found["violated"] != np.count_nonzero(expected == 0):
         raise RuntimeError(f"{work.name}: Apolom disagrees with NumPy")
     numpy = best(lambda: work.by_hand(load(log, ["time", *work.signals])).min())
     others = [peer(judge, work, signals, ours.seconds, log.parent) if peers else "" for judge in (by_sentil, by_rtamt)]
@@ -136,11 +142,20 @@ def growth(folder: Path, signals: Signals) -> None:
 
 def uav(folder: Path, count: int) -> list[str]:
     flight = {k: v.ravel() for k, v in loadmat(ROOT / "models/uav/flight.mat").items() if k[0] != "_" and k != "time"}
-    log = save(folder / "uav.mat", {name: np.resize(value, count) for name, value in flight.items()}, np.arange(count) / 50)
+    log = save(
+        folder / "uav.mat", {name: np.resize(value, count) for name, value in flight.items()}, np.arange(count) / 50
+    )
     ours = check((ROOT / "models/uav/spec.trio").read_text(), log, repeats=3)
     ratio = ours.seconds / floor(log, len(flight), count)
     log.unlink()
-    return [f"UAV, 21 requirements over {len(flight)} signals", f"{ours.seconds * 1000:.0f} ms", f"{ratio:.1f} x", "", "", ""]
+    return [
+        f"UAV, 21 requirements over {len(flight)} signals",
+        f"{ours.seconds * 1000:.0f} ms",
+        f"{ratio:.1f} x",
+        "",
+        "",
+        "",
+    ]
 
 
 def main() -> None:

@@ -37,7 +37,9 @@ def main() -> None:
         (folder / "s.trio").write_text(SPEC)
         made = command([APOLOM, "check", folder / "s.trio", folder / "l.mat", "--html", folder / "r.html"], 1, [1])
         size = f"{(folder / 'r.html').stat().st_size / 1e6:.2f} MB in {made.seconds:.1f} s"
-        table(["Report for 10 million instants", f"{MODEL.name} in the workbench"], [[size, f"{opening(folder):.2f} s"]])
+        table(
+            ["Report for 10 million instants", f"{MODEL.name} in the workbench"], [[size, f"{opening(folder):.2f} s"]]
+        )
 
 
 if __name__ == "__main__":

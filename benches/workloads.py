@@ -111,18 +111,51 @@ def patterns() -> list[Workload]:
         return (~s | some(p, -B, -A)) & ~since(~s, p, B)
 
     found = []
-    for name, rule, stl, hold in [("Absent", "NOT p", "(not(p>0.5))", np.logical_not), ("Always", "p", "(p>0.5)", np.asarray)]:
+    for name, rule, stl, hold in [
+        ("Absent", "NOT p", "(not(p>0.5))", np.logical_not),
+        ("Always", "p", "(p>0.5)", np.asarray),
+    ]:
         found += [
-            pattern(f"{name}AQ", "pq", f"{recent[0]} -> Since({rule}, q)", f"{recent[1]} -> ({stl} since (q>0.5))", lambda p, q, hold=hold: ~some(q, -B, 0) | since(hold(p), q)),
-            pattern(f"{name}BR", "pr", f"r -> Lasted({rule}, {B})", f"(r>0.5) -> historically[0,{B}]{stl}", lambda p, r, hold=hold: ~r | ~some(~hold(p), -B, 0)),
-            pattern(f"{name}BQR", "pqr", f"{closes[0]} -> Since({rule}, q, {A}, {B})", f"{closes[1]} -> ({stl} since[{A},{B}] (q>0.5))", lambda p, q, r, hold=hold: is_open(q, r) | since(hold(p), q, A, B)),
+            pattern(
+                f"{name}AQ",
+                "pq",
+                f"{recent[0]} -> Since({rule}, q)",
+                f"{recent[1]} -> ({stl} since (q>0.5))",
+                lambda p, q, hold=hold: ~some(q, -B, 0) | since(hold(p), q),
+            ),
+            pattern(
+                f"{name}BR",
+                "pr",
+                f"r -> Lasted({rule}, {B})",
+                f"(r>0.5) -> historically[0,{B}]{stl}",
+                lambda p, r, hold=hold: ~r | ~some(~hold(p), -B, 0),
+            ),
+            pattern(
+                f"{name}BQR",
+                "pqr",
+                f"{closes[0]} -> Since({rule}, q, {A}, {B})",
+                f"{closes[1]} -> ({stl} since[{A},{B}] (q>0.5))",
+                lambda p, q, r, hold=hold: is_open(q, r) | since(hold(p), q, A, B),
+            ),
         ]
     return [
         *found,
         pattern("RecurGLB", "p", f"Exists(p, -{B}, 0)", f"once[0,{B}](p>0.5)", lambda p: some(p, -B, 0)),
-        pattern("RecurBQR", "pqr", f"{closes[0]} -> Since(Exists(p OR q, -{B}, 0), q)", f"{closes[1]} -> ((once[0,{B}]((p>0.5) or (q>0.5))) since (q>0.5))", lambda p, q, r: is_open(q, r) | since(some(p | q, -B, 0), q)),
+        pattern(
+            "RecurBQR",
+            "pqr",
+            f"{closes[0]} -> Since(Exists(p OR q, -{B}, 0), q)",
+            f"{closes[1]} -> ((once[0,{B}]((p>0.5) or (q>0.5))) since (q>0.5))",
+            lambda p, q, r: is_open(q, r) | since(some(p | q, -B, 0), q),
+        ),
         pattern("RespondGLB", "ps", answered[0], answered[1], answer),
-        pattern("RespondBQR", "pqrs", f"{closes[0]} -> Since({answered[0]}, q)", f"{closes[1]} -> ({answered[1]} since (q>0.5))", lambda p, q, r, s: is_open(q, r) | since(answer(p, s), q)),
+        pattern(
+            "RespondBQR",
+            "pqrs",
+            f"{closes[0]} -> Since({answered[0]}, q)",
+            f"{closes[1]} -> ({answered[1]} since (q>0.5))",
+            lambda p, q, r, s: is_open(q, r) | since(answer(p, s), q),
+        ),
     ]
 
 
@@ -130,7 +163,9 @@ SLOPES = {"x": "(10 * (y - x))", "y": "(x * (28 - z) - y)", "z": "(x * y - 8 / 3
 RESPONSE = (f"x > 15 -> Exists(x < 0, 0, {B})", f"(x>15) -> eventually[0,{B}](x<0)")
 WORKLOADS = [
     Workload(
-        "W1 three equations", "lorenz", "xyz",
+        "W1 three equations",
+        "lorenz",
+        "xyz",
         " AND ".join(f"abs(Next({v}) - ({v} + 0.001 * {slope})) <= 1e-9" for v, slope in SLOPES.items()),
         one_step,
         " and ".join(f"(abs(n{v} - ({v} + 0.001 * {slope})) <= 0.000000001)" for v, slope in SLOPES.items()),
@@ -138,15 +173,41 @@ WORKLOADS = [
         extra=lambda s: {f"n{v}": np.roll(s[v], -1) for v in "xyz"},
     ),
     Workload(
-        "W2 two windows", "lorenz", "y",
+        "W2 two windows",
+        "lorenz",
+        "y",
         "y > -100 -> Lasting(y > -100, 1000, 1500) AND Lasting(y > -100, -1500, -1000)",
         stays_above,
         "(y > -100) -> (always[1000,1500](y > -100) and historically[1000,1500](y > -100))",
         (1500, 1500),
     ),
-    Workload("W3 response", "lorenz", "x", RESPONSE[0], lambda s: (s["x"] <= 15) | some(s["x"] < 0, 0, B), RESPONSE[1], (0, B)),
-    Workload("W4 until", "lorenz", "xz", f"Until(z > 10, x < 0, 0, {B})", lambda s: since(s["z"][::-1] > 10, s["x"][::-1] < 0, 0, B)[::-1], f"(z>10) until[0,{B}] (x<0)", (0, B)),
-    Workload("W4 since", "lorenz", "xz", f"Since(z > 10, x < 0, 0, {B})", lambda s: since(s["z"] > 10, s["x"] < 0, 0, B), f"(z>10) since[0,{B}] (x<0)", (B, 0)),
+    Workload(
+        "W3 response",
+        "lorenz",
+        "x",
+        RESPONSE[0],
+        lambda s: (s["x"] <= 15) | some(s["x"] < 0, 0, B),
+        RESPONSE[1],
+        (0, B),
+    ),
+    Workload(
+        "W4 until",
+        "lorenz",
+        "xz",
+        f"Until(z > 10, x < 0, 0, {B})",
+        lambda s: since(s["z"][::-1] > 10, s["x"][::-1] < 0, 0, B)[::-1],
+        f"(z>10) until[0,{B}] (x<0)",
+        (0, B),
+    ),
+    Workload(
+        "W4 since",
+        "lorenz",
+        "xz",
+        f"Since(z > 10, x < 0, 0, {B})",
+        lambda s: since(s["z"] > 10, s["x"] < 0, 0, B),
+        f"(z>10) since[0,{B}] (x<0)",
+        (B, 0),
+    ),
     Workload("W5 margin", "lorenz", "x", RESPONSE[0], response_margin, RESPONSE[1], (0, B), has_margin=True),
     *patterns(),
 ]

@@ -36,8 +36,10 @@ def diagrams() -> list[Path]:
 def outcome(apolom: Path, diagram: Path) -> str:
     with tempfile.TemporaryDirectory() as folder:
 
-        def run(*arguments: str) -> Any:
-            done = subprocess.run([apolom, *arguments, "--format", "json"], cwd=folder, env=ONE_SIMULATOR, capture_output=True, text=True)
+        def run(*arguments: str) -> dict[str, Any]:
+            done = subprocess.run(
+                [apolom, *arguments, "--format", "json"], cwd=folder, env=ONE_SIMULATOR, capture_output=True, text=True
+            )
             return json.loads(done.stdout or "null") or {"verdict": done.stderr}
 
         model, copy = f"model{diagram.suffix}", f"copy{diagram.suffix}"

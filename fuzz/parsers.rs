@@ -80,7 +80,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             let pieces: Vec<_> = bytes.split(|&byte| byte == 0).collect();
             _ = zipped(pieces.as_chunks().0.iter().map(|&[name, part]| (name, part))).map(model);
         }
-        "dictionary" => _ = zipped([(&b"content.xml"[..], DIAGRAM.as_bytes()), (b"dictionary/dictionary.ser", bytes)]).map(model),
+        "dictionary" => {
+            _ = zipped([(&b"content.xml"[..], DIAGRAM.as_bytes()), (b"dictionary/dictionary.ser", bytes)]).map(model)
+        }
         "log" => _ = log(bytes),
         "spec" => spec(&String::from_utf8_lossy(bytes)),
         _ => {

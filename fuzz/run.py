@@ -24,12 +24,20 @@ def parts(extension: str) -> Iterator[dict[str, bytes]]:
 
 def seeds(parser: str) -> list[bytes]:
     if parser == "package":
-        kept = [{name: part for name, part in own.items() if "xml" in name and "config" not in name} for own in parts("slx")]
-        return [b"".join(name.encode() + b"\0" + part + b"\0" for name, part in own.items()) for own in kept] + seeds("mdl")
+        kept = [
+            {name: part for name, part in own.items() if "xml" in name and "config" not in name} for own in parts("slx")
+        ]
+        return [b"".join(name.encode() + b"\0" + part + b"\0" for name, part in own.items()) for own in kept] + seeds(
+            "mdl"
+        )
     if parser == "dictionary":
         return [own.get("dictionary/dictionary.ser", b"") for own in parts("zcos")]
-    extensions = {"mdl": ["mdl"], "xcos": ["xcos"], "log": ["mat", "csv"], "spec": ["trio"], "plantuml": ["puml"]}[parser]
-    return [path.read_bytes() for path in files(*extensions)] + [own["content.xml"] for own in parts("zcos") if parser == "xcos"]
+    extensions = {"mdl": ["mdl"], "xcos": ["xcos"], "log": ["mat", "csv"], "spec": ["trio"], "plantuml": ["puml"]}[
+        parser
+    ]
+    return [path.read_bytes() for path in files(*extensions)] + [
+        own["content.xml"] for own in parts("zcos") if parser == "xcos"
+    ]
 
 
 def main(seconds: str, *parsers: str) -> None:
@@ -41,7 +49,9 @@ def main(seconds: str, *parsers: str) -> None:
             (corpus / f"seed{index}").write_bytes(seed)
         limits = [f"-max_total_time={seconds}", "-timeout=20", f"-artifact_prefix={HERE}/artifacts/parsers/{parser}-"]
         command = ["cargo", "fuzz", "run", "--sanitizer=none", "parsers", str(corpus), "--", *limits]
-        if subprocess.run(command, cwd=HERE.parent, env={**os.environ, "PARSER": parser, "RAYON_NUM_THREADS": "1"}).returncode:
+        if subprocess.run(
+            command, cwd=HERE.parent, env={**os.environ, "PARSER": parser, "RAYON_NUM_THREADS": "1"}
+        ).returncode:
             failed.append(parser)
     sys.exit(f"findings in: {failed}" if failed else 0)
 

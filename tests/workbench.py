@@ -14,14 +14,19 @@ MARKUP = "<img src=x onerror=alert(1)></script> & so"
 
 def status(address, **headers):
     try:
-        return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(urllib.request.Request(address, headers=headers)).status
+        return (
+            urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            .open(urllib.request.Request(address, headers=headers))
+            .status
+        )
     except urllib.error.HTTPError as error:
         return error.code
 
 
 def click_line(page, block, port="output 1"):
     number = page.evaluate(
-        "name => [...document.querySelectorAll('#diagram .block')].findIndex(g => g.firstChild.textContent.startsWith(name + ' ('))",
+        "name => [...document.querySelectorAll('#diagram .block')]"
+        ".findIndex(g => g.firstChild.textContent.startsWith(name + ' ('))",
         block,
     )
     box = page.locator("#diagram .block").nth(number).locator(".body").bounding_box()
@@ -50,7 +55,10 @@ def play(page, shoot):
     map_line(page, "Alarm", "pressure")
     Path("mapping.toml").write_bytes(b"# mine\r\n" + Path("mapping.toml").read_bytes().replace(b"\n", b"\r\n"))
     map_line(page, "Controller", "controlled")
-    assert Path("mapping.toml").read_bytes() == b'# mine\r\n[signals]\r\npressure = "Alarm"\r\ncontrolled = "Controller"\r\n'
+    assert (
+        Path("mapping.toml").read_bytes()
+        == b'# mine\r\n[signals]\r\npressure = "Alarm"\r\ncontrolled = "Controller"\r\n'
+    )
     shoot("model")
 
     page.click("[data-tab=wizard]")
@@ -95,10 +103,16 @@ def play(page, shoot):
 
 
 def main(apolom, shots=None):
-    with subprocess.Popen([apolom, "workbench"], stdout=subprocess.PIPE, text=True) as server, sync_playwright() as driver:
+    with subprocess.Popen(
+        [apolom, "workbench"], stdout=subprocess.PIPE, text=True
+    ) as server, sync_playwright() as driver:
         try:
             address = server.stdout.readline().strip()
-            refused = [status(address[:-1]), status(address, Host="example.com"), status(address, Origin="http://example.com")]
+            refused = [
+                status(address[:-1]),
+                status(address, Host="example.com"),
+                status(address, Origin="http://example.com"),
+            ]
             assert (status(address), refused) == (200, [403, 403, 403])
             page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             expect.set_options(timeout=30_000)

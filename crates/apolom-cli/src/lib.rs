@@ -6,6 +6,7 @@ mod changes;
 mod check;
 mod compare;
 mod logs;
+mod manuals;
 mod models;
 mod mutate;
 mod output;
@@ -58,6 +59,8 @@ enum Command {
     Merge(mutate::Merge),
     Draw(see::Draw),
     Workbench(see::Workbench),
+    Completions(manuals::Completions),
+    Man(manuals::Man),
 }
 
 impl Command {
@@ -81,6 +84,8 @@ impl Command {
             Self::Workbench(command) => command.run(),
             Self::Lint(command) => command.run(),
             Self::Check(command) => command.run(),
+            Self::Completions(command) => command.run(),
+            Self::Man(command) => command.run(),
         }
     }
 }

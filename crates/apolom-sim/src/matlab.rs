@@ -3,7 +3,7 @@
 use crate::value::quoted;
 use crate::{Job, Simulator::Matlab};
 
-const DRIVER: &str = include_str!("driver.m");
+const DRIVER: &str = include_str!("simulate.m");
 
 pub fn script(jobs: &[&Job]) -> String {
     let call = |job: &&Job| {

@@ -1,6 +1,24 @@
 //! Apolom tells whether a Simulink or Xcos model meets its requirements.
+//!
+//! [`instrument`] writes a copy of a model that logs the mapped signals, and [`Check`] judges the logs of a run.
+//!
+//! ```
+//! # let library = concat!(env!("CARGO_MANIFEST_DIR"), "/../../models/library");
+//! use apolom::{Check, Verdict};
+//!
+//! let check = Check::new(format!("{library}/spec.trio")).log(format!("{library}/correct.csv"));
+//! assert_eq!(check.run()?.verdict(), Verdict::Pass);
+//!
+//! let report = check.constant("price", "6").run()?;
+//! assert_eq!(report.requirements().collect::<Vec<_>>(), [("borrower", Verdict::Fail)]);
+//! println!("{report}");
+//! # Ok::<(), apolom::Error>(())
+//! ```
+//!
+//! What these pages show is stable. The `apolom-*` crates are internal.
 
+mod api;
 #[doc(hidden)]
 pub mod jobs;
 
-pub use apolom_diag::Error;
+pub use api::{Check, Error, Report, Verdict, instrument};

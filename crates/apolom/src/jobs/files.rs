@@ -35,7 +35,7 @@ pub(crate) fn absolute(path: &Path) -> Result<PathBuf> {
     Ok(std::path::absolute(path).map_err(|error| Diagnostic::io("find", path, &error))?)
 }
 
-pub(crate) fn create_folder(path: &Path) -> Result<()> {
+pub fn create_folder(path: &Path) -> Result<()> {
     Ok(std::fs::create_dir_all(path).map_err(|error| Diagnostic::io("create", path, &error))?)
 }
 

@@ -1,0 +1,107 @@
+//! The commands and specs in the manual, the recipes in `pipelines/`, and the help files.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{Run, Scratch, available, is_installed, repository, scilab};
+
+/// Runs a script with our programs on the path.
+fn shell(scratch: &Scratch, script: &str) -> Command {
+    let ours = Path::new(env!("CARGO_BIN_EXE_apolom")).parent().unwrap();
+    let mut command = scratch.command("bash", &["-euo", "pipefail", "-c", script]);
+    command.env("PATH", format!("{}:{}", ours.display(), std::env::var("PATH").unwrap()));
+    command
+}
+
+/// The words after each fence of this language, and the block.
+fn blocks(language: &str) -> Vec<(String, String)> {
+    let pages = repository("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|path| path.extension().is_some_and(|own| own == "md")).chain([repository("README.md")]);
+    let text: String = pages.map(|page| std::fs::read_to_string(page).unwrap()).collect();
+    let fenced = text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.split_once('\n'));
+    fenced.map(|(words, block)| (words.into(), block.into())).collect()
+}
+
+/// Returns how many blocks ran.
+fn run_blocks(need: Option<&str>) -> usize {
+    let mut count = 0;
+    for (words, script) in blocks("sh") {
+        let option = |name: &str| words.split(' ').find_map(|word| word.strip_prefix(name));
+        if option("needs=") == need {
+            let scratch = option("in=").map_or_else(Scratch::new, Scratch::with_example);
+            Run::of(&mut shell(&scratch, "git init -q")).exits(0);
+            let run = Run::of(&mut shell(&scratch, &script));
+            assert_eq!(run.code.to_string(), option("exits=").unwrap_or("0"), "{script}{}{}", run.out, run.err);
+            count += 1;
+        }
+    }
+    count
+}
+
+#[test]
+fn the_commands_of_the_manual_work() {
+    assert!(run_blocks(None) >= 10);
+}
+
+#[test]
+fn the_commands_of_the_manual_that_simulate_work() {
+    let Some(_) = scilab() else { return };
+    assert!(run_blocks(Some("scilab")) >= 4);
+}
+
+#[test]
+fn the_readmes_main_job_works_as_cargo_would_run_it() {
+    let (_, script) = blocks("sh").into_iter().find(|(words, _)| words.contains("needs=cargo")).unwrap();
+    let line = script.lines().find_map(|line| line.strip_prefix("cargo run --release --bin ")).unwrap();
+    let scratch = Scratch::with_example("boiler");
+    Run::of(&mut shell(&scratch, &line.replace(" -- ", " ").replace("models/boiler/", ""))).exits(0);
+    scratch.apolom("verify boiler.slx boiler_instrumented.slx").exits(0);
+}
+
+#[test]
+fn the_designs_of_the_manual_lint() {
+    let designs = blocks("trio").into_iter().filter(|(_, text)| text.contains("machine ") || text.contains("scenario "));
+    let spec: String = designs.map(|(_, text)| text).collect();
+    let found = Scratch::new().write("s.trio", spec).apolom("lint s.trio --format json").exits(0).json();
+    assert_eq!(found["requirements"], serde_json::json!(["lamp", "talk", "valve"]));
+}
+
+#[test]
+fn the_makefile_redoes_what_is_out_of_date() {
+    let (Some(_), Some(())) = (scilab(), available("make", is_installed("make").then_some(()))) else { return };
+    let scratch = Scratch::with_example("boiler-xcos");
+    scratch.write("Makefile", std::fs::read(repository("pipelines/Makefile")).unwrap());
+    let make = |script| Run::of(&mut shell(&scratch, script));
+    make("make").exits(0);
+    assert!(scratch.text("report.xml").contains("<testcase"));
+    make("make --question").exits(0);
+    assert!(!make("make --dry-run --what-if spec.trio").exits(0).out.contains("simulate"));
+    assert!(make("make --dry-run --what-if mapping.toml").exits(0).out.starts_with("instrument"));
+}
+
+#[test]
+fn the_slurm_script_makes_shards_that_merge() {
+    let scratch = Scratch::with_example("library");
+    let cases = ["correct", "faulty"].map(|name| format!("[[case]]\nname = '{name}'\nlogs = '{name}.csv'\n"));
+    scratch.write("apolom.toml", format!("specs = 'spec.trio'\n{}", cases.concat()));
+    let codes = ["1", "2"].map(|task| {
+        let slurm = [("SLURM_ARRAY_TASK_ID", task), ("SLURM_ARRAY_TASK_COUNT", "2"), ("SLURM_CPUS_PER_TASK", "1")];
+        Run::of(shell(&scratch, "\"$0\" run").arg(repository("pipelines/slurm.sh")).envs(slurm)).code
+    });
+    assert_eq!(codes, [0, 1]);
+    assert_eq!(scratch.apolom("merge shards/1.json shards/2.json").exits(1).out, scratch.apolom("run").out);
+}
+
+#[test]
+fn every_command_has_an_example_a_man_page_and_completions() {
+    let scratch = Scratch::new();
+    scratch.apolom("man .").exits(0);
+    let completions = scratch.apolom("completions bash").exits(0).out;
+    let commands: Vec<_> = scratch.files().iter().filter_map(|name| Some(name.strip_prefix("apolom-")?.replace(".1", ""))).collect();
+    assert!(commands.len() >= 20 && scratch.text("instrument.1").contains(r"\-\-map"));
+    for command in commands {
+        assert!(scratch.apolom(&format!("{command} --help")).exits(0).out.contains("Example"), "{command}");
+        assert!(completions.contains(&format!("apolom,{command})")), "{command}");
+    }
+    Run::of(&mut shell(scratch.write("script", completions), "source script && complete -p apolom")).exits(0);
+}
