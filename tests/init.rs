@@ -9,9 +9,9 @@ use crate::support::mdl::{block, lines, model};
 fn declared_limits_become_requirements_and_variables_become_constants() {
     let scratch = Scratch::new();
     let blocks = [
-        block("Inport", "speed", "OutMin=[0] OutMax=top"),
-        block("Saturate", "Limit", "UpperLimit=inf LowerLimit=-top"),
-        block("Reference", "Range", "SourceType=Checks_SRange min=1e-3 max=5 max_included=off"),
+        block("Inport", "speed", "OutMin=[0]; OutMax=top"),
+        block("Saturate", "Limit", "UpperLimit=inf; LowerLimit=-top"),
+        block("Reference", "Range", "SourceType=Checks_SRange; Ports=[1]; min=1e-3; max=5; max_included=off"),
         block("Assertion", "Sure", ""),
         block("Outport", "out", ""),
         lines("speed > Limit"),

@@ -15,6 +15,7 @@ mod diff;
 mod diff_corpus;
 mod faults;
 mod follow;
+mod frozen;
 mod init;
 mod instrument;
 mod logs_csv;

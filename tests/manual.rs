@@ -103,5 +103,5 @@ fn every_command_has_an_example_a_man_page_and_completions() {
         assert!(scratch.apolom(&format!("{command} --help")).exits(0).out.contains("Example"), "{command}");
         assert!(completions.contains(&format!("apolom,{command})")), "{command}");
     }
-    Run::of(&mut shell(scratch.write("script", completions), "source script && complete -p apolom")).exits(0);
+    Run::of(&mut shell(scratch.write("script", completions), "source ./script && complete -p apolom")).exits(0);
 }

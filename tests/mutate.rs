@@ -34,7 +34,9 @@ fn the_lorenz_equations_kill_every_mutant_and_each_only_its_own() {
     );
     let report = scratch.apolom(line).exits(1).json();
     for mutant in report["mutants"].as_array().unwrap() {
-        let is_in_y = mutant["block"].as_str().unwrap().starts_with("Y/");
+        // One mutant of Y drives the orbit to infinity, which the other equations see too.
+        let overflows = mutant["description"] == "signs -+- becomes -++";
+        let is_in_y = mutant["block"].as_str().unwrap().starts_with("Y/") && !overflows;
         assert_eq!((mutant["outcome"] == "survived", &mutant["has_effect"]), (is_in_y, &true.into()), "{mutant}");
     }
 }

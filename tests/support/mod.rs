@@ -100,13 +100,17 @@ impl Scratch {
 
     /// With a copy of one of the folders in `models/`.
     pub fn with_example(name: &str) -> Self {
+        Self::with_copy_of(&format!("models/{name}"))
+    }
+
+    pub fn with_copy_of(folder: &str) -> Self {
         let scratch = Self::new();
         let listed = Command::new("git")
             .args(["ls-files", "-co", "--exclude-standard"])
-            .current_dir(repository("models").join(name))
+            .current_dir(repository(folder))
             .output();
         for file in String::from_utf8(listed.unwrap().stdout).unwrap().lines() {
-            scratch.write(file, std::fs::read(repository("models").join(name).join(file)).unwrap());
+            scratch.write(file, std::fs::read(repository(folder).join(file)).unwrap());
         }
         scratch
     }

@@ -6,7 +6,7 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_trace::{Block, Catalog, Labels, Progress, Reading, Signal, Stream, is_missing, open};
 
 fn unwritable(error: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(format!("cannot write the export: {error}"))
+    Diagnostic::error(format!("cannot write the export: {error}")).help("free some space, or write somewhere else")
 }
 
 fn all_columns(signal: &Signal) -> impl Iterator<Item = usize> {

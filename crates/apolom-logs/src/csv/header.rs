@@ -117,8 +117,10 @@ fn choose_separator(text: &[u8]) -> u8 {
         let (width, alike) = usual_width(&rows);
         let is_number = |row: &&Row| row.cells.len() == width && row.values() > 0;
         let has_heading = rows.iter().any(|row| row.cells.len() >= width && row.values() == 0);
+        // Blanks also stand between the words of one text, so they separate only numbers.
+        let mut numbers = rows.iter().filter(is_number).peekable();
         (
-            width > 1 && (separator != b' ' || rows.iter().filter(is_number).all(|row| row.values() == width)),
+            width > 1 && (separator != b' ' || numbers.peek().is_some() && numbers.all(|row| row.values() == width)),
             has_heading,
             alike,
         )

@@ -1,5 +1,7 @@
 //! What a spec may know of its signals: from logs, or from a mapping.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use apolom_diag::Diagnostic;
 use apolom_instrument::Mapping;
 use apolom_spec::{SignalInfo, Signals};
@@ -64,7 +66,8 @@ impl Signals for Mapped<'_> {
         self.0.is_some_and(|mapping| mapping.names().any(|own| own == name))
     }
 
-    fn label(&self, _: &str, code: Option<f64>) -> f64 {
-        code.unwrap_or(0.0)
+    /// Any number will do, as long as different texts stay different events.
+    fn label(&self, text: &str, code: Option<f64>) -> f64 {
+        code.unwrap_or_else(|| (BuildHasherDefault::<DefaultHasher>::new().hash_one(text) >> 11) as f64)
     }
 }
