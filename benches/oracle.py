@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import signal
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +17,8 @@ from scipy.io import loadmat, savemat
 from workloads import WORKLOADS, Signals, Workload, events, lorenz
 
 # The peers take minutes or days for all the instants, so each gets the most that it does in about this many seconds.
-PEER_SECONDS = 0.5
+PEER_SECONDS = 0.3
+GIVE_UP_SECONDS = 3
 OPERATORS = [
     "Lasts(x < 18, {w})", "Lasted(x < 18, {w})", "Exists(x > 18, 0, {w})", "Futr(x < 18, {w})", "Past(x < 18, {w})",
     "Until(z > 3, x > 18, 0, {w})", "Since(z > 3, x > 18, 0, {w})", "UntilW(z > 3, {w}, x > 18)",
@@ -79,7 +81,14 @@ def peer(
         part = {name: signals[name][:count] for name in work.signals}
         given = {**part, **work.extra(part)}
         path, answers = save(folder / "part.mat", given), []
-        seconds = best(lambda: answers.append(judge(work.stl, load(path, ["time", *given]))), 1)  # noqa: B023
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.alarm(GIVE_UP_SECONDS)
+        try:
+            seconds = best(lambda: answers.append(judge(work.stl, load(path, ["time", *given]))), 1)  # noqa: B023
+        except KeyboardInterrupt:
+            return f"over {GIVE_UP_SECONDS * total / count / ours:,.0f} x"
+        finally:
+            signal.alarm(0)
         if seconds > PEER_SECONDS or count == total:
             break
         count = min(count * 3, total)

@@ -12,7 +12,7 @@ from measure import APOLOM, ROOT, build, command, table
 from scipy.stats import ttest_ind
 
 MODEL = ROOT / "models/lorenz/lorenz.zcos"
-STEPS = 180_000
+
 # The runs take turns, so that a slow spell of the machine falls on all three alike.
 TIMING = """
 loadXcosLibs();
@@ -31,7 +31,9 @@ end
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=32)
-    runs = parser.parse_args().runs
+    parser.add_argument("--steps", type=int, default=180_000)
+    options = parser.parse_args()
+    runs, steps = options.runs, options.steps
     build()
     signals = json.loads(command([APOLOM, "signals", MODEL, "--format", "json"], repeats=1).output)["signals"]
     safe = [signal for signal in signals if signal["safe"] and not signal["notes"]]
@@ -42,14 +44,14 @@ def main() -> None:
         (folder / "20.toml").write_text("[signals]\n" + "".join(lines[:20]))
         for count, mapping in [(3, MODEL.with_name("mapping.toml")), (20, folder / "20.toml")]:
             command([APOLOM, "instrument", MODEL, "--map", mapping, "-o", folder / f"m{count}.zcos"], repeats=1)
-        (folder / "time.sce").write_text(TIMING.format(runs=runs, seconds=STEPS / 1000))
+        (folder / "time.sce").write_text(TIMING.format(runs=runs, seconds=steps / 1000))
         headless = {**os.environ, "SCI_DISABLE_TK": "1", "SCI_JAVA_ENABLE_HEADLESS": "1"}
         arguments = ["scilab-adv-cli", "-nb", "-quit", "-f", "time.sce"]
         output = subprocess.check_output(arguments, cwd=folder, env=headless, stdin=subprocess.DEVNULL, text=True)
     times = np.array([float(line[5:]) for line in output.splitlines() if line.startswith("took")]).reshape(runs, 3).T
     rows = [["0", f"{times[0].mean():.2f} s", f"{times[0].std(ddof=1):.2f} s", "", ""]]
     for count, own in zip((3, 20), times[1:], strict=True):
-        each = (own.mean() - times[0].mean()) / count / STEPS * 1e6
+        each = (own.mean() - times[0].mean()) / count / steps * 1e6
         chance = ttest_ind(own, times[0], equal_var=False).pvalue
         rows.append([str(count), f"{own.mean():.2f} s", f"{own.std(ddof=1):.2f} s", f"{chance:.0e}", f"{each:.1f} µs"])
     table(["Dumpers", "Mean", "Standard deviation", "p, two-tailed", "For each sample"], rows)

@@ -159,7 +159,8 @@ def patterns() -> list[Workload]:
     ]
 
 
-SLOPES = {"x": "(10 * (y - x))", "y": "(x * (28 - z) - y)", "z": "(x * y - 8 / 3 * z)"}
+# RTAMT misreads arithmetic unless every operation has its brackets.
+SLOPES = {"x": "(10 * (y - x))", "y": "((x * (28 - z)) - y)", "z": "((x * y) - ((8 / 3) * z))"}
 RESPONSE = (f"x > 15 -> Exists(x < 0, 0, {B})", f"(x>15) -> eventually[0,{B}](x<0)")
 WORKLOADS = [
     Workload(
@@ -168,7 +169,7 @@ WORKLOADS = [
         "xyz",
         " AND ".join(f"abs(Next({v}) - ({v} + 0.001 * {slope})) <= 1e-9" for v, slope in SLOPES.items()),
         one_step,
-        " and ".join(f"(abs(n{v} - ({v} + 0.001 * {slope})) <= 0.000000001)" for v, slope in SLOPES.items()),
+        " and ".join(f"(abs(n{v} - ({v} + (0.001 * {slope}))) <= 0.000000001)" for v, slope in SLOPES.items()),
         (0, 1),
         extra=lambda s: {f"n{v}": np.roll(s[v], -1) for v in "xyz"},
     ),

@@ -18,6 +18,7 @@ mod follow;
 mod frozen;
 mod init;
 mod instrument;
+mod limits;
 mod logs_csv;
 mod logs_mat;
 mod manual;

@@ -94,6 +94,9 @@ pub struct Document {
 
 impl Document {
     pub fn open(path: &Path, detail: Detail) -> Result<Self> {
+        if path.metadata().is_ok_and(|file| file.len() > MAX_MODEL_BYTES) {
+            return package::too_large("the file").in_file(path.display()).into();
+        }
         let mut bytes = Vec::new();
         std::fs::File::open(path)
             .and_then(|file| file.take(MAX_MODEL_BYTES + 1).read_to_end(&mut bytes))

@@ -139,7 +139,7 @@ pub fn damaged(cause: impl std::fmt::Display) -> Diagnostic {
         .help("restore it from version control, or save it again")
 }
 
-fn too_large(what: &str) -> Diagnostic {
+pub fn too_large(what: &str) -> Diagnostic {
     Diagnostic::error(format!("{what} is over the limit of {} MB", MAX_MODEL_BYTES >> 20))
         .help("if this is a real model, split it into referenced models")
 }

@@ -152,7 +152,13 @@ fn is_time_name(name: &str) -> bool {
 impl Header {
     /// `is_whole` says that the text is the entire file, so its last line is complete.
     pub fn parse(text: &[u8], is_whole: bool, options: &Options) -> Result<Self> {
-        let text = if is_whole { text } else { &text[..memchr::memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1)] };
+        let lines = &text[..memchr::memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1)];
+        if lines.is_empty() && text.len() >= super::HEAD_BYTES {
+            return Diagnostic::error("the first line is over the limit of 1 MB for a row of names")
+                .help("put each sample in a row, or log fewer signals to one file")
+                .into();
+        }
+        let text = if is_whole { text } else { lines };
         let separator = choose_separator(text);
         let mut rows = rows(text, separator);
         rows.retain(|row| !row.cells[0].starts_with("sep="));

@@ -210,6 +210,9 @@ impl<'a> Diagram<'a> {
                 ("end", _) if rest == "box" => continue,
                 ("else" | "end", _) if depth > 0 => return (steps, Some(line)),
                 ("alt" | "opt" | "loop", _) if depth < MAX_STEP_DEPTH => self.group(line, lines, depth, is_text),
+                ("alt" | "opt" | "loop", _) => {
+                    self.refuse(line, &format!("groups nest deeper than the limit of {MAX_STEP_DEPTH}"))
+                }
                 ("ref", _) if let Some((_, name)) = line.split_once(':') => Ok(Step::Call(self.name(name.trim()))),
                 (word, _)
                     if LIFELINES.contains(&word) || ["==", "...", "||"].iter().any(|start| line.starts_with(start)) =>
