@@ -102,6 +102,50 @@ fn plantuml_outside_the_subset_is_refused_by_line() {
     insta::assert_snapshot!(scratch.refusal("lint s.trio"));
 }
 
+#[test]
+fn plantuml_text_that_may_demand_something_is_never_passed_over() {
+    let scratch = Scratch::new();
+    let machine = ("machine m from \"d.puml\" { state: s }", "[*] --> a\na --> b : [x > 0]\n#\n");
+    let scenario = ("scenario s from \"d.puml\" { events: e }", "A -> B : a\n#\nB -> A : b\n");
+    for ((spec, diagram), line) in [
+        (machine, "b : Entry: y = 1"),
+        (machine, "b : en: light()"),
+        (machine, "b : lamp lit\\nentry / light()"),
+        (machine, "b : **entry** / light()"),
+        (machine, "b : [x > 1] / y = 3"),
+        (scenario, "loop twice\nA -> B : c\nend"),
+        (scenario, "loop three times\nA -> B : c\nend"),
+        (scenario, "... within 2s ..."),
+    ] {
+        let said = scratch.write("s.trio", spec).write("d.puml", diagram.replace('#', line)).refusal("lint s.trio");
+        assert!(said.contains(line.lines().next().unwrap()), "{said}");
+    }
+    scratch.write("s.trio", machine.0).write("l.csv", csv("x: 0 1 1; s: a b b"));
+    for (line, code) in [("b : speed in m/s", 0), ("b -[hidden]-> a", 0), ("b --> [*]", 0), ("a --> [*] : [x < 1]", 3)]
+    {
+        scratch.write("d.puml", machine.1.replace('#', line)).apolom("check s.trio l.csv").exits(code);
+    }
+}
+
+#[test]
+fn an_output_that_cannot_be_compared_is_no_pass() {
+    for (effect, y) in [("1", "_ _ 7"), ("sqrt(-x)", "0 7 7")] {
+        let spec = format!("machine m {{ state: s  initial a  a -> b when x > 0 do y = {effect} }}");
+        assert_eq!(judge(&spec, &format!("x: 0 1 0; s: a b b; y: {y}"), "")["verdict"], "inconclusive");
+    }
+}
+
+#[test]
+fn a_waiver_with_an_end_does_not_excuse_what_a_scenario_left_unjudged() {
+    let scratch = Scratch::new();
+    scratch.write("s.trio", r#"scenario s { events: e  loop { "req" "ack" } }"#);
+    scratch.write("l.csv", csv("time: 0 1 2 50; e: req req ack boom"));
+    for (window, code) in [("from = 0.5\nto = 1.5", 1), ("from = 0.5", 0)] {
+        scratch.write("w.toml", format!("[[waiver]]\nrequirement = 's'\nreason = 'r'\nexpires = 2999-01-01\n{window}"));
+        scratch.apolom("check s.trio l.csv --waivers w.toml").exits(code);
+    }
+}
+
 /// A scenario's text, and a matcher that says where in a word it can end.
 #[derive(Clone, Debug)]
 enum Pattern {

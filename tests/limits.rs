@@ -28,7 +28,11 @@ fn specs() {
         (format!("scenario s {{ {} x > 0 {} }}", "opt {".repeat(10_000), "}".repeat(10_000)), "limit of 100"),
         ("scenario s from \"deep.puml\"".into(), "limit of 100"),
     ] {
-        refuses(Scratch::new().write("s.trio", spec).write("deep.puml", "opt\n".repeat(200)), "lint s.trio", limit);
+        refuses(
+            Scratch::new().write("s.trio", spec).write("deep.puml", "opt\n".repeat(101) + &"end\n".repeat(101)),
+            "lint s.trio",
+            limit,
+        );
     }
 }
 

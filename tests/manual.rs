@@ -18,7 +18,8 @@ fn blocks(language: &str) -> Vec<(String, String)> {
     let pages = repository("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.filter(|path| path.extension().is_some_and(|own| own == "md")).chain([repository("README.md")]);
     let text: String = pages.map(|page| std::fs::read_to_string(page).unwrap()).collect();
-    let fenced = text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.split_once('\n'));
+    let fenced =
+        text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.split_once('\n'));
     fenced.map(|(words, block)| (words.into(), block.into())).collect()
 }
 
@@ -60,7 +61,8 @@ fn the_readmes_main_job_works_as_cargo_would_run_it() {
 
 #[test]
 fn the_designs_of_the_manual_lint() {
-    let designs = blocks("trio").into_iter().filter(|(_, text)| text.contains("machine ") || text.contains("scenario "));
+    let designs =
+        blocks("trio").into_iter().filter(|(_, text)| text.contains("machine ") || text.contains("scenario "));
     let spec: String = designs.map(|(_, text)| text).collect();
     let found = Scratch::new().write("s.trio", spec).apolom("lint s.trio --format json").exits(0).json();
     assert_eq!(found["requirements"], serde_json::json!(["lamp", "talk", "valve"]));
@@ -97,7 +99,8 @@ fn every_command_has_an_example_a_man_page_and_completions() {
     let scratch = Scratch::new();
     scratch.apolom("man .").exits(0);
     let completions = scratch.apolom("completions bash").exits(0).out;
-    let commands: Vec<_> = scratch.files().iter().filter_map(|name| Some(name.strip_prefix("apolom-")?.replace(".1", ""))).collect();
+    let commands: Vec<_> =
+        scratch.files().iter().filter_map(|name| Some(name.strip_prefix("apolom-")?.replace(".1", ""))).collect();
     assert!(commands.len() >= 20 && scratch.text("instrument.1").contains(r"\-\-map"));
     for command in commands {
         assert!(scratch.apolom(&format!("{command} --help")).exits(0).out.contains("Example"), "{command}");

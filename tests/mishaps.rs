@@ -19,7 +19,9 @@ const WRITERS: [(&str, &str, &str); 5] = [
 /// Writes fail past 512 bytes. Unless the signal is ignored, the system kills the writer right there.
 fn with_little_room(scratch: &Scratch, line: &str, survives: bool) -> Run {
     let trap = if survives { "trap '' XFSZ;" } else { "" };
-    Run::of(&mut scratch.command("sh", &["-c", &format!("{trap} ulimit -c 0; ulimit -f 1; exec \"$0\" {line}"), APOLOM]))
+    Run::of(
+        &mut scratch.command("sh", &["-c", &format!("{trap} ulimit -c 0; ulimit -f 1; exec \"$0\" {line}"), APOLOM]),
+    )
 }
 
 #[test]

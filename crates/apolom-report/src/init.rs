@@ -29,6 +29,6 @@ impl Report for NewProject {
         out.extend((!self.unset.is_empty()).then(|| {
             format!("{} {}\n", paint(DOUBTFUL, "give these constants a value in the spec:"), self.unset.join(", "))
         }));
-        out + "next: add your own requirements, and try `apolom run` or `apolom workbench`\n"
+        out + "next: add your own requirements, and try `apolom run` or `apolom workbench` in that folder\n"
     }
 }

@@ -155,7 +155,8 @@ impl Report for RunReport {
         }
         out.extend(self.unused_waivers.iter().map(|waiver| paint(crate::text::BAD, waiver) + "\n"));
         let passed = self.cases.iter().filter(|case| case.verdict == Verdict::Pass).count();
-        out + &format!("{}: {passed} of {} passed\n", self.verdict.painted(0), plural(self.cases.len(), "case"))
+        let but = if self.unused_waivers.is_empty() { "" } else { ", but a waiver is unused" };
+        out + &format!("{}: {passed} of {} passed{but}\n", self.verdict.painted(0), plural(self.cases.len(), "case"))
     }
 }
 

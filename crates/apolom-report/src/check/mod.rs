@@ -124,6 +124,9 @@ pub struct RequirementResult {
     /// For a machine or a scenario: its first divergence, or why it is still open.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub finding: Option<String>,
+    /// A machine or scenario could not judge all of the run.
+    #[serde(skip)]
+    pub is_partial: bool,
     /// For a machine: the transitions that the run never took.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub never_taken: Vec<String>,

@@ -153,8 +153,14 @@ impl CheckReport {
             .map(count)
             .into_iter()
             .chain([(hit, "hit"), (self.covers.len() - hit, "missed")]);
-        let counts: Vec<_> =
+        let mut counts: Vec<_> =
             counts.filter(|(count, _)| *count > 0).map(|(count, name)| format!("{count} {name}")).collect();
+        let excused = self.requirements.iter().filter(|own| own.verdict == Verdict::Fail && !own.fails_run).count();
+        if excused > 0 {
+            counts[0] += &format!(" ({excused} excused)");
+        }
+        counts
+            .extend(self.waivers.iter().any(super::WaiverUse::fails_run).then(|| "a waiver expired or unused".into()));
         format!(
             "{}: {}{}",
             self.verdict.painted(0),

@@ -73,12 +73,29 @@ fn statements(text: &str) -> Vec<&str> {
                 })
             }
             word if STYLING.contains(&word) && !is_arrow => {}
+            _ if line.split(':').next().is_some_and(|head| head.contains("-[") && head.contains("hidden")) => {}
             _ => found.push(line),
         }
     }
     // A note that is never closed would swallow the rest of the design.
     found.extend(closer.and(text.trim_end().lines().last()));
     found
+}
+
+fn has_word(text: &str, words: &[&str]) -> bool {
+    text.to_lowercase().replace("\\n", " ").split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))
+}
+
+/// Whether a state's description may be an action, in the notation of UML or of Stateflow.
+fn is_action(label: &str) -> bool {
+    label.contains(['=', '['])
+        || label.contains(['/', ':']) && has_word(label, &["entry", "exit", "do", "during", "en", "du", "ex", "on"])
+}
+
+/// Whether free text may state a count or a time.
+fn has_amount(text: &str) -> bool {
+    const AMOUNTS: &str = "once twice thrice one two three four five six seven eight nine ten times within least most";
+    text.contains(|c: char| c.is_ascii_digit()) || has_word(text, &AMOUNTS.split(' ').collect::<Vec<_>>())
 }
 
 /// What stands left and right of an arrow such as `-->`, `-up->` or `-[#red]>`, in the order of its direction.
@@ -151,7 +168,7 @@ impl<'a> Diagram<'a> {
             Some(["[*]", to]) if label.is_empty() && machine.initial.is_none() => machine.initial = Some(self.name(to)),
             Some(["[*]", _]) => return self.refuse(line, "a machine has one initial transition, with no label"),
             Some(ends) => machine.transitions.push(self.transition(line, ends, label)?),
-            None if label.contains('/') && ["entry", "exit", "do"].iter().any(|word| label.starts_with(word)) => {
+            None if is_action(label) => {
                 return self.refuse(line, "the actions of a state are not read");
             }
             None if line.contains(['{', '<']) && !line.contains(':') => {
@@ -185,7 +202,7 @@ impl<'a> Diagram<'a> {
         match (least.parse(), most.parse()) {
             (Ok(least), Ok(most)) if least <= most => Ok((least, Some(most))),
             (Ok(least), _) if most == "*" => Ok((least, None)),
-            _ if !label.contains(|c: char| c.is_ascii_digit()) => Ok((0, None)),
+            _ if !has_amount(label) => Ok((0, None)),
             _ => self.refuse(label, "write a loop's bounds as `3 times`, `2..5` or `1..*`"),
         }
     }
@@ -214,6 +231,9 @@ impl<'a> Diagram<'a> {
                     self.refuse(line, &format!("groups nest deeper than the limit of {MAX_STEP_DEPTH}"))
                 }
                 ("ref", _) if let Some((_, name)) = line.split_once(':') => Ok(Step::Call(self.name(name.trim()))),
+                _ if line.starts_with("...") && has_amount(line) => {
+                    self.refuse(line, "a delay is not read; write a deadline after its message, as `{within 2s}`")
+                }
                 (word, _)
                     if LIFELINES.contains(&word) || ["==", "...", "||"].iter().any(|start| line.starts_with(start)) =>
                 {

@@ -116,6 +116,7 @@ impl Describer<'_> {
             margin_time: margin.map(|(_, time)| time),
             warnings: warnings(outcome),
             overview: None,
+            is_partial: story.is_partial,
             finding: story.finding,
             never_taken: story.never_taken,
         }

@@ -1,9 +1,12 @@
 //! What a machine or a scenario did, in words.
 
-use apolom_diag::{Diagnostic, Result};
+use apolom_diag::{Diagnostic, Result, plural};
 use apolom_oracle::{Kind, Outcome};
 use apolom_spec::{Automaton, Move, Node, Program, Requirement};
 use apolom_trace::Labels;
+
+/// The final state of a PlantUML diagram.
+const END: &str = "[*]";
 
 #[derive(Default)]
 pub(super) struct Story {
@@ -11,6 +14,8 @@ pub(super) struct Story {
     pub never_taken: Vec<String>,
     /// The run does not show how it ends.
     pub is_open: bool,
+    /// Some of the run was not judged.
+    pub is_partial: bool,
 }
 
 fn automaton_of<'a>(program: &'a Program, requirement: &Requirement) -> Option<&'a Automaton> {
@@ -87,6 +92,12 @@ impl Story {
         };
         let open = match outcome.last_move.map(|code| automaton.decode(code).1) {
             None => Some("a condition was unknown, so the state is unknown from there on".into()),
+            Some(state) if automaton.states[state].name == END && moves.contains(&(Move::Stayed, state)) => {
+                Some("the machine has ended and the log goes on, so the rest is not judged".into())
+            }
+            Some(_) if automaton.events.is_empty() && outcome.undecided > 0 => {
+                Some(format!("an expected or logged value is unknown at {}", plural(outcome.undecided, "instant")))
+            }
             Some(state) => (!automaton.events.is_empty() && !automaton.states[state].is_final)
                 .then(|| format!("still open at the end; allowed next: {}", allowed(state))),
         };
@@ -96,6 +107,7 @@ impl Story {
             automaton.edges.iter().enumerate().filter(|(edge, _)| automaton.events.is_empty() && !taken.contains(edge));
         Self {
             is_open: open.is_some(),
+            is_partial: open.is_some() || trouble.is_some(),
             finding: trouble.or_else(divergence).or(open),
             never_taken: idle.map(|(_, edge)| edge.text.clone()).collect(),
         }

@@ -86,6 +86,8 @@ pub(super) fn apply(
             continue;
         }
         let violations = result
+            // What was not judged may hide more violations, up to the end of the run.
+            .filter(|result| !result.is_partial || waiver.to.is_none())
             .into_iter()
             .flat_map(|result| &mut result.violations)
             .filter(|violation| !is_expired && waiver.covers(violation));
