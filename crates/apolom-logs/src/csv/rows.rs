@@ -1,11 +1,12 @@
 //! The rows of a table, parsed a piece at a time and on every core.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::io::Read;
 use std::sync::Arc;
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_trace::{Block, Labels, MISSING, Progress, Reading, Stream, is_missing};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::cell::{self, Cell, in_seconds};
@@ -38,7 +39,7 @@ impl Parser {
     fn piece(&self, text: &[u8]) -> std::result::Result<Piece, Fault> {
         let mut piece =
             Piece { block: Block { columns: vec![Vec::new(); self.columns.len()], ..Block::default() }, lines: 0 };
-        let (mut row, mut known, mut at) = (vec![MISSING; self.is_wanted.len()], HashMap::new(), 0);
+        let (mut row, mut known, mut at) = (vec![MISSING; self.is_wanted.len()], HashMap::default(), 0);
         let mut record = csv::ByteRecord::new();
         while at < text.len() {
             if let Some(length) = self.plain_row(&text[at..], &mut row, &known) {
@@ -69,6 +70,7 @@ impl Parser {
         Ok(piece)
     }
 
+    #[inline]
     fn push(&self, row: &[f64], block: &mut Block) {
         block.time.push(self.time.map_or(0.0, |time| row[time]));
         block.columns.iter_mut().zip(&self.columns).for_each(|(values, &column)| values.push(row[column]));
