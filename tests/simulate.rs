@@ -138,12 +138,7 @@ fn cases_may_name_logs_and_what_none_tests_is_called_out() {
 #[test]
 fn a_sampling_clock_fills_a_sparse_log_and_verify_sees_what_changes_results() {
     let (Some(_), scratch) = (scilab(), Scratch::new()) else { return };
-    let helpers = std::fs::read_to_string(crate::support::repository("models/diagram.sci")).unwrap();
-    let build = r#"d = add(add(scicos_diagram(), "One", "CONST_m", "1", 0, 0), "Lag", "CLR", ["1"; "1+s"], 100, 0);
-        d = add(d, "Table", "CONST_m", "[1 2 3; 4 5 6]", 0, 100);
-        d.objs($).model.out = 2; d.objs($).model.out2 = 3;
-        save_diagram(wire(d, "One", "Lag", 1), "m.zcos", 3, []);"#;
-    scratch.scilab(&(helpers + build));
+    scratch.write("m.zcos", std::fs::read(crate::support::repository("tests/diagrams/lag.zcos")).unwrap());
     scratch.write("s.trio", "requirement r: y < 1 AND m[2, 3] == 6");
 
     let signals = "[signals]\ny = \"Lag\"\nm = \"Table\"";
