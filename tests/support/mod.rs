@@ -159,15 +159,13 @@ impl Scratch {
         command
     }
 
-    /// Runs a script in plain Scilab, again if that hangs or crashes, as it now and then does.
+    /// Runs a script in plain Scilab, again if that hangs as it starts.
     pub fn scilab(&self, script: &str) {
         let mut command = self
             .write("run.sce", script)
             .command("timeout", &["-s", "KILL", "40", "scilab-adv-cli", "-nb", "-quit", "-f", "run.sce"]);
         command.envs([("SCI_DISABLE_TK", "1"), ("SCI_JAVA_ENABLE_HEADLESS", "1")]);
-        if (0..4).all(|_| Run::of(&mut command).code != 0) {
-            Run::of(&mut command).exits(0);
-        }
+        (0..4).map(|_| Run::of(&mut command)).find(|run| run.code != -1 && run.code != 137).unwrap().exits(0);
     }
 
     pub fn apolom_with(&self, arguments: &[&str]) -> Run {
