@@ -44,6 +44,11 @@ fn models_and_logs() {
     for (line, text, limit) in [
         ("inspect m.mdl", format!("Model {{\n{}", "A {\n".repeat(1_000_000)), "1000 levels"),
         ("inspect m.xcos", format!("<?xml version=\"1.0\"?><XcosDiagram>{}", "<a>".repeat(1_000_000)), "1000 levels"),
+        (
+            "inspect m.mdl",
+            "Model {\nSystem {\nBlock {\nBlockType Mux\nName m\nPorts [4e9, 1]\n}\n}\n}".into(),
+            "10000 ports",
+        ),
         ("logs l.csv", format!("time{}\n0{}\n", ",c".repeat(150_000), ",1".repeat(150_000)), "100000 columns"),
         ("logs l.csv", format!("time{}\n", ",column".repeat(200_000)), "1 MB"),
         ("logs l.csv", format!("time,x\n0,1\n1,{}\n", "1".repeat(40 << 20)), "16 MB"),

@@ -14,7 +14,7 @@ use std::io::Read;
 use std::path::Path;
 
 use apolom_diag::{Diagnostic, Error, Result};
-use apolom_model::{ApolomTree, Change, Dialect, Edits, Weight, diff};
+use apolom_model::{ApolomTree, Change, Dialect, Edits, PortCounts, Weight, diff};
 use sha2::{Digest, Sha256};
 
 use package::Package;
@@ -111,6 +111,7 @@ impl Document {
             refuse_by_name(file_name)?;
             let package = Package::open(bytes)?;
             let (parsed, tree) = Parsed::read(&package, &name, detail, None)?;
+            check_port_counts(&tree)?;
             Ok(Self { file_name: file_name.to_owned(), package, parsed, tree, detail })
         };
         read().map_err(|error: Error| error.in_file(file_name))
@@ -165,15 +166,14 @@ impl Document {
         let reread = Parsed::read(edited, self.tree.name(), self.detail, Some(&self.parsed))?;
         // How a new block is stacked and styled is the writer's business.
         let is_styling = |change: &Change| matches!(change, Change::Param { blocks, weight: Weight::Layout, .. } if !self.tree.contains(blocks.0));
-        // In Xcos a name belongs to one link of a signal, and goes when that is cut.
-        let is_cut = |wire: &apolom_model::Wire| {
-            self.tree[wire.to.block].dumper().is_none() && expected.source(wire.to) != Some(wire.from)
+        let is_side_effect = |change: &Change| match self.parsed {
+            Parsed::Simulink(_) => false,
+            Parsed::Xcos(_) => Xcos::is_side_effect(change, &self.tree, &expected),
         };
-        let went_with_link = |change: &Change| matches!(change, Change::SignalName { blocks, .. } if self.format().is_xcos() && self.tree.wires_from(blocks.0).any(|wire| is_cut(&wire)));
         let surprise = diff(&expected, &reread.1)
             .changes
             .into_iter()
-            .find(|change| !is_styling(change) && !went_with_link(change));
+            .find(|change| !is_styling(change) && !is_side_effect(change));
         free_in_background((reread, expected));
         surprise.map_or(Ok(()), |change| {
             Diagnostic::error(format!("the copy does not read back as planned ({change:?})"))
@@ -181,6 +181,13 @@ impl Document {
                 .into()
         })
     }
+}
+
+fn check_port_counts(tree: &ApolomTree) -> Result<()> {
+    let Some(block) = tree.blocks().find(|&block| tree[block].ports.is_over_limit()) else { return Ok(()) };
+    Diagnostic::error(format!("`{}` is over the limit of {} ports of a kind", tree.path(block), PortCounts::MAX))
+        .help("the file may be damaged; if it is not, split the block")
+        .into()
 }
 
 /// Files whose contents cannot be told from damage.

@@ -89,8 +89,13 @@ impl PortCounts {
         self.0[kind as usize]
     }
 
+    /// A count past the limit stays just past it, for the reader of the file to refuse.
     pub fn raise(&mut self, kind: PortKind, count: u32) {
-        self.0[kind as usize] = self.get(kind).max(count.min(Self::MAX));
+        self.0[kind as usize] = self.get(kind).max(count.min(Self::MAX + 1));
+    }
+
+    pub fn is_over_limit(&self) -> bool {
+        self.0.iter().any(|&count| count > Self::MAX)
     }
 }
 

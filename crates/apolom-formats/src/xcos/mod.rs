@@ -14,7 +14,7 @@ mod variations;
 mod write;
 
 use apolom_diag::{Diagnostic, Result};
-use apolom_model::{ApolomTree, BlockId};
+use apolom_model::{ApolomTree, BlockId, Change, Wire};
 use foldhash::HashMap;
 use memchr::memmem;
 
@@ -111,6 +111,14 @@ impl Xcos {
 
     pub fn format(&self) -> Format {
         self.format
+    }
+
+    /// Whether writing `edited` must cause this change too. A name belongs to one link of a signal, and goes when
+    /// that is cut.
+    pub fn is_side_effect(change: &Change, original: &ApolomTree, edited: &ApolomTree) -> bool {
+        let is_cut =
+            |wire: Wire| original[wire.to.block].dumper().is_none() && edited.source(wire.to) != Some(wire.from);
+        matches!(change, Change::SignalName { blocks, .. } if original.wires_from(blocks.0).any(is_cut))
     }
 }
 
