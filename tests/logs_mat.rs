@@ -136,6 +136,26 @@ fn files_from_scipy_and_h5py_read_back_exactly() {
     let scratch = Scratch::new();
     Run::of(python.arg(repository("tests/write_logs.py")).current_dir(scratch.path(""))).exits(0);
     assert_all_hold_the_known_run(&scratch, 34);
+    scratch.write("s.trio", "requirement r: x[1] == 7 -> Next(x[2]) < 9");
+    let verdicts =
+        |log| scratch.apolom(&format!("check s.trio {log} --format json")).exits(1).json()["requirements"].take();
+    for log in ["array_v73.mat", "array_packed_v73.mat", "plain_v73.mat"] {
+        assert_eq!(verdicts(log), verdicts("array_v4.mat"), "{log}");
+    }
+}
+
+#[test]
+fn a_long_log_is_summed_up_and_its_time_checked_across_its_parts() {
+    let (scratch, rows) = (Scratch::new(), 2_500_000);
+    let mut values: Vec<_> = (0..rows).flat_map(|row| [f64::from(row), f64::from(row % 1000 - row / 1000)]).collect();
+    let mut listing =
+        scratch.write("l.mat", v4("x", 2, rows as _, &values)).apolom("logs l.mat --format json").exits(0).json();
+    let found =
+        ["samples", "first_time", "last_time", "min", "max", "mean"].map(|key| listing["signals"][0][key].take());
+    assert_eq!(found.map(|own| own.as_f64().unwrap()), [2.5e6, 0.0, 2_499_999.0, -2499.0, 999.0, -750.0]);
+    values[2 << 20] -= 1.5;
+    let refusal = scratch.write("l.mat", v4("x", 2, rows as _, &values)).refusal("logs l.mat");
+    assert!(refusal.contains("sample 1048577 is at 1048574.5 s, after 1048575 s"), "{refusal}");
 }
 
 pub fn octave() -> Option<()> {

@@ -9,6 +9,7 @@ mod labels;
 mod precision;
 mod statistics;
 mod stream;
+mod summary;
 mod tube;
 
 pub use align::{Aligner, MustMerge, Rows};
@@ -18,4 +19,5 @@ pub use labels::Labels;
 pub use precision::{Precision, tolerance};
 pub use statistics::Statistics;
 pub use stream::{Block, Growth, MISSING, Progress, Reading, Stream, Table, TableInfo, is_missing, open};
+pub use summary::Summary;
 pub use tube::{Departure, Findings, Tube};

@@ -4,7 +4,7 @@ use multiversion::multiversion;
 
 use crate::is_missing;
 
-const LANES: usize = 8;
+const LANES: usize = 16;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Statistics {
@@ -24,17 +24,17 @@ impl Default for Statistics {
     }
 }
 
-/// The minimum, maximum and sum. The sum is finite only if every value is.
+/// One fold for each lane. Several in one loop would not be compiled to vector instructions.
 #[multiversion(targets("x86_64+avx2"))]
+fn fold_lanes(values: &[[f64; LANES]], start: f64, join: impl Fn(f64, f64) -> f64) -> [f64; LANES] {
+    values.iter().fold([start; LANES], |lanes, chunk| std::array::from_fn(|lane| join(lanes[lane], chunk[lane])))
+}
+
+/// The minimum, maximum and sum. The sum is finite only if every value is.
 fn extremes_and_sum(values: &[[f64; LANES]]) -> (f64, f64, f64) {
-    let (mut min, mut max, mut sum) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES], [0.0; LANES]);
-    for chunk in values {
-        for lane in 0..LANES {
-            min[lane] = if chunk[lane] < min[lane] { chunk[lane] } else { min[lane] };
-            max[lane] = if chunk[lane] > max[lane] { chunk[lane] } else { max[lane] };
-            sum[lane] += chunk[lane];
-        }
-    }
+    let min = fold_lanes(values, f64::INFINITY, |a, b| if a < b { a } else { b });
+    let max = fold_lanes(values, f64::NEG_INFINITY, |a, b| if a > b { a } else { b });
+    let sum = fold_lanes(values, 0.0, |a, b| a + b);
     (min.into_iter().fold(f64::INFINITY, f64::min), max.into_iter().fold(f64::NEG_INFINITY, f64::max), sum.iter().sum())
 }
 

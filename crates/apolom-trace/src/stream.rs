@@ -63,7 +63,7 @@ pub enum Progress {
 pub trait Stream: Send {
     fn read(&mut self, block: &mut Block) -> Result<Progress>;
 
-    /// Whether [`Self::read_rows`] works, at no more cost than reading in order.
+    /// Whether [`Self::read_rows`] works, at little more cost than reading in order.
     fn can_seek(&self) -> bool {
         false
     }
@@ -144,9 +144,11 @@ impl Stream for Ordered {
     }
 
     fn read_rows(&mut self, rows: Range<u64>, block: &mut Block) -> Result<Progress> {
-        let mut before = Block::default();
-        self.inner.read_rows(rows.start.saturating_sub(1)..rows.start, &mut before)?;
-        (self.last, self.rows) = (before.time.first().copied().unwrap_or(f64::MIN), rows.start);
+        if rows.start != self.rows {
+            let mut before = Block::default();
+            self.inner.read_rows(rows.start.saturating_sub(1)..rows.start, &mut before)?;
+            (self.last, self.rows) = (before.time.first().copied().unwrap_or(f64::MIN), rows.start);
+        }
         let progress = self.inner.read_rows(rows, block)?;
         self.check(progress, block)
     }

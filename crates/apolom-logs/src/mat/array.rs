@@ -180,6 +180,14 @@ impl Reader {
         Self { source, element, stride, offset, width, rows, along, buffer: Vec::new() }
     }
 
+    /// Whether reading so many rows from anywhere wastes little.
+    pub fn can_seek(&self, rows: usize) -> bool {
+        match &self.source {
+            Source::Flat(bytes) => !bytes.is_packed(),
+            Source::Chunked(chunks) => chunks.rows_per_chunk() <= rows as u64,
+        }
+    }
+
     /// For each element, fills its slice with the samples from `first` on. The slices are of one length.
     pub fn read(&mut self, first: u64, wanted: &mut [(usize, &mut [f64])]) -> Result<()> {
         let (stride, offset) = (self.stride, self.offset);

@@ -216,6 +216,10 @@ impl Sequential {
         Self { bytes: bytes.clone(), inflating }
     }
 
+    pub fn is_packed(&self) -> bool {
+        self.bytes.is_packed()
+    }
+
     pub fn read_at(&mut self, offset: u64, buffer: &mut [u8]) -> Result<()> {
         let wanted = self.bytes.start + offset;
         let Some((inflater, at)) = self.inflating.as_mut().filter(|(_, at)| *at <= wanted) else {

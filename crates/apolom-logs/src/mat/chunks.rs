@@ -70,6 +70,10 @@ impl ChunkReader {
         Self { axis: axis.unwrap_or(chunks.dims.len()), chunks, cache: HashMap::new(), spare: Vec::new() }
     }
 
+    pub fn rows_per_chunk(&self) -> u64 {
+        self.chunks.chunk_dims.get(self.axis).copied().unwrap_or(1)
+    }
+
     pub fn read(
         &mut self,
         first: u64,
@@ -79,7 +83,7 @@ impl ChunkReader {
     ) -> Result<()> {
         let (chunks, axis) = (self.chunks.clone(), self.axis);
         let rows = wanted.first().map_or(0, |(_, out)| out.len());
-        let span = chunks.chunk_dims.get(axis).copied().unwrap_or(1);
+        let span = self.rows_per_chunk();
         let step = chunks.chunk_dims[..axis].iter().product::<u64>() as usize * chunks.element_size;
         let (mut done, mut cell) = (0, vec![0; chunks.dims.len()]);
         while done < rows {

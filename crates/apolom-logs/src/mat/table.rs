@@ -174,8 +174,8 @@ impl Stream for Cursor {
     }
 
     fn can_seek(&self) -> bool {
-        let is_flat = |source: &Source| matches!(source.part.numbers.place, Place::Flat(_)) && !source.is_packed();
-        self.following.is_none() && self.sources.iter().all(is_flat)
+        let rows = Block::rows_for(self.columns);
+        self.following.is_none() && self.sources.iter().all(|source| source.reader.can_seek(rows))
     }
 
     fn read_rows(&mut self, rows: std::ops::Range<u64>, block: &mut Block) -> Result<Progress> {

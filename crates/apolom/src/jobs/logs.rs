@@ -6,7 +6,7 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_instrument::{UniqueNames, to_identifier};
 use apolom_report::SchemaVersion;
 use apolom_report::logs::{LogListing, LoggedSignal};
-use apolom_trace::{Block, Catalog, Progress, Reading, Signal, Statistics, is_missing, open};
+use apolom_trace::{Catalog, Signal, Statistics, Summary};
 use rayon::prelude::*;
 
 use super::files::Outputs;
@@ -59,24 +59,6 @@ pub(crate) fn nothing_in(run: &RunLogs) -> Diagnostic {
     log.notes.iter().take(5).fold(problem, |problem, note| problem.help(note)).in_file(&log.file)
 }
 
-/// When a column has samples.
-#[derive(Clone, Copy, Default)]
-struct Extent {
-    samples: u64,
-    times: Option<(f64, f64)>,
-}
-
-impl Extent {
-    fn add(&mut self, block: &Block, column: Option<&Vec<f64>>) {
-        let is_there = |row: &usize| column.is_none_or(|values| !is_missing(values[*row]));
-        let count = if block.has_gaps { (0..block.len()).filter(is_there).count() } else { block.len() };
-        if let (Some(first), Some(last)) = ((0..block.len()).find(is_there), (0..block.len()).rfind(is_there)) {
-            self.samples += count as u64;
-            self.times = Some((self.times.map_or(block.time[first], |times| times.0), block.time[last]));
-        }
-    }
-}
-
 /// The signals are of one table.
 fn summarise(catalog: &Catalog, signals: &[Signal]) -> Result<Vec<LoggedSignal>> {
     let table = &*catalog.tables[signals[0].table];
@@ -84,19 +66,11 @@ fn summarise(catalog: &Catalog, signals: &[Signal]) -> Result<Vec<LoggedSignal>>
     columns.sort_unstable();
     columns.dedup();
     let slot = |column: &usize| columns.partition_point(|other| other < column);
-    let (mut statistics, mut extents) =
-        (vec![Statistics::default(); columns.len()], vec![Extent::default(); signals.len()]);
-    let (mut stream, mut block) =
-        (open(table, &Reading { columns: columns.clone(), ..Reading::default() })?, Block::default());
-    while stream.read(&mut block)? == Progress::Rows {
-        statistics.iter_mut().zip(&block.columns).for_each(|(statistics, values)| statistics.add(values));
-        for (extent, signal) in extents.iter_mut().zip(signals) {
-            extent.add(&block, signal.columns.first().map(|column| &block.columns[slot(column)]));
-        }
-    }
-    let summary = |(signal, extent): (&Signal, Extent)| {
-        let mut all = Statistics::default();
-        signal.columns.iter().filter(|_| !signal.is_text).for_each(|column| all.merge(statistics[slot(column)]));
+    let summary = Summary::of(table, &columns)?;
+    let describe = |signal: &Signal| {
+        let (mut all, of) = (Statistics::default(), |column| summary.columns[slot(column)]);
+        signal.columns.iter().filter(|_| !signal.is_text).for_each(|column| all.merge(of(column).1));
+        let extent = signal.columns.first().map_or(summary.rows, |column| of(column).0);
         let times = extent.times.filter(|_| table.info().is_timed);
         LoggedSignal {
             name: signal.name.clone(),
@@ -122,7 +96,7 @@ fn summarise(catalog: &Catalog, signals: &[Signal]) -> Result<Vec<LoggedSignal>>
             non_finite: all.non_finite,
         }
     };
-    Ok(signals.iter().zip(extents).map(summary).collect())
+    Ok(signals.iter().map(describe).collect())
 }
 
 fn export(run: &RunLogs, signals: &[Signal], path: &Path) -> Result<()> {
