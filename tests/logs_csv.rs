@@ -1,7 +1,9 @@
 //! Tables as tools and people save them: each gives the clean file's numbers, or a message.
 
 use insta::assert_snapshot;
+use proptest::prelude::*;
 
+use crate::bad_models::seeded;
 use crate::logs_mat::samples;
 use crate::support::Scratch;
 
@@ -67,4 +69,21 @@ fn exported_text_cannot_run_in_a_spreadsheet() {
     let scratch = Scratch::new();
     scratch.write("log.csv", "time,=cmd\n0,@x\n").apolom("logs log.csv -o out.csv").exits(0);
     assert_eq!(scratch.text("out.csv"), "time,'=cmd\n0.0,'@x\n");
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn labels_that_begin_alike_are_told_apart(
+        labels in prop::collection::vec("x{1,40}y?", 1..30),
+        picks in prop::collection::vec(any::<[prop::sample::Index; 2]>(), 1..300),
+        line_end in "\r?\n",
+    ) {
+        let row = |(at, [a, b]): (usize, &[prop::sample::Index; 2])| format!("{at}.0,{},{}\n", a.get(&labels), b.get(&labels));
+        let log = format!("time,a,b\n{}", picks.iter().enumerate().map(row).collect::<String>());
+        let scratch = Scratch::new();
+        scratch.write("log.csv", log.replace('\n', &line_end)).apolom("logs log.csv -o out.csv").exits(0);
+        prop_assert_eq!(scratch.text("out.csv"), log);
+    }
 }

@@ -32,10 +32,9 @@ pub struct Polled {
 impl Polled {
     pub fn new(mut pipe: Input) -> Self {
         let (sender, pieces) = sync_channel(PIECES_AHEAD);
-        let mut next = move || {
-            let mut piece = vec![0; PIPE_BYTES];
-            pipe.read(&mut piece).map(|count| (count > 0).then(|| piece[..count].to_vec())).transpose()
-        };
+        let mut buffer = vec![0; PIPE_BYTES];
+        let mut next =
+            move || pipe.read(&mut buffer).map(|count| (count > 0).then(|| buffer[..count].to_vec())).transpose();
         std::thread::spawn(move || while next().is_some_and(|piece| sender.send(piece).is_ok()) {});
         Self { pieces, piece: Cursor::default() }
     }

@@ -3,6 +3,8 @@
 mod cell;
 mod growing;
 mod header;
+mod known;
+mod piece;
 mod rows;
 
 use std::fs::File;
@@ -125,6 +127,7 @@ impl Table for CsvTable {
 
     fn stream(&self, reading: &Reading) -> Result<Box<dyn Stream>> {
         let input = self.origin.open(reading.growth.clone()).map_err(|error| error.in_file(&self.info.file))?;
-        Ok(Box::new(rows::Rows::new(&self.info.file, input, self.header.clone(), self.time, reading)))
+        let parser = piece::Parser::new(self.header.clone(), self.time, reading);
+        Ok(Box::new(rows::Rows::new(&self.info.file, input, parser)))
     }
 }

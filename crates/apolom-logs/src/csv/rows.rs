@@ -2,207 +2,18 @@
 
 use std::collections::VecDeque;
 use std::io::Read;
-use std::sync::Arc;
 
 use apolom_diag::{Diagnostic, Result};
-use apolom_trace::{Block, Labels, MISSING, Progress, Reading, Stream, is_missing};
-use foldhash::HashMap;
+use apolom_trace::{Block, Progress, Stream};
 use rayon::prelude::*;
 
-use super::cell::{self, Cell, in_seconds};
-use super::header::{Header, cells, records};
+use super::known::KnownLabels;
+use super::piece::{Fault, Parser};
 use super::{Input, unreadable};
 
 const READ_BYTES: usize = 1 << 20;
 const PIECE_BYTES: usize = 128 << 10;
 const MAX_ROW_BYTES: usize = 16 << 20;
-
-/// A problem, and how many lines into its piece it is.
-type Fault = (u64, Diagnostic);
-
-struct Parser {
-    header: Arc<Header>,
-    time: Option<usize>,
-    /// For each column of the file, whether to decode it.
-    is_wanted: Vec<bool>,
-    columns: Vec<usize>,
-    labels: Labels,
-    has_several_clocks: bool,
-}
-
-struct Piece {
-    block: Block,
-    lines: u64,
-}
-
-impl Parser {
-    fn piece(&self, text: &[u8]) -> std::result::Result<Piece, Fault> {
-        let mut piece =
-            Piece { block: Block { columns: vec![Vec::new(); self.columns.len()], ..Block::default() }, lines: 0 };
-        let (mut row, mut known, mut at) = (vec![MISSING; self.is_wanted.len()], HashMap::default(), 0);
-        let mut record = csv::ByteRecord::new();
-        while at < text.len() {
-            if let Some(length) = self.plain_row(&text[at..], &mut row, &known) {
-                self.push(&row, &mut piece.block);
-                (at, piece.lines) = (at + length, piece.lines + 1);
-                continue;
-            }
-            // A file with one row that is not plain mostly has more, so the rest of the piece goes the careful way.
-            let mut reader = records(&text[at..], self.header.separator);
-            while reader.read_byte_record(&mut record).unwrap_or(false) {
-                let start = at + record.position().map_or(0, |position| position.byte() as usize);
-                let line = || lines_in(&text[..text.len() - text[start..].trim_ascii_start().len()]);
-                if self.any_row(&record, &mut row, &mut known).map_err(|problem| (line(), problem))? {
-                    piece.block.has_gaps |= self.columns.iter().any(|&column| is_missing(row[column]));
-                    self.push(&row, &mut piece.block);
-                }
-                let end = at + reader.position().byte() as usize;
-                let next = text.len() - text[end..].trim_ascii_start().len();
-                if text[..next].ends_with(b"\n") && self.plain_row(&text[next..], &mut row, &known).is_some() {
-                    (piece.lines, at) = (piece.lines + lines_in(&text[at..next]), next);
-                    break;
-                }
-            }
-            if reader.is_done() {
-                (piece.lines, at) = (piece.lines + lines_in(&text[at..]), text.len());
-            }
-        }
-        Ok(piece)
-    }
-
-    #[inline]
-    fn push(&self, row: &[f64], block: &mut Block) {
-        block.time.push(self.time.map_or(0.0, |time| row[time]));
-        block.columns.iter_mut().zip(&self.columns).for_each(|(values, &column)| values.push(row[column]));
-    }
-
-    /// The length of a row that has a plain number, or a label seen before, in every cell that is wanted.
-    fn plain_row(&self, text: &[u8], row: &mut [f64], known: &HashMap<Vec<u8>, f64>) -> Option<usize> {
-        let (header, mut at) = (&*self.header, 0);
-        for (index, column) in header.columns.iter().enumerate() {
-            if index > 0 {
-                text.get(at).filter(|&&byte| byte == header.separator)?;
-                at += 1;
-            }
-            let rest = &text[at..];
-            if self.is_wanted[index] && !column.is_text && !header.has_decimal_comma {
-                let (value, length) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
-                row[index] =
-                    if column.seconds_per_unit == 1.0 { value } else { in_seconds(value, column.seconds_per_unit) };
-                at += length;
-                continue;
-            }
-            let length = memchr::memchr3(header.separator, b'\n', b'\r', rest).unwrap_or(rest.len());
-            let cell = &rest[..length];
-            if cell.first() == Some(&b'"') || length == 0 && header.separator == b' ' {
-                return None;
-            } else if self.is_wanted[index] {
-                row[index] = if column.is_text {
-                    *known.get(cell)?
-                } else {
-                    in_seconds(with_decimal_comma(cell)?, column.seconds_per_unit)
-                };
-            }
-            at += length;
-        }
-        match &text[at..] {
-            [b'\r', b'\n', ..] => Some(at + 2),
-            [b'\n', ..] => Some(at + 1),
-            _ => None,
-        }
-    }
-
-    /// Says whether the record is a sample of this table.
-    fn any_row(
-        &self,
-        record: &csv::ByteRecord,
-        row: &mut [f64],
-        known: &mut HashMap<Vec<u8>, f64>,
-    ) -> std::result::Result<bool, Diagnostic> {
-        let header = &*self.header;
-        let cells: Vec<_> = cells(record, header.separator).collect();
-        let is_remark = cells.first().is_some_and(|cell| cell.starts_with("# ") || cell == "#");
-        if is_remark || cells.iter().all(|cell| cell.is_empty()) {
-            return Ok(false);
-        }
-        if cells.iter().eq(&header.heading) {
-            return Err(Diagnostic::error("the heading comes again").help("keep one run to a log"));
-        }
-        let named = header.columns.iter().rposition(|column| !column.name.is_empty()).map_or(0, |last| last + 1);
-        if cells.iter().skip(header.columns.len()).any(|cell| !cell.is_empty())
-            || cells.len() < named && !self.has_several_clocks
-        {
-            return Err(Diagnostic::error(format!(
-                "a row has {}, but the heading has {named}",
-                apolom_diag::plural(cells.len(), "cell")
-            ))
-            .help("the log may be cut short, or hold totals, remarks or unquoted decimal commas"));
-        }
-        for index in (0..row.len()).filter(|&index| self.is_wanted[index]) {
-            row[index] = self.value(index, cells.get(index).map_or("", |cell| cell), known)?;
-        }
-        let has_samples = self.columns.iter().any(|&column| !is_missing(row[column]));
-        match self.time.filter(|&time| is_missing(row[time])) {
-            Some(_) if has_samples => {
-                Err(Diagnostic::error("a row has samples but no time").help("fill in the time, or delete the row"))
-            }
-            untimed => Ok(untimed.is_none()),
-        }
-    }
-
-    fn value(
-        &self,
-        index: usize,
-        text: &str,
-        known: &mut HashMap<Vec<u8>, f64>,
-    ) -> std::result::Result<f64, Diagnostic> {
-        let (header, column) = (&*self.header, &self.header.columns[index]);
-        let problem = |what: &str| Diagnostic::error(format!("`{text}` in the column `{}` {what}", column.name));
-        let two_marks = || {
-            problem("has another decimal mark than the rest of the log")
-                .help("use one mark, and no thousands separators")
-        };
-        Ok(match cell::parse(text) {
-            Cell::Empty => MISSING,
-            _ if column.is_text => {
-                let code = self.labels.code(text).ok_or_else(|| problem("is one of over a million labels"))?;
-                known.insert(text.into(), code);
-                code
-            }
-            Cell::Number(_) if header.has_decimal_comma && cell::may_group_thousands(text, '.') => {
-                return Err(two_marks());
-            }
-            Cell::CommaNumber(_) if !header.has_decimal_comma && cell::may_group_thousands(text, ',') => {
-                return Err(two_marks());
-            }
-            Cell::Number(value) | Cell::CommaNumber(value) => in_seconds(value, column.seconds_per_unit),
-            Cell::Seconds(seconds) => seconds,
-            Cell::Date(day, seconds) if column.is_time => {
-                let (first_day, first_seconds) = header.first_date.unwrap_or_default();
-                (day - first_day) as f64 * 86_400.0 + (seconds - first_seconds)
-            }
-            _ if column.is_time => {
-                return Err(problem("is not a time")
-                    .help("write seconds, `0.1 sec`, hh:mm:ss, or a date as 2024-05-31 12:00:00"));
-            }
-            _ => {
-                return Err(problem("is not a number")
-                    .help("write NaN for an invalid sample, or leave the cell empty for none"));
-            }
-        })
-    }
-}
-
-fn lines_in(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
-}
-
-fn with_decimal_comma(cell: &[u8]) -> Option<f64> {
-    let mut buffer = [0; 40];
-    let digits = buffer.get_mut(..cell.len()).filter(|_| !cell.contains(&b'.'))?;
-    digits.iter_mut().zip(cell).for_each(|(digit, &byte)| *digit = if byte == b',' { b'.' } else { byte });
-    fast_float2::parse(digits).ok()
-}
 
 /// Where the last whole row of `text` ends. A line break inside quotes ends none.
 fn end_of_rows(text: &[u8]) -> Option<usize> {
@@ -222,6 +33,8 @@ pub struct Rows {
     file: String,
     input: Input,
     parser: Parser,
+    /// One for each of the pieces that are parsed at once.
+    known: Vec<KnownLabels>,
     buffer: Vec<u8>,
     filled: usize,
     to_skip: usize,
@@ -231,23 +44,13 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn new(file: &str, input: Input, header: Arc<Header>, time: Option<usize>, reading: &Reading) -> Self {
-        let mut is_wanted = vec![false; header.columns.len()];
-        reading.columns.iter().chain(&time).for_each(|&column| is_wanted[column] = true);
-        let has_several_clocks = header.columns.iter().filter(|column| column.is_time).count() > 1;
-        let (to_skip, line) = (header.data_offset, header.data_line);
-        let parser = Parser {
-            header,
-            time,
-            is_wanted,
-            columns: reading.columns.clone(),
-            labels: reading.labels.clone(),
-            has_several_clocks,
-        };
+    pub fn new(file: &str, input: Input, parser: Parser) -> Self {
+        let (to_skip, line) = (parser.header.data_offset, parser.header.data_line);
         Self {
             file: file.into(),
             input,
             parser,
+            known: Vec::new(),
             buffer: Vec::new(),
             filled: 0,
             to_skip,
@@ -279,7 +82,9 @@ impl Rows {
             pieces.push(piece);
             rest = later;
         }
-        for parsed in pieces.par_iter().map(|piece| self.parser.piece(piece)).collect::<Vec<_>>() {
+        self.known.resize_with(self.known.len().max(pieces.len()), KnownLabels::default);
+        let parsed = pieces.par_iter().zip(&mut self.known).map(|(piece, known)| self.parser.piece(piece, known));
+        for parsed in parsed.collect::<Vec<_>>() {
             let place =
                 |(lines, problem): Fault| problem.in_file(format!("{}:{}", self.file, self.line + lines)).into();
             let piece = parsed.map_err(place);

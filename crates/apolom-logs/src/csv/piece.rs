@@ -1,0 +1,214 @@
+//! Parsing one piece of text that holds whole rows.
+
+use std::sync::Arc;
+
+use apolom_diag::Diagnostic;
+use apolom_trace::{Block, Labels, MISSING, Reading, is_missing};
+
+use super::cell::{self, Cell, in_seconds};
+use super::header::{Column, Header, cells, records};
+use super::known::KnownLabels;
+
+/// A problem, and how many lines into its piece it is.
+pub type Fault = (u64, Diagnostic);
+
+/// What a column mostly holds. Some numbers have seconds for each of their units.
+#[derive(Clone, Copy, PartialEq)]
+enum Plain {
+    Unread,
+    Label,
+    Number,
+    Duration(f64),
+    CommaNumber(f64),
+}
+
+pub struct Parser {
+    pub header: Arc<Header>,
+    pub time: Option<usize>,
+    /// For each column of the file.
+    plain: Vec<Plain>,
+    columns: Vec<usize>,
+    labels: Labels,
+    has_several_clocks: bool,
+}
+
+pub struct Piece {
+    pub block: Block,
+    pub lines: u64,
+}
+
+impl Parser {
+    pub fn new(header: Arc<Header>, time: Option<usize>, reading: &Reading) -> Self {
+        let mut is_wanted = vec![false; header.columns.len()];
+        reading.columns.iter().chain(&time).for_each(|&column| is_wanted[column] = true);
+        let has_several_clocks = header.columns.iter().filter(|column| column.is_time).count() > 1;
+        let plain = |(column, &is_wanted): (&Column, &bool)| match column.seconds_per_unit {
+            _ if !is_wanted => Plain::Unread,
+            _ if column.is_text => Plain::Label,
+            unit if header.has_decimal_comma => Plain::CommaNumber(unit),
+            1.0 => Plain::Number,
+            unit => Plain::Duration(unit),
+        };
+        let plain = header.columns.iter().zip(&is_wanted).map(plain).collect();
+        let (columns, labels) = (reading.columns.clone(), reading.labels.clone());
+        Self { header, time, plain, columns, labels, has_several_clocks }
+    }
+
+    pub fn piece(&self, text: &[u8], known: &mut KnownLabels) -> Result<Piece, Fault> {
+        // Blank lines must not make room for every column.
+        let rows = (lines_in(text) as usize).min(text.len() / self.plain.len()) + 1;
+        let columns = self.columns.iter().map(|_| Vec::with_capacity(rows)).collect();
+        let mut piece =
+            Piece { block: Block { time: Vec::with_capacity(rows), columns, ..Block::default() }, lines: 0 };
+        let (mut row, mut at) = (vec![MISSING; self.plain.len()], 0);
+        let mut record = csv::ByteRecord::new();
+        while at < text.len() {
+            if let Some(length) = self.plain_row(&text[at..], &mut row, known) {
+                self.push(&row, &mut piece.block);
+                (at, piece.lines) = (at + length, piece.lines + 1);
+                continue;
+            }
+            // A file with one row that is not plain mostly has more, so the rest of the piece goes the careful way.
+            let mut reader = records(&text[at..], self.header.separator);
+            while reader.read_byte_record(&mut record).unwrap_or(false) {
+                let start = at + record.position().map_or(0, |position| position.byte() as usize);
+                let line = || lines_in(&text[..text.len() - text[start..].trim_ascii_start().len()]);
+                if self.any_row(&record, &mut row, known).map_err(|problem| (line(), problem))? {
+                    piece.block.has_gaps |= self.columns.iter().any(|&column| is_missing(row[column]));
+                    self.push(&row, &mut piece.block);
+                }
+                let end = at + reader.position().byte() as usize;
+                let next = text.len() - text[end..].trim_ascii_start().len();
+                if text[..next].ends_with(b"\n") && self.plain_row(&text[next..], &mut row, known).is_some() {
+                    (piece.lines, at) = (piece.lines + lines_in(&text[at..next]), next);
+                    break;
+                }
+            }
+            if reader.is_done() {
+                (piece.lines, at) = (piece.lines + lines_in(&text[at..]), text.len());
+            }
+        }
+        Ok(piece)
+    }
+
+    #[inline]
+    fn push(&self, row: &[f64], block: &mut Block) {
+        block.time.push(self.time.map_or(0.0, |time| row[time]));
+        block.columns.iter_mut().zip(&self.columns).for_each(|(values, &column)| values.push(row[column]));
+    }
+
+    /// The length of a row that has a plain number, or a label seen before, in every cell that is wanted.
+    #[inline(always)]
+    fn plain_row(&self, text: &[u8], row: &mut [f64], known: &mut KnownLabels) -> Option<usize> {
+        let (separator, mut rest) = (self.header.separator, text);
+        for (index, (&plain, value)) in self.plain.iter().zip(row).enumerate() {
+            if index > 0 {
+                rest = rest.strip_prefix(&[separator])?;
+            }
+            let length;
+            (*value, length) = match plain {
+                Plain::Number => fast_float2::parse_partial(rest).ok()?,
+                Plain::Duration(unit) => {
+                    fast_float2::parse_partial(rest).ok().map(|(value, length)| (in_seconds(value, unit), length))?
+                }
+                Plain::Label => known.find(rest, separator)?,
+                Plain::Unread => (MISSING, unquoted_cell(rest, separator)?.len()),
+                Plain::CommaNumber(unit) => {
+                    let cell = unquoted_cell(rest, separator)?;
+                    (in_seconds(with_decimal_comma(cell)?, unit), cell.len())
+                }
+            };
+            rest = &rest[length..];
+        }
+        match rest {
+            [b'\r', b'\n', later @ ..] | [b'\n', later @ ..] => Some(text.len() - later.len()),
+            _ => None,
+        }
+    }
+
+    /// Says whether the record is a sample of this table.
+    fn any_row(&self, record: &csv::ByteRecord, row: &mut [f64], known: &mut KnownLabels) -> Result<bool, Diagnostic> {
+        let header = &*self.header;
+        let cells: Vec<_> = cells(record, header.separator).collect();
+        let is_remark = cells.first().is_some_and(|cell| cell.starts_with("# ") || cell == "#");
+        if is_remark || cells.iter().all(|cell| cell.is_empty()) {
+            return Ok(false);
+        }
+        if cells.iter().eq(&header.heading) {
+            return Err(Diagnostic::error("the heading comes again").help("keep one run to a log"));
+        }
+        let named = header.columns.iter().rposition(|column| !column.name.is_empty()).map_or(0, |last| last + 1);
+        if cells.iter().skip(header.columns.len()).any(|cell| !cell.is_empty())
+            || cells.len() < named && !self.has_several_clocks
+        {
+            return Err(Diagnostic::error(format!(
+                "a row has {}, but the heading has {named}",
+                apolom_diag::plural(cells.len(), "cell")
+            ))
+            .help("the log may be cut short, or hold totals, remarks or unquoted decimal commas"));
+        }
+        for index in (0..row.len()).filter(|&index| self.plain[index] != Plain::Unread) {
+            row[index] = self.value(index, cells.get(index).map_or("", |cell| cell), known)?;
+        }
+        let has_samples = self.columns.iter().any(|&column| !is_missing(row[column]));
+        match self.time.filter(|&time| is_missing(row[time])) {
+            Some(_) if has_samples => {
+                Err(Diagnostic::error("a row has samples but no time").help("fill in the time, or delete the row"))
+            }
+            untimed => Ok(untimed.is_none()),
+        }
+    }
+
+    fn value(&self, index: usize, text: &str, known: &mut KnownLabels) -> Result<f64, Diagnostic> {
+        let (header, column) = (&*self.header, &self.header.columns[index]);
+        let problem = |what: &str| Diagnostic::error(format!("`{text}` in the column `{}` {what}", column.name));
+        let two_marks = || {
+            problem("has another decimal mark than the rest of the log")
+                .help("use one mark, and no thousands separators")
+        };
+        Ok(match cell::parse(text) {
+            Cell::Empty => MISSING,
+            _ if column.is_text => {
+                let code = self.labels.code(text).ok_or_else(|| problem("is one of over a million labels"))?;
+                known.insert(text, code);
+                code
+            }
+            Cell::Number(_) if header.has_decimal_comma && cell::may_group_thousands(text, '.') => {
+                return Err(two_marks());
+            }
+            Cell::CommaNumber(_) if !header.has_decimal_comma && cell::may_group_thousands(text, ',') => {
+                return Err(two_marks());
+            }
+            Cell::Number(value) | Cell::CommaNumber(value) => in_seconds(value, column.seconds_per_unit),
+            Cell::Seconds(seconds) => seconds,
+            Cell::Date(day, seconds) if column.is_time => {
+                let (first_day, first_seconds) = header.first_date.unwrap_or_default();
+                (day - first_day) as f64 * 86_400.0 + (seconds - first_seconds)
+            }
+            _ if column.is_time => {
+                return Err(problem("is not a time")
+                    .help("write seconds, `0.1 sec`, hh:mm:ss, or a date as 2024-05-31 12:00:00"));
+            }
+            _ => {
+                return Err(problem("is not a number")
+                    .help("write NaN for an invalid sample, or leave the cell empty for none"));
+            }
+        })
+    }
+}
+
+fn lines_in(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}
+
+fn unquoted_cell(text: &[u8], separator: u8) -> Option<&[u8]> {
+    let cell = &text[..memchr::memchr3(separator, b'\n', b'\r', text)?];
+    cell.first().map_or(separator != b' ', |&first| first != b'"').then_some(cell)
+}
+
+fn with_decimal_comma(cell: &[u8]) -> Option<f64> {
+    let mut buffer = [0; 40];
+    let digits = buffer.get_mut(..cell.len()).filter(|_| !cell.contains(&b'.'))?;
+    digits.iter_mut().zip(cell).for_each(|(digit, &byte)| *digit = if byte == b',' { b'.' } else { byte });
+    fast_float2::parse(digits).ok()
+}
