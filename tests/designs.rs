@@ -128,6 +128,33 @@ fn plantuml_text_that_may_demand_something_is_never_passed_over() {
 }
 
 #[test]
+fn plantuml_labels_may_have_else_semicolons_and_line_breaks() {
+    let scratch = Scratch::new();
+    scratch.write("s.trio", "machine m from \"d.puml\" { state: s }").write(
+        "d.puml",
+        "[*] --> a\na --> a : [else] / y = 0\na --> b : go\\n[x > 0 and\\nx < 9]\\n/ y = 1;\\nz = 2;\nb --> a\n",
+    );
+    for (columns, code) in [
+        ("s: a b a a; y: 0 1 5 0; z: 0 2 0 0", 0),
+        ("s: a b a a; y: 0 1 5 1; z: 0 2 0 0", 1),
+        ("s: a b a a; y: 0 1 5 0; z: 0 3 0 0", 1),
+        ("s: a a a a; y: 0 0 0 0; z: 0 2 0 0", 1),
+    ] {
+        scratch
+            .write("l.csv", csv(&format!("go: 0 1 0 1; x: 1 1 1 9; {columns}")))
+            .apolom("check s.trio l.csv")
+            .exits(code);
+    }
+}
+
+#[test]
+fn a_deadline_with_no_event_before_it_is_warned_of() {
+    let run =
+        Scratch::new().write("s.trio", "scenario s { events: e  \"a\" within 1s }").apolom("lint s.trio").exits(0);
+    assert!(run.err.contains("counts from the log's first row"), "{}", run.err);
+}
+
+#[test]
 fn an_output_that_cannot_be_compared_is_no_pass() {
     for (effect, y) in [("1", "_ _ 7"), ("sqrt(-x)", "0 7 7")] {
         let spec = format!("machine m {{ state: s  initial a  a -> b when x > 0 do y = {effect} }}");

@@ -95,13 +95,7 @@ impl<'a> Judge<'a> {
             view.record(context, self.done, end, envelopes);
         }
         if let Some(moves) = self.requirement.automaton.filter(|_| self.done < end) {
-            for (at, &code) in (self.done as u64..).zip(context.numbers(moves).slice(self.done, end)) {
-                let code = (!code.is_nan()).then_some(code as u64);
-                if let Some(new) = code.filter(|_| code != self.outcome.last_move) {
-                    self.outcome.moves.entry(new).or_insert(at);
-                }
-                self.outcome.last_move = code;
-            }
+            self.note_moves(context.numbers(moves).slice(self.done, end));
         }
         if self.done < end && !self.count_if_quiet(context, end) {
             words(self.done, end).for_each(|(at, count)| self.word(context, at, count));
@@ -110,6 +104,19 @@ impl<'a> Judge<'a> {
         self.outcome.instants = (self.done - self.first) as u64;
         self.outcome.tallies.iter_mut().zip(self.is_open).for_each(|(tally, is_open)| tally.is_open = is_open);
         self.done - NEARBY
+    }
+
+    fn note_moves(&mut self, codes: &[f64]) {
+        // A few moves come again and again, and this spares looking them up.
+        let mut recent = [f64::NAN; 256];
+        for (at, &code) in (self.done as u64..).zip(codes) {
+            let slot = &mut recent[(code + (1u64 << 52) as f64).to_bits() as u8 as usize];
+            if *slot != code && !code.is_nan() {
+                *slot = code;
+                self.outcome.moves.entry(code as u64).or_insert(at);
+            }
+        }
+        self.outcome.last_move = codes.last().filter(|code| !code.is_nan()).map(|&code| code as u64);
     }
 
     /// Most stretches hold nothing new to record, and are only counted. Says whether this one was such.

@@ -14,11 +14,13 @@ mod parser;
 mod program;
 mod rewrite;
 mod syntax;
+mod walk;
 
-pub use automaton::{Automaton, Move, Walk};
+pub use automaton::{Automaton, Move};
 pub use graph::Graph;
 pub use lexer::as_name;
 pub use load::Spec;
 pub use lower::{Options, SignalInfo, Signals, lower};
 pub use node::*;
 pub use program::*;
+pub use walk::{News, Walk};

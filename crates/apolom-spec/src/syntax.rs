@@ -108,7 +108,9 @@ pub struct Item {
 pub struct Transition {
     pub from: Name,
     pub to: Name,
-    pub priority: Option<u32>,
+    /// It leads to the final state, which the logs have no name for.
+    pub is_final: bool,
+    pub priority: crate::automaton::Priority,
     /// All must hold.
     pub guards: Vec<Expr>,
     /// Each output, and the value that it must have.

@@ -1,6 +1,6 @@
 //! Walking a machine or a scenario along the run.
 
-use apolom_spec::{Id, Walk};
+use apolom_spec::{Id, News, Walk};
 
 use super::{Context, TURN};
 use crate::buffer::{Instant, Numbers, words};
@@ -13,18 +13,38 @@ pub struct Walker {
     pub walk: Walk,
 }
 
+/// For a word of instants: where a condition may hold, where that is more than one sure condition, and else which.
+fn news_in(levels: &[(u64, u64)]) -> (u64, u64, [usize; 64]) {
+    let (mut any, mut unclear, mut only) = (0, 0, [0; 64]);
+    for (condition, &(sure, possible)) in levels.iter().enumerate() {
+        unclear |= possible & (any | !sure);
+        any |= possible;
+        let mut bits = sure & !unclear;
+        while bits != 0 {
+            only[bits.trailing_zeros() as usize] = condition;
+            bits &= bits - 1;
+        }
+    }
+    (any, unclear, only)
+}
+
 impl Walker {
     pub fn advance(&mut self, context: Context, out: &mut Numbers) -> Instant {
         let (automaton, mut levels) = (&context.graph.automata[self.automaton], Vec::new());
         for (at, count) in words(out.end(), context.ready(self.conditions.iter().copied()).min(out.end() + TURN)) {
             levels.clear();
             levels.extend(self.conditions.iter().map(|&id| context.truths(id).word(at)));
-            let news = levels.iter().fold(0, |news, (_, possible)| news | possible);
+            let (any, unclear, only) = news_in(&levels);
             out.values.extend((0..count).map(|bit| {
                 let time = if self.needs_time { context.timeline.time.get(at + bit) } else { 0.0 };
                 let level =
                     |condition: usize| ((levels[condition].0 >> bit & 1) + (levels[condition].1 >> bit & 1)) as usize;
-                self.walk.step(automaton, (at + bit, time), news >> bit & 1 == 1, level)
+                let news = match (any >> bit & 1, unclear >> bit & 1) {
+                    (0, _) => News::Nothing,
+                    (_, 0) => News::Only(only[bit as usize]),
+                    _ => News::Other,
+                };
+                self.walk.step(automaton, (at + bit, time), news, level)
             }));
         }
         out.end()

@@ -200,14 +200,21 @@ impl<'a> Run<'a> {
 
     /// Judges each batch as it comes. Says whether it got to the end.
     fn follow(&self, mut readers: Vec<Reader>, groups: &mut [Group], watcher: &mut dyn Watcher) -> Result<bool> {
+        let mut ahead = None;
         loop {
-            let batches = read_abreast(&mut readers, true)?;
-            groups.iter_mut().for_each(|group| group.take(&batches));
+            let batches = ahead.take().unwrap_or_else(|| read_abreast(&mut readers, true))?;
             let has_ended = batches.iter().all(|batch| batch.has_ended);
+            let is_idle = batches.iter().all(|batch| batch.blocks.is_empty());
+            // While rows keep coming, the next are read beside the judging. Such reading never waits for the writer.
+            rayon::in_place_scope(|scope| {
+                if !is_idle && !has_ended {
+                    scope.spawn(|_| ahead = Some(read_abreast(&mut readers, true)));
+                }
+                groups.iter_mut().for_each(|group| group.take(&batches));
+            });
             if has_ended || groups.iter().any(|group| group.must_merge) || !groups.iter().any(Group::wants_more) {
                 return Ok(true);
             }
-            let is_idle = batches.iter().all(|batch| batch.blocks.is_empty());
             if watcher.wants_news(is_idle) && !watcher.news(&self.outcomes(groups.to_vec(), Ending::Paused)) {
                 return Ok(false);
             }

@@ -11,6 +11,8 @@ use rayon::prelude::*;
 
 /// A batch stops at this many values, so that it is still in the cache when it is judged.
 const BATCH_VALUES: usize = 1 << 17;
+/// A followed log is read beside the judging. Text is parsed in gulps, and only a batch larger than a gulp hides that.
+const LIVE_BATCH_VALUES: usize = 1 << 19;
 const SPARE_BLOCKS: usize = 128;
 
 #[derive(Default)]
@@ -68,9 +70,9 @@ impl Reader {
         Ok(batch)
     }
 
-    fn batch(&mut self) -> Result<Batch> {
+    fn batch(&mut self, most_values: usize) -> Result<Batch> {
         let (mut batch, mut values) = (Batch::default(), 0);
-        while !self.has_ended && values < BATCH_VALUES {
+        while !self.has_ended && values < most_values {
             let mut block = self.spare();
             match self.stream.read(&mut block)? {
                 Progress::Rows => self.check_text(&block)?,
@@ -120,7 +122,7 @@ pub fn read_abreast(readers: &mut [Reader], is_live: bool) -> Result<Vec<Batch>>
     let slowest =
         readers.iter().filter(|reader| !reader.has_ended).map(|reader| reader.span.1).fold(f64::INFINITY, f64::min);
     let read = |reader: &mut Reader| match reader.span.0 <= slowest || is_live {
-        true => reader.batch(),
+        true => reader.batch(if is_live { LIVE_BATCH_VALUES } else { BATCH_VALUES }),
         false => Ok(Batch { blocks: Vec::new(), has_ended: reader.has_ended }),
     };
     readers.par_iter_mut().map(read).collect::<Vec<_>>().into_iter().collect()

@@ -110,6 +110,9 @@ impl<'a> Lowerer<'a> {
             states: names.iter().map(|name| State { name: name.text.clone(), ..State::default() }).collect(),
             ..Automaton::default()
         };
+        for last in transitions.iter().filter(|own| own.is_final) {
+            automaton.states[numbers[last.to.text.as_str()]].is_final = true;
+        }
         let (step, mut conditions) = (machine.step.as_ref().map(|own| self.holds(own)).transpose()?, Vec::new());
         for (index, transition) in transitions.iter().enumerate() {
             let mut all = transition.guards.iter().map(|guard| self.holds(guard)).collect::<Lowered<Vec<_>>>()?;
@@ -125,10 +128,7 @@ impl<'a> Lowerer<'a> {
                 deadline: None,
             });
         }
-        automaton
-            .states
-            .iter_mut()
-            .for_each(|state| state.edges.sort_by_key(|&edge| transitions[edge].priority.unwrap_or(u32::MAX)));
+        automaton.states.iter_mut().for_each(|state| state.edges.sort_by_key(|&edge| transitions[edge].priority));
         let (moves, count) =
             (self.graph.automaton(automaton.clone(), &conditions), self.graph.number(names.len() as f64));
         // Each expectation: where it applies, what must hold, and its words.
@@ -136,7 +136,7 @@ impl<'a> Lowerer<'a> {
         let actual = machine.state.as_ref().map(|own| self.scoped(own)).transpose()?;
         for (number, name) in names.iter().enumerate() {
             let is_in = self.graph.against(Comparison::Equal, state, number as f64);
-            if let Some(actual) = actual.as_ref().filter(|_| name.text != "[*]") {
+            if let Some(actual) = actual.as_ref().filter(|_| !automaton.states[number].is_final) {
                 let value = self.state_value(name, &actual.value)?;
                 expected.push((
                     is_in,

@@ -7,7 +7,7 @@ use apolom_diag::Diagnostic;
 use super::machine::Design;
 use super::value::Value;
 use super::{Definition, Lowered, Lowerer};
-use crate::automaton::{Edge, State};
+use crate::automaton::{Edge, Priority, State};
 use crate::syntax::{Expr, ExprKind, Item, ItemKind, Place, Scenario, Step};
 use crate::{Automaton, Bound, Comparison, Graph, Id, Move, Node, Rule};
 
@@ -86,7 +86,7 @@ impl Paths<'_> {
                     self.events[event].0,
                     limit.map(|own| format!(" within {own}")).unwrap_or_default()
                 );
-                automaton.edges.push(Edge { text, condition: event, to, priority: None, deadline });
+                automaton.edges.push(Edge { text, condition: event, to, priority: Priority::Usual, deadline });
             }
             automaton.states.push(state);
         }
@@ -244,6 +244,11 @@ impl<'a> Lowerer<'a> {
             // The last event, which no edge takes and which has no name, is any other text.
             let is_known = self.graph.reduce(&texts, &Graph::or);
             paths.events.push((String::new(), self.graph.not(is_known)));
+        }
+        if let Some(Step::Event(_, Some(deadline))) = scenario.steps.first() {
+            let problem =
+                Diagnostic::warning("no event comes before this one, so its deadline counts from the log's first row");
+            self.problems.push(deadline.place.mark(problem.help("begin with the event that starts the clock")));
         }
         let automaton = paths.determinise(end).or_else(|problem| self.fail(place, problem))?;
         let moves =

@@ -3,6 +3,7 @@
 use apolom_diag::Diagnostic;
 
 use super::{Parsed, Parser};
+use crate::automaton::Priority;
 use crate::lexer::Kind;
 use crate::syntax::{Expr, ExprKind, Machine, Name, Scenario, Step, Transition};
 
@@ -80,11 +81,11 @@ impl Parser<'_> {
             );
         }
         let to = self.name()?;
-        let priority = self.eat_keyword("priority").then(|| self.count()).transpose()?;
+        let priority = if self.eat_keyword("priority") { Priority::Given(self.count()?) } else { Priority::Usual };
         let guards = Vec::from_iter(self.eat_keyword("when").then(|| self.fresh_expression()).transpose()?);
         let place = self.since(start);
         let effects = self.eat_keyword("do").then(|| self.effects()).transpose()?.unwrap_or_default();
-        Ok(Transition { from, to, priority, guards, effects, place })
+        Ok(Transition { from, to, is_final: false, priority, guards, effects, place })
     }
 
     pub(super) fn machine(&mut self) -> Parsed<Machine> {

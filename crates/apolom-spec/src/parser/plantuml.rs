@@ -5,9 +5,12 @@ use apolom_diag::{Diagnostic, Source};
 
 use super::designs::MAX_STEP_DEPTH;
 use super::{Parsed, Parser, Reported};
+use crate::automaton::Priority;
 use crate::lexer::{Kind, tokens_in};
 use crate::syntax::{Expr, ExprKind, Machine, Name, Place, Scenario, Step, Transition};
 
+/// The initial state where a transition leaves it, and the final state where one leads to it.
+const PSEUDO_STATE: &str = "[*]";
 /// Lines that start with these only style a diagram.
 const STYLING: [&str; 15] = [
     "@startuml",
@@ -82,6 +85,10 @@ fn statements(text: &str) -> Vec<&str> {
     found
 }
 
+fn without_blanks(text: &str) -> String {
+    text.replace("\\n", "").split_whitespace().collect()
+}
+
 fn has_word(text: &str, words: &[&str]) -> bool {
     text.to_lowercase().replace("\\n", " ").split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))
 }
@@ -107,7 +114,7 @@ fn ends(text: &str) -> Option<[&str; 2]> {
     let [left, right] = [&text[..start], text[end..].trim_start_matches('>')]
         .map(|own| own.trim().trim_end_matches(['+', '-', ' ']).trim_matches('"'));
     let is_name = |own: &str| {
-        own == "[*]" || own.chars().all(|c| c.is_alphanumeric() || "_ .[]".contains(c)) && !own.contains("[H")
+        own == PSEUDO_STATE || own.chars().all(|c| c.is_alphanumeric() || "_ .[]".contains(c)) && !own.contains("[H")
     };
     (is_name(left) && is_name(right)).then_some(if is_reversed { [right, left] } else { [left, right] })
 }
@@ -131,7 +138,12 @@ impl<'a> Diagram<'a> {
     }
 
     fn parse<T>(&mut self, text: &str, rule: impl FnOnce(&mut Parser) -> Parsed<T>) -> Parsed<T> {
-        let tokens = tokens_in(self.source, self.place(text).span, self.problems);
+        // `\n` breaks a label into lines, and means no more than a blank.
+        let mut tokens = Vec::new();
+        for part in text.split("\\n") {
+            tokens.pop();
+            tokens.extend(tokens_in(self.source, self.place(part).span, self.problems));
+        }
         let mut parser = Parser { source: self.source, tokens, at: 0, depth: 0, problems: self.problems };
         let parsed = rule(&mut parser)?;
         if parser.peek(0).kind == Kind::End { Ok(parsed) } else { parser.report(parser.expected("an operator")) }
@@ -139,10 +151,10 @@ impl<'a> Diagram<'a> {
 
     /// `<<priority>> event [guard] / effects`, where each part may be missing.
     fn transition(&mut self, line: &str, [from, to]: [&str; 2], mut label: &str) -> Parsed<Transition> {
-        let mut priority = None;
+        let mut priority = Priority::Usual;
         if let Some((number, rest)) = label.strip_prefix("<<").and_then(|rest| rest.split_once(">>")) {
-            (priority, label) =
-                (Some(number.trim().parse().or_else(|_| self.refuse(number, "a priority is a whole number"))?), rest);
+            let number = number.trim().parse().or_else(|_| self.refuse(number, "a priority is a whole number"))?;
+            (priority, label) = (Priority::Given(number), rest);
         }
         let mut depth = 0;
         let slash = label.find(|c| {
@@ -150,23 +162,30 @@ impl<'a> Diagram<'a> {
             c == '/' && depth == 0
         });
         let (head, effects) = slash.map_or((label, None), |at| (&label[..at], Some(&label[at + 1..])));
-        let (event, guard) = head.split_at(head.find('[').unwrap_or(head.len()));
+        let (event, mut guard) = head.split_at(head.find('[').unwrap_or(head.len()));
+        if priority == Priority::Usual && without_blanks(guard).eq_ignore_ascii_case("[else]") {
+            (priority, guard) = (Priority::Last, "");
+        }
         let guards = [event, guard]
             .into_iter()
-            .filter(|own| !own.trim().is_empty())
+            .filter(|own| !without_blanks(own).is_empty())
             .map(|own| self.parse(own, |parser| parser.expression()))
             .collect::<Parsed<_>>()?;
-        let effects = effects.map(|own| self.parse(own, |parser| parser.effects())).transpose()?.unwrap_or_default();
+        let lists = effects.into_iter().flat_map(|own| own.split(';')).filter(|own| !without_blanks(own).is_empty());
+        let lists = lists.map(|own| self.parse(own, |parser| parser.effects())).collect::<Parsed<Vec<_>>>()?;
+        let (effects, is_final) = (lists.into_iter().flatten().collect(), to == PSEUDO_STATE);
         let place = self.place(line[..line.len() - slash.map_or(0, |at| label.len() - at)].trim_end());
-        Ok(Transition { from: self.name(from), to: self.name(to), priority, guards, effects, place })
+        Ok(Transition { from: self.name(from), to: self.name(to), is_final, priority, guards, effects, place })
     }
 
     fn state_line(&mut self, line: &str, machine: &mut Machine) -> Parsed<()> {
         let (head, label) =
             line.split_once(':').map_or((line, &line[line.len()..]), |(head, label)| (head.trim(), label.trim()));
         match ends(head).filter(|ends| !ends.contains(&"")) {
-            Some(["[*]", to]) if label.is_empty() && machine.initial.is_none() => machine.initial = Some(self.name(to)),
-            Some(["[*]", _]) => return self.refuse(line, "a machine has one initial transition, with no label"),
+            Some([PSEUDO_STATE, to]) if label.is_empty() && machine.initial.is_none() => {
+                machine.initial = Some(self.name(to))
+            }
+            Some([PSEUDO_STATE, _]) => return self.refuse(line, "a machine has one initial transition, with no label"),
             Some(ends) => machine.transitions.push(self.transition(line, ends, label)?),
             None if is_action(label) => {
                 return self.refuse(line, "the actions of a state are not read");

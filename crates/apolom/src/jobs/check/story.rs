@@ -5,9 +5,6 @@ use apolom_oracle::{Kind, Outcome};
 use apolom_spec::{Automaton, Move, Node, Program, Requirement};
 use apolom_trace::Labels;
 
-/// The final state of a PlantUML diagram.
-const END: &str = "[*]";
-
 #[derive(Default)]
 pub(super) struct Story {
     pub finding: Option<String>,
@@ -90,21 +87,21 @@ impl Story {
                 requirement.main.parts[first?.failed.first()?.1?].0
             ))
         };
+        let is_machine = automaton.events.is_empty();
         let open = match outcome.last_move.map(|code| automaton.decode(code).1) {
             None => Some("a condition was unknown, so the state is unknown from there on".into()),
-            Some(state) if automaton.states[state].name == END && moves.contains(&(Move::Stayed, state)) => {
+            Some(state) if is_machine && automaton.states[state].is_final && moves.contains(&(Move::Stayed, state)) => {
                 Some("the machine has ended and the log goes on, so the rest is not judged".into())
             }
-            Some(_) if automaton.events.is_empty() && outcome.undecided > 0 => {
+            Some(_) if is_machine && outcome.undecided > 0 => {
                 Some(format!("an expected or logged value is unknown at {}", plural(outcome.undecided, "instant")))
             }
-            Some(state) => (!automaton.events.is_empty() && !automaton.states[state].is_final)
+            Some(state) => (!is_machine && !automaton.states[state].is_final)
                 .then(|| format!("still open at the end; allowed next: {}", allowed(state))),
         };
         let taken: std::collections::HashSet<_> =
             moves.iter().filter_map(|own| if let Move::Took(edge) = own.0 { Some(edge) } else { None }).collect();
-        let idle =
-            automaton.edges.iter().enumerate().filter(|(edge, _)| automaton.events.is_empty() && !taken.contains(edge));
+        let idle = automaton.edges.iter().enumerate().filter(|(edge, _)| is_machine && !taken.contains(edge));
         Self {
             is_open: open.is_some(),
             is_partial: open.is_some() || trouble.is_some(),
