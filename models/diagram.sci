@@ -11,7 +11,6 @@ endfunction
 
 function d = add(d, label, kind, exprs, x, y)
     execstr("block = " + kind + "(""define"")");
-    size_ = [40, 40];
     if exprs <> [] then block.graphics.exprs = exprs; end
     select kind
     case "SUMMATION" then block = with_ports(block, size(evstr(exprs(2)), "*"), 1); size_ = [40, 60];
@@ -20,6 +19,7 @@ function d = add(d, label, kind, exprs, x, y)
     case "OUT_f" then block.model.ipar = evstr(exprs(1)); size_ = [20, 20];
     case "FROM" then block.model.opar = list(exprs(1)); size_ = [40, 20];
     case "GOTO" then block.model.opar = list(exprs(1)); size_ = [40, 20];
+    else size_ = [40, 40];
     end
     d = place(d, label, block, x, y, size_);
 endfunction

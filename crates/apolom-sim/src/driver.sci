@@ -74,10 +74,10 @@ function [state, t] = scicosim(state, from, to, sim, phase, tolerances)
         if type(name) == 10 then
             can_exit = can_exit || name == "scicosexit";
             if apolom_records && or(name == ["trash", "tows_c"]) && sim.inpptr(k + 1) > sim.inpptr(k) then
-                place = %cpr.corinv(k);
+                nesting = %cpr.corinv(k);
                 sim.funs(k) = "apolom_scope";
                 sim.funtyp(k) = 5;
-                sim.labels(k) = "own_scope_" + strcat(string(place(:)'), "_");
+                sim.labels(k) = "own_scope_" + strcat(string(nesting(:)'), "_");
             end
         end
     end

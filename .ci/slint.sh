@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Runs Scilab's linter on the given files, and fails on any finding.
+set -euo pipefail
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp "$(dirname "$0")/slint.xml" "$work/rules.xml"
+mkdir "$work/code"
+# slint passes over any file that does not end in .sci.
+for file; do cp "$file" "$work/code/${file//\//-}.sci"; done
+
+cd "$work"
+timeout 300 scilab-cli -nb -quit -e 'slint(pwd() + "/code", pwd() + "/rules.xml", pwd() + "/found.xml")' </dev/null
+if ! grep -q '</SLintResult>' found.xml || grep -q '<Result>' found.xml; then
+  cat found.xml
+  exit 1
+fi
