@@ -58,10 +58,37 @@ fn doubtful_tables_are_refused_by_line() {
         "time,x\n0,\"1,234\"\n1,\"2,000\"\n",
         "time;x\n0;1,5\n1;1.234\n",
         "time [fortnights],x\n0,1\n",
+        "time,x,note\n0,1,a\n1,2,\"left open\n2,50,b\n",
+        "x\n1\n\"5",
+        "time,x,note\n0,1,warm\n1,2,\"\n2,50,\"\n3,1,done\n",
+        "x\n#DIV/0!\n1\n2\n",
+        "time,mode\n,FAULT\n1,OK\n",
+        "Date,Time,x\n2024-01-01,10:00:00,1\n2024-01-02,10:00:01,0\n",
         &format!("time,x\n{long}50000,oops\n"),
     ];
     let scratch = Scratch::new();
     assert_snapshot!(logs.map(|log| scratch.write("log.csv", log).refusal("logs log.csv")).concat());
+}
+
+#[test]
+fn no_way_of_writing_a_sample_hides_it_from_a_requirement() {
+    let scratch = Scratch::new();
+    scratch.write("s.trio", "requirement r: e != \"Störung\" AND x < 10");
+    for log in [
+        "time, e, x\n0, \"OK\", 1\n1, \"Störung\", 1\n",
+        "time,e,x\n0,OK,1\n1,Störung\u{a0},1\n",
+        "e,x,y\nStörung,,\nOK,1,2\nOK,1,2\n",
+        "time,x,e\n0,50,Unit: 3 starts\n1,1,OK\n",
+        "time,e,x\n0,OK,1\n1,NaN,1\n2,OK,1\n",
+        "time,e,x\n0,OK,1\n1,TRUE,1\n2,Störung,1\n",
+    ] {
+        assert_eq!(scratch.write("l.csv", log).apolom("check s.trio l.csv").code, 1, "{log}");
+    }
+    assert!(scratch.write("l.csv", b"e,x\nSt\xf6rung,1\n").refusal("check s.trio l.csv").contains("not UTF-8"));
+    let said = scratch.write("l.csv", "e,x\nSTÖRUNG,1\n").apolom("check s.trio l.csv").err;
+    assert!(said.contains("differ only in letter case"), "{said}");
+    scratch.write("s.trio", "requirement r: v < 10").write("l.csv", "v_0,v_1,v_2\n50,1,2\n");
+    assert!(scratch.refusal("check s.trio l.csv").contains("count from 0"));
 }
 
 #[test]

@@ -31,6 +31,13 @@ pub struct Catalog {
     by_name: HashMap<String, usize>,
 }
 
+/// Which element of `whole` a column is, by its name.
+fn index_in(whole: &str, signal: &Signal) -> Option<Vec<usize>> {
+    let rest = signal.name.strip_prefix(whole).filter(|_| signal.columns.len() == 1)?;
+    let inside = rest.strip_prefix('_').or_else(|| rest.strip_prefix(['(', '['])?.strip_suffix([')', ']']))?;
+    inside.split([',', '_']).map(|index| index.trim().parse().ok()).collect()
+}
+
 impl Catalog {
     pub fn signals(&self) -> &[Signal] {
         &self.signals
@@ -72,6 +79,14 @@ impl Catalog {
             return Err(Diagnostic::error(format!("several signals go by `{name}`"))
                 .help(format!("choose one: {}", choices.join(", "))));
         }
+        if let Some(zeroth) =
+            self.signals.iter().find(|own| index_in(name, own).is_some_and(|index| index.contains(&0)))
+        {
+            return Err(Diagnostic::error(format!(
+                "the columns of `{name}` count from 0, and a spec's elements from 1"
+            ))
+            .help(format!("name each column in backticks, as `{}`, or number the columns from 1", zeroth.name)));
+        }
         self.complex_part(name).or_else(|| self.gathered(name)).ok_or_else(|| self.missing(name))
     }
 
@@ -85,12 +100,8 @@ impl Catalog {
 
     /// A vector or matrix that a table spreads over columns such as `v_1`, `v(1)` or `m[1,2]`.
     fn gathered(&self, name: &str) -> Option<Signal> {
-        let index_of = |signal: &Signal| -> Option<Vec<usize>> {
-            let rest = signal.name.strip_prefix(name).filter(|_| signal.columns.len() == 1)?;
-            let inside = rest.strip_prefix('_').or_else(|| rest.strip_prefix(['(', '['])?.strip_suffix([')', ']']))?;
-            inside.split([',', '_']).map(|index| index.trim().parse().ok().filter(|&index| index > 0)).collect()
-        };
-        let mut elements: Vec<_> = self.signals.iter().filter_map(|signal| Some((index_of(signal)?, signal))).collect();
+        let mut elements: Vec<_> =
+            self.signals.iter().filter_map(|signal| Some((index_in(name, signal)?, signal))).collect();
         elements.sort_by(|a, b| a.0.iter().rev().cmp(b.0.iter().rev()));
         elements.dedup_by(|a, b| a.0 == b.0);
         let (shape, last) = elements.last()?.clone();

@@ -40,6 +40,14 @@ impl Labels {
         Some(code)
     }
 
+    /// Two texts that differ in letter case alone, if there are any.
+    pub fn look_alikes(&self) -> Option<[String; 2]> {
+        let mut texts: Vec<_> =
+            self.dictionary().codes.keys().map(|text| (text.to_lowercase(), text.clone())).collect();
+        texts.sort_unstable();
+        texts.array_windows().find(|[a, b]| a.0 == b.0).map(|pair| pair.clone().map(|own| own.1))
+    }
+
     /// Whether a code was made up for text that nobody defined.
     pub fn is_fresh(code: f64) -> bool {
         code >= FIRST_FRESH_CODE

@@ -1,5 +1,7 @@
 //! Making sense of the top of a table: its separator, its heading among titles and units, and its kinds of column.
 
+use std::borrow::Cow;
+
 use apolom_diag::{Diagnostic, Result};
 
 use super::cell::{self, Cell, may_group_thousands, seconds_per};
@@ -24,6 +26,9 @@ const TIME_NAMES: [&str; 14] = [
 ];
 /// Starts of the cells in the rows that the Simulation Data Inspector puts under the names.
 const METADATA: [&str; 7] = ["Type:", "Unit:", "Interp:", "BlockPath:", "PortIndex:", "Enum:", "Fixdt:"];
+const DATE_NAMES: [&str; 4] = ["date", "day", "datum", "fecha"];
+/// What tools write in place of a number. A spreadsheet's errors, such as `#N/A`, are told by their first sign.
+const NO_NUMBER: [&str; 6] = ["n/a", "na", "null", "none", "err", "error"];
 const ROWS_SAMPLED: usize = 400;
 const MAX_COLUMNS: usize = 100_000;
 
@@ -52,6 +57,8 @@ pub struct Header {
     pub has_rows: bool,
     /// Dates count from this one.
     pub first_date: Option<(i64, f64)>,
+    /// Where the time is one of day: the column with the date, and the one date that it may hold.
+    pub day: Option<(usize, String)>,
     pub notes: Vec<String>,
 }
 
@@ -70,7 +77,19 @@ impl Row {
     }
 
     fn is_metadata(&self) -> bool {
-        self.cells.iter().any(|cell| METADATA.iter().any(|start| cell.starts_with(start)))
+        self.values() == 0 && self.cells.iter().any(|cell| METADATA.iter().any(|start| cell.starts_with(start)))
+    }
+
+    /// Whether a row of text between the heading and these rows cannot be a sample.
+    fn describes(&self, data: &[Row]) -> bool {
+        let mut filled = self.cells.iter().enumerate().filter(|(_, text)| !text.is_empty());
+        let is_above_numbers =
+            |index: usize| data.iter().filter_map(|row| row.cells.get(index)).any(|text| cell::parse(text).is_value());
+        let is_word = |text: &str| !text.starts_with('#') && !NO_NUMBER.contains(&text.to_lowercase().as_str());
+        self.is_metadata()
+            || is_remark(&self.cells[0])
+            || filled.clone().all(|(_, text)| text == "-" || text.starts_with(['[', '(']))
+            || filled.any(|(index, text)| is_word(text) && is_above_numbers(index))
     }
 }
 
@@ -78,18 +97,31 @@ pub fn records(text: &[u8], separator: u8) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text)
 }
 
+pub fn is_remark(first_cell: &str) -> bool {
+    first_cell.starts_with("# ") || first_cell == "#"
+}
+
+/// Without the blanks around it. Quotes that follow a blank were not taken for quotes yet.
+fn bare(cell: &str) -> &str {
+    let text = cell.trim();
+    let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+    quoted.filter(|_| !cell.starts_with('"')).map_or(text, str::trim)
+}
+
 /// Blanks only align columns, so a run of them is one separator.
-pub fn cells(record: &csv::ByteRecord, separator: u8) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
-    record
-        .iter()
-        .filter(move |cell| separator != b' ' || !cell.is_empty())
-        .map(|cell| String::from_utf8_lossy(cell.trim_ascii()))
+pub fn cells(record: &csv::ByteRecord, separator: u8) -> impl Iterator<Item = Cow<'_, str>> {
+    record.iter().filter(move |cell| separator != b' ' || !cell.is_empty()).map(|cell| {
+        match String::from_utf8_lossy(cell) {
+            Cow::Borrowed(text) => Cow::Borrowed(bare(text)),
+            Cow::Owned(text) => Cow::Owned(bare(&text).into()),
+        }
+    })
 }
 
 fn rows(text: &[u8], separator: u8) -> Vec<Row> {
     let row = |record: csv::ByteRecord| Row {
         offset: record.position().map_or(0, |position| position.byte() as usize),
-        cells: cells(&record, separator).map(|cell| cell.trim().to_owned()).collect(),
+        cells: cells(&record, separator).map(Cow::into_owned).collect(),
     };
     records(text, separator)
         .byte_records()
@@ -192,6 +224,7 @@ impl Header {
             ..Self::default()
         };
         header.find_time(data, options)?;
+        header.day = data.first().and_then(|row| header.day_in(row));
         header.has_decimal_comma = header.decide_decimal_mark(data)?;
         Ok(header)
     }
@@ -247,6 +280,15 @@ impl Header {
         Ok(())
     }
 
+    fn day_in(&self, row: &Row) -> Option<(usize, String)> {
+        let mut cells = self.columns.iter().zip(&row.cells);
+        cells.find(|(column, text)| {
+            column.is_time && text.contains(':') && matches!(cell::parse(text), Cell::Seconds(_))
+        })?;
+        let index = self.columns.iter().position(|column| DATE_NAMES.contains(&column.name.to_lowercase().as_str()))?;
+        Some((index, row.cells.get(index)?.clone()))
+    }
+
     fn decide_decimal_mark(&self, data: &[Row]) -> Result<bool> {
         let cells = || {
             data.iter()
@@ -290,16 +332,13 @@ fn find_heading(rows: &[Row], options: &Options) -> Option<(Option<usize>, usize
         return (first_numbers < rows.len()).then_some((None, first_numbers));
     };
     // Units and other remarks come before the first number. A table of text alone has none.
-    let is_sample = |row: &Row| row.values() > 0 && !row.is_metadata();
-    let skipped = rows[heading + 1..]
-        .iter()
-        .take(8)
-        .position(is_sample)
-        .filter(|_| by_time.is_some() || first_numbers < rows.len());
-    Some((
-        Some(heading),
-        heading + 1 + skipped.unwrap_or_else(|| rows[heading + 1..].iter().take_while(|row| row.is_metadata()).count()),
-    ))
+    let below = &rows[heading + 1..];
+    let numbers = below.iter().take(8).position(|row| row.values() > 0);
+    let skipped = match numbers.filter(|_| by_time.is_some() || first_numbers < rows.len()) {
+        Some(numbers) => below[..numbers].iter().take_while(|row| row.describes(&below[numbers..])).count(),
+        None => below.iter().take_while(|row| row.is_metadata()).count(),
+    };
+    Some((Some(heading), heading + 1 + skipped))
 }
 
 fn column(index: usize, heading: &str, below: &[Row], data: &[Row]) -> Column {
@@ -310,15 +349,18 @@ fn column(index: usize, heading: &str, below: &[Row], data: &[Row]) -> Column {
         Some(unit.trim().trim_matches(['[', ']', '(', ')']).to_owned()).filter(|unit| !unit.is_empty() && unit != "-")
     };
     let cells = || data.iter().filter_map(|row| row.cells.get(index)).filter(|text| !text.is_empty());
+    // `true` and `NaN` are numbers, unless they are few among other words.
+    let is_word = |text: &&String| text.starts_with(char::is_alphabetic);
     let looks_numeric = |text: &String| {
         cell::parse(text).is_value() || text.trim_start_matches(['-', '+']).starts_with(|c: char| c.is_ascii_digit())
     };
+    let (numeric, others): (Vec<_>, Vec<_>) = cells().partition(|text| looks_numeric(text));
     Column {
         heading: heading.into(),
         name: name.split_whitespace().collect::<Vec<_>>().join(" "),
         unit: unit.map(String::from).or_else(|| below.iter().find_map(unit_in)),
         is_time: false,
-        is_text: cells().next().is_some() && !cells().any(looks_numeric),
+        is_text: numeric.len() < others.len() && numeric.iter().all(is_word),
         seconds_per_unit: 1.0,
     }
 }

@@ -5,6 +5,7 @@ mod growing;
 mod header;
 mod known;
 mod piece;
+mod quotes;
 mod rows;
 
 use std::fs::File;

@@ -6,8 +6,9 @@ use apolom_diag::Diagnostic;
 use apolom_trace::{Block, Labels, MISSING, Reading, is_missing};
 
 use super::cell::{self, Cell, in_seconds};
-use super::header::{Column, Header, cells, records};
+use super::header::{Column, Header, cells, is_remark, records};
 use super::known::KnownLabels;
+use super::quotes;
 
 /// A problem, and how many lines into its piece it is.
 pub type Fault = (u64, Diagnostic);
@@ -73,11 +74,12 @@ impl Parser {
             while reader.read_byte_record(&mut record).unwrap_or(false) {
                 let start = at + record.position().map_or(0, |position| position.byte() as usize);
                 let line = || lines_in(&text[..text.len() - text[start..].trim_ascii_start().len()]);
-                if self.any_row(&record, &mut row, known).map_err(|problem| (line(), problem))? {
+                let end = at + reader.position().byte() as usize;
+                let checked = quotes::check(&self.header, &record, &text[start..end], end == text.len());
+                if checked.and_then(|()| self.any_row(&record, &mut row, known)).map_err(|problem| (line(), problem))? {
                     piece.block.has_gaps |= self.columns.iter().any(|&column| is_missing(row[column]));
                     self.push(&row, &mut piece.block);
                 }
-                let end = at + reader.position().byte() as usize;
                 let next = text.len() - text[end..].trim_ascii_start().len();
                 if text[..next].ends_with(b"\n") && self.plain_row(&text[next..], &mut row, known).is_some() {
                     (piece.lines, at) = (piece.lines + lines_in(&text[at..next]), next);
@@ -130,8 +132,7 @@ impl Parser {
     fn any_row(&self, record: &csv::ByteRecord, row: &mut [f64], known: &mut KnownLabels) -> Result<bool, Diagnostic> {
         let header = &*self.header;
         let cells: Vec<_> = cells(record, header.separator).collect();
-        let is_remark = cells.first().is_some_and(|cell| cell.starts_with("# ") || cell == "#");
-        if is_remark || cells.iter().all(|cell| cell.is_empty()) {
+        if cells.first().is_some_and(|cell| is_remark(cell)) || cells.iter().all(|cell| cell.is_empty()) {
             return Ok(false);
         }
         if cells.iter().eq(&header.heading) {
@@ -146,6 +147,14 @@ impl Parser {
                 apolom_diag::plural(cells.len(), "cell")
             ))
             .help("the log may be cut short, or hold totals, remarks or unquoted decimal commas"));
+        }
+        if let Some((index, day)) = &header.day
+            && let Some(other) = cells.get(*index).filter(|cell| !cell.is_empty() && *cell != day)
+        {
+            return Err(Diagnostic::error(format!(
+                "the date changes from `{day}` to `{other}`, and the time column has none"
+            ))
+            .help("put both in one column, as 2024-05-31 12:00:00"));
         }
         for index in (0..row.len()).filter(|&index| self.plain[index] != Plain::Unread) {
             row[index] = self.value(index, cells.get(index).map_or("", |cell| cell), known)?;
@@ -168,6 +177,12 @@ impl Parser {
         };
         Ok(match cell::parse(text) {
             Cell::Empty => MISSING,
+            Cell::Number(value) if value.is_nan() => value,
+            _ if column.is_text && text.contains(char::REPLACEMENT_CHARACTER) => {
+                return Err(
+                    problem("is not UTF-8 text").help("save the log with the encoding UTF-8; in Excel, as CSV UTF-8")
+                );
+            }
             _ if column.is_text => {
                 let code = self.labels.code(text).ok_or_else(|| problem("is one of over a million labels"))?;
                 known.insert(text, code);
