@@ -45,6 +45,14 @@ fn tolerances_grids_and_what_is_always_a_difference() {
         ("x: 1 1", "y: 1 1", "", "missing"),
         ("x: on off", "x: on off", "", "same"),
         ("x: idle run", "x: run idle", "--abs 9", "differs"),
+        ("x: a b c c a a c", "x: a b c c a c c", "--time-tol 1", "same"),
+        ("x: a b c c a a c", "x: a b c c a b c", "--time-tol 1", "differs"),
+        (
+            "time: 1.7e9 1700000000.001 1700000000.002; x: 0 1 0",
+            "time: 1.7e9 1700000000.001 1700000000.002; x: 0 0 1",
+            "",
+            "differs",
+        ),
     ] {
         assert_eq!(compare(baseline, run, flags)["status"], expected, "{baseline} against {run} {flags}");
     }
@@ -63,4 +71,17 @@ fn the_first_and_the_worst_divergence_are_reported() {
 fn one_sample_in_a_long_run_is_found() {
     let found = compare("x: 0*20000", "x: 0*12345 1 0*7654", "--time-tol 5000");
     assert_eq!((&found["first"]["time"], &found["outside"]), (&12345.0.into(), &1.into()));
+}
+
+#[test]
+fn logs_without_samples_neither_pass_nor_become_the_baseline() {
+    let scratch = Scratch::new();
+    scratch.write("apolom.toml", "[[case]]\nname = 'a'\nlogs = 'l.csv'\nbaseline = 'golden'");
+    scratch.write("l.csv", "time,x\n0,1\n").apolom("run --update-baseline").exits(0);
+    for empty in ["time,x\n", "time,x\n0,\n1,\n"] {
+        for line in ["compare l.csv l.csv", "run --update-baseline"] {
+            assert!(scratch.write("l.csv", empty).refusal(line).contains("no signal has a sample"));
+        }
+    }
+    assert_eq!(scratch.text("golden/l.csv"), "time,x\n0,1\n");
 }

@@ -16,7 +16,7 @@ pub use align::{Aligner, MustMerge, Rows};
 pub use catalog::{Catalog, Signal};
 pub use envelope::{Bucket, Envelope};
 pub use labels::Labels;
-pub use precision::{Precision, tolerance};
+pub use precision::{Precision, drift, tolerance};
 pub use statistics::Statistics;
 pub use stream::{Block, Growth, MISSING, Progress, Reading, Stream, Table, TableInfo, is_missing, open};
 pub use summary::Summary;

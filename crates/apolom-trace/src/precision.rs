@@ -41,6 +41,13 @@ impl Precision {
     }
 }
 
+/// How far a stamp that is a sum of steps may be from the `time` that was meant, if they drift by `share` of it.
+/// The cap keeps that far below a step also where stamps count from 1970.
+pub fn drift(time: f64, share: f64) -> f64 {
+    const MOST_SECONDS: f64 = 1e-6;
+    tolerance(time.abs(), false, 0.0, 0.0).max((time.abs() * share).min(MOST_SECONDS))
+}
+
 /// For stamps of about this `size` that lie `steps` additions apart. `most_drift` caps what those additions may explain.
 #[inline]
 pub fn tolerance(size: f64, is_single: bool, steps: f64, most_drift: f64) -> f64 {

@@ -3,11 +3,11 @@
 //! A sample must lie within the values that the other signal takes around its time, widened by the tolerances. That
 //! is asked both ways, so that neither a new spike nor a lost one goes unseen.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use apolom_diag::Result;
 
-use crate::{Block, Progress, Stream, is_missing, tolerance};
+use crate::{Block, Progress, Stream, drift, is_missing};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tube {
@@ -17,6 +17,8 @@ pub struct Tube {
     pub seconds: f64,
     /// Whether between samples a signal is a straight line, and not its last value. If unknown, either will do.
     pub is_linear: Option<bool>,
+    /// The values are labels, and nothing lies between two of them.
+    pub is_text: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +48,8 @@ struct Extremes {
     least: VecDeque<(u64, f64)>,
     greatest: VecDeque<(u64, f64)>,
     nan: Option<u64>,
+    /// For text: the last row of each label so far.
+    labels: HashMap<u64, u64>,
 }
 
 /// One signal, with the rows that are still needed. Rows are counted from the start of the log.
@@ -73,7 +77,7 @@ fn distance([a, b]: &[f64; 2]) -> f64 {
 }
 
 fn rounding(time: f64) -> f64 {
-    tolerance(time.abs(), false, 0.0, 0.0).max(time.abs() * 1e-12)
+    drift(time, 1e-12)
 }
 
 impl Side {
@@ -115,7 +119,8 @@ impl Side {
         self.values[(row - self.dropped) as usize * self.width + element]
     }
 
-    fn slide(&mut self, from: f64, to: f64) -> Result<()> {
+    fn slide(&mut self, time: f64, tube: &Tube) -> Result<()> {
+        let (from, to) = (time - tube.seconds, time + tube.seconds);
         while self.time(self.window.end)?.is_some_and(|time| time <= to + rounding(to)) {
             let row = self.window.end;
             for element in 0..self.width {
@@ -123,6 +128,9 @@ impl Side {
                 if value.is_nan() {
                     extremes.nan = Some(row);
                     continue;
+                }
+                if tube.is_text {
+                    extremes.labels.insert(value.to_bits(), row);
                 }
                 while extremes.least.pop_back_if(|own| own.1 >= value).is_some() {}
                 while extremes.greatest.pop_back_if(|own| own.1 <= value).is_some() {}
@@ -176,6 +184,10 @@ impl Side {
         Some(match value.is_nan() {
             true => all.clone().find(|own| own.is_nan()).unwrap_or(least),
             false if least.is_nan() => least,
+            false if tube.is_text => {
+                let is_inside = extremes.labels.get(&value.to_bits()).is_some_and(|&row| row >= self.window.start);
+                if is_inside || edges.contains(&Some(value)) { value } else { least }
+            }
             false => value.clamp(least, greatest),
         })
     }
@@ -197,6 +209,11 @@ impl Findings {
 }
 
 impl Tube {
+    /// Whether a run that covers the times `run` leaves out some of those of the baseline.
+    pub fn falls_short(&self, baseline: (f64, f64), run: (f64, f64)) -> bool {
+        (run.0 - baseline.0).max(baseline.1 - run.1) > self.seconds + rounding(baseline.1)
+    }
+
     /// Compares two streams of `width` columns, over the time that both cover. A signal lasts until its last sample,
     /// or until its entry in `ends`.
     pub fn compare(&self, streams: [Box<dyn Stream>; 2], width: usize, ends: [Option<f64>; 2]) -> Result<Findings> {
@@ -206,7 +223,7 @@ impl Tube {
             let heads = [baseline.time(baseline.next)?, run.time(run.next)?];
             let Some(time) = heads.into_iter().flatten().reduce(f64::min) else { break };
             let is_due = heads.map(|head| head.is_some_and(|head| head <= time + rounding(time)));
-            sides.iter_mut().try_for_each(|side| side.slide(time - self.seconds, time + self.seconds))?;
+            sides.iter_mut().try_for_each(|side| side.slide(time, self))?;
             let lasts = |side: usize| {
                 heads[side].is_some()
                     || ends[side]

@@ -80,6 +80,7 @@ impl Tolerances {
             relative: pick(|own| own.relative),
             seconds: layers.iter().find_map(|own| own.time).unwrap_or(0.0),
             is_linear: if signal.is_text { Some(false) } else { chosen },
+            is_text: signal.is_text,
         }
     }
 }
@@ -115,6 +116,12 @@ pub fn run(request: &Request) -> Result<Comparison> {
     let signals = if chosen.is_empty() { baseline.catalog.signals() } else { &chosen };
     let compare = |signal| compare_signal(signal, [&baseline, &run], tolerances.tube(signal));
     let mut compared = signals.par_iter().map(compare).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+    if compared.iter().all(|own| own.compared == 0 && own.status == Agreement::Same) {
+        return Diagnostic::error("no signal has a sample to compare")
+            .in_file(&baseline.logs[0].file)
+            .help("an empty log proves nothing; check that the simulation ran")
+            .into();
+    }
     let mut plotted: Vec<_> = compared.iter_mut().zip(signals).filter(|(own, _)| own.compared > 0).collect();
     plotted.sort_by_key(|(own, _)| own.status == Agreement::Same);
     for (own, signal) in plotted.into_iter().take(request.plot_bytes / BYTES_PER_SIGNAL) {
@@ -233,7 +240,7 @@ fn compare_signal(signal: &Signal, logs: [&RunLogs; 2], tube: Tube) -> Result<Co
     let reason = match spans {
         [Some(_), None] => Some("the run has no samples of it".to_owned()),
         [None, Some(_)] => Some("the baseline has no samples of it".to_owned()),
-        [Some(old), Some(new)] if (new.0 - old.0).max(old.1 - new.1) > tube.seconds + old.1.abs() * 1e-12 => {
+        [Some(old), Some(new)] if tube.falls_short(old, new) => {
             Some(format!("the run covers {} s to {} s, and the baseline {} s to {} s", new.0, new.1, old.0, old.1))
         }
         _ => None,

@@ -60,7 +60,7 @@ impl Waiver {
 
     /// A little wider than written, since stamps are sums of steps.
     fn window(&self) -> std::ops::RangeInclusive<f64> {
-        let widened = |time: f64, sign: f64| time + sign * time.abs() * 1e-9;
+        let widened = |time: f64, sign: f64| time + sign * apolom_trace::drift(time, 1e-9);
         self.from.map_or(f64::MIN, |from| widened(from, -1.0))..=self.to.map_or(f64::MAX, |to| widened(to, 1.0))
     }
 

@@ -27,6 +27,9 @@ pub fn compare(baseline: &Path, run: &Sources, tolerances: &Tolerances, plot_byt
 
 /// Only logs that an earlier record lists are removed, so a slip in the path costs the user no file.
 pub fn update(baseline: &Path, run: &Sources) -> Result<()> {
+    // Logs that cannot be compared even with themselves must not replace a good baseline.
+    let (tolerances, signals) = <_>::default();
+    compare::run(&compare::Request { baseline: run.clone(), run: run.clone(), tolerances, signals, plot_bytes: 0 })?;
     let found = run.find()?;
     let earlier = record::read(baseline)?.map(|earlier| earlier.logs).unwrap_or_default();
     create_folder(baseline)?;
