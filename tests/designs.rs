@@ -110,6 +110,7 @@ fn plantuml_text_that_may_demand_something_is_never_passed_over() {
     for ((spec, diagram), line) in [
         (machine, "b : Entry: y = 1"),
         (machine, "b : en: light()"),
+        (machine, "b --> a : <<2>> [else]"),
         (machine, "b : lamp lit\\nentry / light()"),
         (machine, "b : **entry** / light()"),
         (machine, "b : [x > 1] / y = 3"),
@@ -132,7 +133,7 @@ fn plantuml_labels_may_have_else_semicolons_and_line_breaks() {
     let scratch = Scratch::new();
     scratch.write("s.trio", "machine m from \"d.puml\" { state: s }").write(
         "d.puml",
-        "[*] --> a\na --> a : [else] / y = 0\na --> b : go\\n[x > 0 and\\nx < 9]\\n/ y = 1;\\nz = 2;\nb --> a\n",
+        "[*] --> a\na --> a : [else] / y = 0\na --> b : go\\n[x > 0 and\\nx < 9]\\n/ y = 1;\\nz = max([1; 2]);\nb --> a\n",
     );
     for (columns, code) in [
         ("s: a b a a; y: 0 1 5 0; z: 0 2 0 0", 0),
@@ -148,10 +149,17 @@ fn plantuml_labels_may_have_else_semicolons_and_line_breaks() {
 }
 
 #[test]
-fn a_deadline_with_no_event_before_it_is_warned_of() {
-    let run =
-        Scratch::new().write("s.trio", "scenario s { events: e  \"a\" within 1s }").apolom("lint s.trio").exits(0);
-    assert!(run.err.contains("counts from the log's first row"), "{}", run.err);
+fn a_deadline_that_could_never_be_missed_is_refused() {
+    let scratch = Scratch::new();
+    for steps in [r#""a" within 1s "b""#, r#"alt { "b" } else { "a" within 1s }"#] {
+        scratch.write("s.trio", format!("scenario s {{ events: e  {steps} }}"));
+        assert!(scratch.refusal("lint s.trio").contains("no event comes before `a` within 1 s"));
+    }
+    assert_eq!(
+        judge(r#"scenario s { events: e  loop { "a" within 1s } }"#, "time: 0 5; e: a a", "")["verdict"],
+        "fail"
+    );
+    assert_eq!(judge("scenario s { x > 0 within 1s }", "time: 0 5; x: 0 1", "")["verdict"], "fail");
 }
 
 #[test]

@@ -142,6 +142,9 @@ impl<'a> Lowerer<'a> {
     fn signal(&mut self, name: &str, place: &Place) -> Lowered<Value> {
         let info = match self.signals.signal(name) {
             Ok(info) => info,
+            Err(problem) if matches!(name, "t" | "time" | "Time") => {
+                return self.fail(place, problem.help("for the time, write `Clock()`"));
+            }
             Err(problem) => {
                 let own = self
                     .definitions

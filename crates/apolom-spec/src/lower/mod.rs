@@ -206,7 +206,8 @@ impl<'a> Lowerer<'a> {
             [path] => _ = self.settings.insert(path.clone(), value),
             [] => self.problems.push(
                 Diagnostic::error(format!("cannot set `{name}`: the spec has no such constant"))
-                    .suggest(name, paths.iter().map(String::as_str)),
+                    .suggest(name, paths.iter().map(String::as_str))
+                    .help("a variable of the model goes under `variables` in apolom.toml"),
             ),
             [first, ..] => self.problems.push(
                 Diagnostic::error(format!("several constants are called `{name}`")).help(format!("write `{first}`")),

@@ -7,7 +7,7 @@ use apolom_diag::Diagnostic;
 use super::value::Value;
 use super::{Lowered, Lowerer, Reported};
 use crate::rewrite::Memo;
-use crate::syntax::{self, Expr, Item, ItemKind, Unit};
+use crate::syntax::{self, Expr, ExprKind, Item, ItemKind, Unit};
 use crate::{Bound, Graph, Id, Match, Node, Reach, Requirement, Rule, Spurious, Way, Window};
 
 impl<'a> Lowerer<'a> {
@@ -78,6 +78,14 @@ impl<'a> Lowerer<'a> {
             let all =
                 requirement.constraints.iter().fold(requirement.main.node, |all, rule| self.graph.and(all, rule.node));
             requirement.margin = Some((all, self.graph.robustness(all, &mut Memo::new())));
+        }
+        if let Some(main) = unit.and_then(|unit| unit.main.as_ref())
+            && let ExprKind::Call(name, arguments) = &main.expr.kind
+            && name.text.eq_ignore_ascii_case("Always")
+            && let [Expr { kind: ExprKind::Infix("->", _), .. }] = arguments[..]
+        {
+            let problem = Diagnostic::warning("inside Always, a trigger that never comes is not reported as vacuous");
+            self.problems.push(name.place.mark(problem.help("leave it out: a requirement is judged at every instant")));
         }
         if let Some(unit) = unit.filter(|unit| unit.is_successive || unit.spurious != Spurious::Ignore) {
             self.pair_triggers(unit, implication, &mut requirement)?;

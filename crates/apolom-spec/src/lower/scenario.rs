@@ -94,6 +94,15 @@ impl Paths<'_> {
     }
 }
 
+/// An edge with a deadline that can be taken as the very first, and never later.
+fn deadline_that_only_opens(automaton: &Automaton) -> Option<&Edge> {
+    let (opening, later) = automaton.edges.split_at(automaton.states[0].edges.len());
+    let comes_again =
+        |edge: &Edge| later.iter().any(|own| (own.condition, own.deadline) == (edge.condition, edge.deadline));
+    let is_reopened = automaton.edges.iter().any(|edge| edge.to == 0);
+    opening.iter().find(|edge| edge.deadline.is_some() && !is_reopened && !comes_again(edge))
+}
+
 fn too_large() -> Diagnostic {
     Diagnostic::error(format!("written out, the scenario is over the limit of {MAX_STATES} states"))
         .help("lower the bounds of its loops, or leave them open")
@@ -245,12 +254,13 @@ impl<'a> Lowerer<'a> {
             let is_known = self.graph.reduce(&texts, &Graph::or);
             paths.events.push((String::new(), self.graph.not(is_known)));
         }
-        if let Some(Step::Event(_, Some(deadline))) = scenario.steps.first() {
-            let problem =
-                Diagnostic::warning("no event comes before this one, so its deadline counts from the log's first row");
-            self.problems.push(deadline.place.mark(problem.help("begin with the event that starts the clock")));
-        }
         let automaton = paths.determinise(end).or_else(|problem| self.fail(place, problem))?;
+        if let Some(edge) = deadline_that_only_opens(&automaton).filter(|_| input.is_some()) {
+            let problem =
+                Diagnostic::error(format!("no event comes before {}, so that deadline counts from nothing", edge.text));
+            return self
+                .fail(place, problem.help("begin with the event that starts the clock, or make this a `fragment`"));
+        }
         let moves =
             self.graph.automaton(automaton.clone(), &paths.events.iter().map(|event| event.1).collect::<Vec<_>>());
         let node = self.graph.against(Comparison::Less, moves, automaton.encode(Move::Overdue, 0));

@@ -84,6 +84,10 @@ impl Lowerer<'_> {
                         .help("only Dist, Lasting and Exists look both ways"),
                 );
             }
+            Some(1.0..) if !in_seconds && argument.place.text().ends_with(".0") => {
+                let problem = Diagnostic::warning("a bare distance counts instants, also with a decimal point");
+                self.problems.push(argument.place.mark(problem.help("for a time, add `s`")));
+            }
             None if is_one_way => {
                 let (zero, unknown) = (self.graph.number(0.0), self.graph.number(UNKNOWN));
                 let is_valid = self.graph.add(Node::Compare(Comparison::LessOrEqual, zero, value));
@@ -222,6 +226,12 @@ impl Lowerer<'_> {
                     ("Always", []) => Window { from: Bound::RunStart, to: Bound::RunEnd },
                     _ => return Ok(None),
                 };
+                if let ([distance], true) = (rest, window.is_always_empty()) {
+                    let problem = Diagnostic::warning(format!("with a negative distance, {name} is always true"));
+                    self.problems.push(
+                        distance.place.mark(problem.help("Lasts looks ahead and Lasted back, by a positive one")),
+                    );
+                }
                 return Ok(Some(self.graph.lasting(a, window).into()));
             }
         };

@@ -4,7 +4,7 @@ use apolom_diag::Diagnostic;
 
 use super::{Lowered, Lowerer};
 use crate::syntax::Place;
-use crate::{Graph, Id};
+use crate::{Binary, Graph, Id, Node, Unary};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Flavour {
@@ -110,9 +110,19 @@ impl Lowerer<'_> {
                 Diagnostic::error("text is no condition")
                     .help("compare it with `==`; names with blanks go in `backticks`"),
             ),
-            _ => Ok(argument
-                .value
-                .map(|node| if self.graph.is_condition(node) { node } else { self.graph.is_not_zero(node) })),
+            _ => {
+                if let Node::Binary(Binary::Subtract | Binary::Divide, ..) | Node::Unary(Unary::Abs, _) =
+                    self.graph.node(argument.value.nodes[0])
+                {
+                    let problem =
+                        Diagnostic::warning("this is a number, so as a condition it means that it is not zero");
+                    self.problems
+                        .push(argument.place.mark(problem.help("compare it, or look for a misplaced bracket")));
+                }
+                Ok(argument
+                    .value
+                    .map(|node| if self.graph.is_condition(node) { node } else { self.graph.is_not_zero(node) }))
+            }
         }
     }
 

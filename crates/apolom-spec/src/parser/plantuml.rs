@@ -119,6 +119,15 @@ fn ends(text: &str) -> Option<[&str; 2]> {
     (is_name(left) && is_name(right)).then_some(if is_reversed { [right, left] } else { [left, right] })
 }
 
+/// In UML, a semicolon may stand between effects, and after the last.
+fn effects_in_label(parser: &mut Parser) -> Parsed<Vec<(Expr, Expr)>> {
+    let mut effects = parser.effects()?;
+    while parser.eat(";") && parser.peek(0).kind != Kind::End {
+        effects.extend(parser.effects()?);
+    }
+    Ok(effects)
+}
+
 impl<'a> Diagram<'a> {
     fn place(&self, text: &str) -> Place {
         let start = text.as_ptr().addr() - self.source.text().as_ptr().addr();
@@ -163,7 +172,10 @@ impl<'a> Diagram<'a> {
         });
         let (head, effects) = slash.map_or((label, None), |at| (&label[..at], Some(&label[at + 1..])));
         let (event, mut guard) = head.split_at(head.find('[').unwrap_or(head.len()));
-        if priority == Priority::Usual && without_blanks(guard).eq_ignore_ascii_case("[else]") {
+        if without_blanks(guard).eq_ignore_ascii_case("[else]") {
+            if priority != Priority::Usual {
+                return self.refuse(line, "`[else]` yields to every other transition, so it takes no priority");
+            }
             (priority, guard) = (Priority::Last, "");
         }
         let guards = [event, guard]
@@ -171,9 +183,8 @@ impl<'a> Diagram<'a> {
             .filter(|own| !without_blanks(own).is_empty())
             .map(|own| self.parse(own, |parser| parser.expression()))
             .collect::<Parsed<_>>()?;
-        let lists = effects.into_iter().flat_map(|own| own.split(';')).filter(|own| !without_blanks(own).is_empty());
-        let lists = lists.map(|own| self.parse(own, |parser| parser.effects())).collect::<Parsed<Vec<_>>>()?;
-        let (effects, is_final) = (lists.into_iter().flatten().collect(), to == PSEUDO_STATE);
+        let effects = effects.map(|own| self.parse(own, effects_in_label)).transpose()?.unwrap_or_default();
+        let is_final = to == PSEUDO_STATE;
         let place = self.place(line[..line.len() - slash.map_or(0, |at| label.len() - at)].trim_end());
         Ok(Transition { from: self.name(from), to: self.name(to), is_final, priority, guards, effects, place })
     }
