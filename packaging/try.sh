@@ -12,7 +12,8 @@ tar -xzf "$("$repository/packaging/archive.sh" .)"
 python3 -m venv wheel
 wheel/bin/pip wheel --quiet "$repository"
 wheel/bin/pip install --quiet ./apolom-*.whl
-cargo install --locked --git "file://$repository" apolom-cli --root git
+# From nothing, so that only what is committed counts.
+CARGO_TARGET_DIR=$work/target cargo install --locked --git "file://$repository" apolom-cli --root git
 
 for way in apolom wheel git; do
   mkdir "try-$way"

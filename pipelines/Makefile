@@ -1,12 +1,11 @@
-# Instruments, simulates and checks one model, and redoes only what is out of date.
+# Instruments, simulates and checks one model. It simulates only when the logs are out of date.
 MODEL ?= boiler.zcos
 COPY = $(basename $(MODEL))_instrumented$(suffix $(MODEL))
 
-# A report of a failed check must not look up to date.
-.DELETE_ON_ERROR:
-
-report.xml: spec.trio logs.stamp
-	apolom check spec.trio logs --junit $@
+# Checking is quick, and a spec may import others, so it is done every time. The report stays when it fails.
+.PHONY: check
+check: logs.stamp
+	apolom check spec.trio logs --junit report.xml
 
 logs.stamp: $(COPY)
 	apolom simulate $< --out logs

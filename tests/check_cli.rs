@@ -130,3 +130,37 @@ fn imports_and_modules_scope_their_names() {
     let report = scratch.apolom("check s.trio l.csv --format json").exits(1).json();
     assert_eq!([0, 1].map(|index| &report["requirements"][index]["verdict"]), ["pass", "fail"]);
 }
+
+#[test]
+fn every_spec_on_the_command_line_is_judged() {
+    let scratch = Scratch::new();
+    scratch.write("a.trio", "requirement a: x < 9").write("b.trio", "requirement b: x < 1").write("l.csv", "x\n5\n");
+    scratch.apolom("check a.trio b.trio l.csv").exits(1);
+    assert!(scratch.refusal("check a.trio b.trio").contains("no log"));
+}
+
+#[test]
+fn a_run_that_would_judge_nothing_is_refused() {
+    let scratch = Scratch::new();
+    scratch.write("s.trio", "requirement a: x < 9\nrequirement b: x < 1").write("l.csv", "x\n5\n").write(
+        "apolom.toml",
+        "specs = 's.trio'\n[[case]]\nname = 'one'\nlogs = 'l.csv'\n[[case]]\nname = 'two'\nlogs = 'l.csv'\nrequirements = ['b']",
+    );
+    assert!(scratch.refusal("run --case one --only b").contains("none of the chosen"));
+}
+
+#[test]
+fn rules_that_can_hardly_fail_are_warned_of() {
+    let scratch = Scratch::new();
+    for (rule, warning) in [
+        ("Lasted(y > 100, -5s)", "always true"),
+        ("Lasts(y > 100, -1)", "always true"),
+        ("abs(y - 5 < 0.1)", "misplaced bracket"),
+        ("y - 5", "not zero"),
+        ("Lasts(y < 1, 5.0)", "counts instants"),
+        ("Always(y > 1 -> z > 1)", "vacuous"),
+    ] {
+        let said = scratch.write("s.trio", format!("requirement r: {rule}")).apolom("lint s.trio").exits(0).err;
+        assert!(said.contains(warning), "{rule}: {said}");
+    }
+}

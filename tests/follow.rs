@@ -124,3 +124,14 @@ fn fail_fast_stops_a_real_simulation() {
     );
     assert!(scratch.refusal("check spec.trio build/cases/chaotic").contains("partial"));
 }
+
+#[test]
+fn a_violation_is_not_forgotten_when_the_log_is_rewritten() {
+    let scratch = Scratch::new();
+    scratch.write("s.trio", "requirement low: v < 2").write("l.csv", "time,v\n0,1\n1,3\n");
+    let mut child = start(&scratch, "check s.trio l.csv --follow --idle-timeout 3");
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    assert!(lines.next().unwrap().unwrap().starts_with("violated"));
+    scratch.write("l.csv", "time,v\n0,1\n");
+    assert_eq!(child.wait().unwrap().code(), Some(2));
+}

@@ -76,8 +76,9 @@ fn the_makefile_redoes_what_is_out_of_date() {
     let make = |script| Run::of(&mut shell(&scratch, script));
     make("make").exits(0);
     assert!(scratch.text("report.xml").contains("<testcase"));
-    make("make --question").exits(0);
-    assert!(!make("make --dry-run --what-if spec.trio").exits(0).out.contains("simulate"));
+    scratch.write("spec.trio", "requirement never: level < level");
+    assert!(!make("make").exits(2).out.contains("simulate"));
+    assert!(scratch.text("report.xml").contains("<failure"));
     assert!(make("make --dry-run --what-if mapping.toml").exits(0).out.starts_with("instrument"));
 }
 

@@ -63,3 +63,27 @@ fn a_closed_pipe_keeps_the_verdict_and_the_reports() {
     assert_eq!(Run::of(command.stdout(Stdio::from(writer))).exits(1).err, "");
     assert!(scratch.text("r.xml").contains("<failure"));
 }
+
+#[test]
+fn a_slip_in_the_name_of_an_output_costs_no_file() {
+    let scratch = Scratch::with_example("boiler");
+    scratch.write("s.trio", "requirement r: x < 1").write("good.csv", "x\n0\n");
+    scratch.write("bad.csv", "x\n5\n").write("bad.txt", "x\n5\n").write("other.xcos", "<XcosDiagram/>");
+    scratch.apolom("instrument boiler.slx --map mapping.toml -o copy.slx").exits(0);
+    Run::of(&mut scratch.command("mkfifo", &["pipe"])).exits(0);
+    scratch.write("other.slx", "a design");
+    let reports = ["check s.trio good.csv --junit", "draw boiler.mdl -o", "diff boiler.mdl boiler.mdl --json"];
+    let others = ["strip copy.slx -o", "instrument boiler.mdl --map mapping.toml --depfile"];
+    for (line, victim) in reports
+        .into_iter()
+        .flat_map(|line| {
+            ["other.slx", "other.xcos", "bad.csv", "bad.txt", "copy.slx.manifest.json"].map(|own| (line, own))
+        })
+        .chain(others.map(|line| (line, "other.slx")))
+    {
+        let before = scratch.read(victim);
+        assert!(scratch.refusal(&format!("{line} {victim}")).contains(victim), "{line}");
+        assert_eq!(scratch.read(victim), before, "{line} {victim}");
+    }
+    assert!(scratch.refusal("check s.trio good.csv --json pipe").contains("device or a pipe"));
+}

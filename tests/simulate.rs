@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::support::{Scratch, column, scilab};
+use crate::support::{Scratch, column, scilab, shared};
 
 fn instrumented_lorenz() -> Option<Scratch> {
     let scratch = scilab().map(|_| Scratch::with_example("lorenz"))?;
@@ -70,7 +70,7 @@ fn recorded_runs_check_without_a_simulator_until_they_are_touched() {
 fn the_simulators_own_error_is_reported_and_its_logs_refused() {
     let Some(scratch) = instrumented_lorenz() else { return };
     scratch.set_param("copy.zcos", "X/Slope", "gain", "no_such_thing");
-    assert!(scratch.apolom("simulate copy.zcos --out logs").exits(0).err.contains("cannot evaluate `no_such_thing"));
+    assert!(scratch.apolom("simulate copy.zcos --out logs").exits(0).err.contains("parameters `no_such_thing"));
     assert!(scratch.apolom("simulate copy.zcos --out logs --set rho=3").exits(4).err.contains("no_such_thing"));
     assert!(scratch.refusal("check spec.trio logs").contains("simulation failed"));
 }
@@ -159,4 +159,18 @@ fn a_sampling_clock_fills_a_sparse_log_and_verify_sees_what_changes_results() {
     scratch.apolom("simulate c.zcos --out logs").exits(0);
     assert_eq!(scratch.apolom("check s.trio logs").exits(0).err, "");
     assert!(scratch.apolom("verify m.zcos c.zcos --simulate").exits(1).out.contains("differs"));
+}
+
+#[test]
+fn plain_xml_runs_under_an_accent_and_says_what_its_logs_cannot_show() {
+    let (Some(_), Some(model)) = (scilab(), shared("corpus/xcos/xcos_on_cloud/3432_Ex9_8_model.xcos")) else { return };
+    let scratch = Scratch::new();
+    scratch.write("é/modèle.xcos", std::fs::read(model).unwrap());
+    scratch.write("é/apolom.toml", "model = 'modèle.xcos'\nspecs = 's.trio'\nstop_time = 30");
+    scratch.write("é/mapping.toml", "[signals]\nstep = 'STEP_FUNCTION'");
+    let said = scratch.write("é/s.trio", "requirement r: Clock() < 5s OR step < 0.5").apolom("run é").exits(0).err;
+    assert!(
+        said.contains("may not have reached the stop time") && said.contains("judged at only 2 instants"),
+        "{said}"
+    );
 }

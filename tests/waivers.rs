@@ -32,6 +32,13 @@ fn a_waiver_holds_only_in_its_case_window_and_time() {
 }
 
 #[test]
+fn a_waiver_names_one_requirement_and_no_module() {
+    let scratch = project("expires = 2999-01-01");
+    scratch.write("s.trio", "module low { requirement r: x < 5 }");
+    assert!(scratch.refusal("run").contains("`low`, which is no requirement"));
+}
+
+#[test]
 fn it_shows_in_every_report_and_fails_once_unused() {
     let scratch = project("expires = 2999-01-01");
     for command in ["run", "check s.trio a.csv --waivers apolom.toml"] {
@@ -53,4 +60,13 @@ fn it_shows_in_every_report_and_fails_once_unused() {
             .contains("waives nothing, which fails the run")
     );
     scratch.apolom("check s.trio a.csv --waivers apolom.toml").exits(1);
+}
+
+#[test]
+fn a_window_stays_narrow_where_time_counts_from_1970() {
+    let scratch = project("expires = 2999-01-01\nfrom = 1700000001\nto = 1700000001.1");
+    for (values, code) in [("0 9 0", 0), ("0 9 9", 1)] {
+        let log = csv(&format!("time: 1700000000 1700000001.1 1700000001.2; x: {values}"));
+        scratch.write("a.csv", log).apolom("run").exits(code);
+    }
 }

@@ -45,6 +45,9 @@ pub struct Diff {
     /// Say which requirements can see each change; may be repeated
     #[arg(long, value_name = "FILE", requires = "map")]
     spec: Vec<PathBuf>,
+    /// Also write the result to this file as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
     /// Also write the result to this file as a page with the changed diagrams
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -87,7 +90,8 @@ impl Diff {
         };
         names.into_iter().for_each(|names| [report.old, report.new] = names);
         let mut outputs = Outputs::sparing([old, new].into_iter().chain(&request.mapping).chain(&request.specs));
-        self.html.iter().try_for_each(|path| outputs.add(path, report.to_html().as_bytes()))?;
+        self.html.iter().try_for_each(|path| outputs.add_report(path, &report.to_html()))?;
+        self.json.iter().try_for_each(|path| outputs.add_report(path, &to_json(&report)))?;
         outputs.commit()?;
         warn(&report.warnings);
         print(&match self.format {
@@ -155,9 +159,9 @@ impl Verify {
 #[command(after_help = "Example:\n  apolom strip cruise_instrumented.slx -o cruise_edited.slx")]
 pub struct Strip {
     copy: PathBuf,
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, alias = "out", value_name = "FILE")]
     output: PathBuf,
-    /// Let the output replace the model that the copy was made from
+    /// Let the output replace another model
     #[arg(long)]
     force: bool,
     #[command(flatten)]

@@ -8,7 +8,7 @@ use std::time::Duration;
 use apolom::jobs::check::{self, Checked, Follower, Judging, Request};
 use apolom::jobs::run_logs::Sources;
 use apolom::jobs::simulate::record::Trust;
-use apolom_diag::Result;
+use apolom_diag::{Diagnostic, Result};
 use apolom_report::check::{CheckReport, Event, Verdict, ViolationKind};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -95,7 +95,7 @@ impl From<Verdict> for Exit {
   apolom check spec.trio logs/
   apolom check spec.trio run.csv --set max_roll=35 --margin --junit report.xml")]
 pub struct Check {
-    /// A .trio file
+    /// A .trio file; more may follow
     spec: PathBuf,
     #[command(flatten)]
     sources: LogArguments,
@@ -111,7 +111,7 @@ pub struct Check {
     #[arg(long)]
     allow_stale: bool,
     /// When the run ended, so that values hold until then
-    #[arg(long, visible_alias = "stop-time", value_name = "SECONDS", value_parser = seconds, conflicts_with = "prefix")]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with = "prefix")]
     end_time: Option<f64>,
     /// Judge only the first N instants, as a prefix
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
@@ -144,8 +144,14 @@ impl Check {
             (true, false) => Trust::Begun,
             (true, true) => Trust::Any,
         };
-        let sources = Sources { trust, ..self.sources.into() };
-        let mut request = Request { specs: vec![self.spec], sources, judging };
+        let (mut sources, mut specs) = (Sources { trust, ..self.sources.into() }, vec![self.spec]);
+        specs.extend(
+            sources.paths.extract_if(.., |path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("trio"))),
+        );
+        if sources.paths.is_empty() {
+            return Diagnostic::error("no log is given").help("write `apolom check SPEC... LOG...`").into();
+        }
+        let mut request = Request { specs, sources, judging };
         self.print.prepare(&mut request.judging);
         let checked = match self.follow {
             true => follow(&request, self.idle_timeout, self.fail_fast, &self.print)?,

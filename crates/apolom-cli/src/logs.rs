@@ -38,7 +38,7 @@ pub struct Logs {
     #[arg(short, long = "signal", value_name = "NAME")]
     signals: Vec<String>,
     /// Write the signals to this .csv or .mat file
-    #[arg(short, long, visible_alias = "export", value_name = "FILE")]
+    #[arg(short, long, alias = "out", visible_alias = "export", value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
     print: Output,

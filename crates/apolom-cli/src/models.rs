@@ -23,7 +23,7 @@ pub struct Instrument {
     #[arg(long, value_name = "FILE")]
     map: PathBuf,
     /// The copy [default: NAME_instrumented.EXT beside the model]
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, alias = "out", value_name = "FILE")]
     output: Option<PathBuf>,
     /// Show what would be added, and write nothing
     #[arg(long, conflicts_with = "check")]

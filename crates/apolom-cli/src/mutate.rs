@@ -57,6 +57,7 @@ pub struct Mutate {
 
 impl Mutate {
     pub fn run(self) -> Result<Exit> {
+        self.print.check_names()?;
         let (project, request) = self.project.open()?;
         let selection = Selection {
             paths: self.paths,

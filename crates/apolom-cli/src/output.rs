@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use apolom::jobs::files::Outputs;
+use apolom::jobs::files::{Outputs, check_report_name};
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_report::html::Html;
@@ -86,6 +86,11 @@ impl ReportOutput {
         judging.spec.with_margins |= self.html.is_some();
     }
 
+    /// For commands that take long, to fail before they begin.
+    pub fn check_names(&self) -> Result<()> {
+        [&self.json, &self.junit, &self.html].into_iter().flatten().try_for_each(|path| check_report_name(path))
+    }
+
     pub fn is_json(&self) -> bool {
         matches!(self.format, ReportFormat::Json)
     }
@@ -100,9 +105,9 @@ impl ReportOutput {
         inputs: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<()> {
         let mut outputs = Outputs::sparing(inputs);
-        self.json.iter().try_for_each(|path| outputs.add(path, to_json(report).as_bytes()))?;
-        self.junit.iter().try_for_each(|path| outputs.add(path, report.to_junit().as_bytes()))?;
-        self.html.iter().try_for_each(|path| outputs.add(path, report.to_html().as_bytes()))?;
+        self.json.iter().try_for_each(|path| outputs.add_report(path, &to_json(report)))?;
+        self.junit.iter().try_for_each(|path| outputs.add_report(path, &report.to_junit()))?;
+        self.html.iter().try_for_each(|path| outputs.add_report(path, &report.to_html()))?;
         outputs.commit()
     }
 

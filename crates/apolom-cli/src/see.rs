@@ -20,7 +20,7 @@ pub struct Draw {
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
     /// [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, alias = "out", value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
@@ -29,7 +29,7 @@ impl Draw {
         let svg = draw::run(&self.model, self.subsystem.as_deref(), self.map.as_deref())?;
         let Some(path) = &self.output else { return print(&svg).map(|()| Exit::Done) };
         let mut outputs = Outputs::sparing([&self.model].into_iter().chain(&self.map));
-        outputs.add(path, svg.as_bytes())?;
+        outputs.add_report(path, &svg)?;
         outputs.commit().map(|()| Exit::Done)
     }
 }

@@ -14,6 +14,9 @@ use crate::check::{JudgingArguments, assignment, seconds};
 use crate::output::{Exit, Output, ReportOutput, diagnose, warn};
 use crate::progress::Bars;
 
+const TRY_THE_ORIGINAL: &str =
+    "`apolom verify MODEL COPY --simulate` tells whether the model fails without dumpers too";
+
 pub fn duration(text: &str) -> std::result::Result<f64, String> {
     seconds(text).and_then(|time| if time > 0.0 { Ok(time) } else { Err("it must be above 0".into()) })
 }
@@ -50,7 +53,7 @@ pub struct SetupArguments {
     #[arg(long, value_name = "SECONDS", value_parser = duration)]
     stop_time: Option<f64>,
     /// Give a variable of the model a value: 4, true, [1 2; 3 4] or "text"; may be repeated
-    #[arg(long = "set", visible_alias = "var", value_name = "NAME=VALUE", value_parser = variable)]
+    #[arg(long = "var", visible_alias = "set", value_name = "NAME=VALUE", value_parser = variable)]
     variables: Vec<(String, Value)>,
 }
 
@@ -63,12 +66,12 @@ impl From<SetupArguments> for Setup {
 /// Run Scilab or MATLAB on an instrumented copy. This runs the code in the model
 #[derive(Args)]
 #[command(after_help = "Examples:
-  apolom simulate lorenz_instrumented.zcos --out logs --stop-time 5 --set rho=14
+  apolom simulate lorenz_instrumented.zcos --out logs --stop-time 5 --var rho=14
   apolom simulate cruise_instrumented.slx --out logs --script-only")]
 pub struct Simulate {
     copy: PathBuf,
     /// The folder for the logs
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, visible_alias = "output", value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
     setup: SetupArguments,
@@ -104,7 +107,8 @@ impl Simulate {
             let problem = Diagnostic::error(format!("the simulation {}: {words}", record.status.phrase()));
             diagnose(&[problem
                 .in_file(self.copy.display())
-                .help(format!("see {}", self.out.join(apolom_sim::CONSOLE_FILE).display()))]);
+                .help(format!("see {}", self.out.join(apolom_sim::CONSOLE_FILE).display()))
+                .help(TRY_THE_ORIGINAL)]);
         }
         self.print.show(&record)?;
         Ok(if matches!(record.status, RunStatus::Finished | RunStatus::Scripted) {
@@ -174,11 +178,16 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result<Exit> {
+        self.print.check_names()?;
         let (project, mut request) = self.project.open()?;
         self.print.prepare(&mut request.judging);
         let request = run::Request { updates_baselines: self.update_baseline, fails_fast: self.fail_fast, ..request };
         let checked = run::run(&project, &request, &Bars::default())?;
         diagnose(&checked.warnings);
+        let mut failures = checked.report.cases.iter().filter_map(|case| case.failed_simulation());
+        if failures.any(|record| record.status == RunStatus::Failed) {
+            diagnose(&[Diagnostic::note(TRY_THE_ORIGINAL)]);
+        }
         self.print.show(&checked.report, project.sources())?;
         Ok((&checked.report).into())
     }

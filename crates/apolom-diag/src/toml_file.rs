@@ -28,6 +28,12 @@ fn explain(message: &str, marked: &str) -> Diagnostic {
         diagnostic.help("write paths with `/`, or put text that holds a backslash in 'single quotes'")
     } else if marked.contains(['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}']) {
         diagnostic.help("use straight quotes (\"), not those of a word processor")
+    } else if message.contains("nonzero u32") {
+        diagnostic.help("ports count from 1")
+    } else if message.starts_with("invalid") && !message.contains(':') && marked.starts_with(char::is_alphabetic) {
+        diagnostic.help("put text in \"quotes\"")
+    } else if message.contains("floating point") && message.contains("expected text") {
+        diagnostic.help("a setting for the whole file goes above the first [heading]")
     } else if message.contains("unquoted key") {
         diagnostic.help("put a key that holds blanks or accents in \"quotes\"")
     } else if message.contains("invalid type: map, expected a sequence") {

@@ -27,9 +27,10 @@ function varargout = setvalue(varargin)
     execstr("[" + apolom_results + "] = apolom_setvalue(varargin(:)); varargout = list(" + apolom_results + ");");
     if ~varargout(1) && length(varargin) > 3 && varargin(4) <> [] then
         global apolom_stale
-        apolom_stale = [apolom_stale; "Xcos cannot evaluate `" + strcat(varargin(4), " | ") + "`, and uses the values that were last saved"];
+        cause = "Xcos cannot evaluate a block with the parameters `" + strcat(varargin(4), "`, `") + "`";
+        apolom_stale = [apolom_stale; cause + ", and uses the values that were last saved; a variable may be missing from the context or from `variables`"];
+        if apolom_context <> [] then apolom_note(cause); error("a variable may be missing"); end
         apolom_note(apolom_stale($));
-        if apolom_context <> [] then error("a block has a parameter that cannot be evaluated"); end
     end
 endfunction
 
@@ -113,6 +114,11 @@ function apolom_simulate(apolom_model, apolom_home, apolom_logs, apolom_stop, ap
     apolom_failure = "unloadable";
     try
         chdir(apolom_home);
+        // The reader of plain XML takes a path with an accent for a broken address.
+        if convstr(fileext(apolom_model)) == ".xcos" then
+            copyfile(apolom_model, TMPDIR + "/model.xcos");
+            apolom_model = TMPDIR + "/model.xcos";
+        end
         scs_m = xcosDiagramToScilab(apolom_model);
         if apolom_stop <> [] then scs_m.props.tf = apolom_stop; end
         if apolom_context <> [] then scs_m.props.context = apolom_context; end

@@ -1,6 +1,6 @@
 //! Writing results: all or nothing, and never over an input.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use apolom_diag::{Diagnostic, Result};
@@ -49,6 +49,33 @@ pub(crate) fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<()> {
     outputs.commit()
 }
 
+/// How the names of the files that users make, or cannot make again, end.
+const USERS_FILES: [&str; 12] = [
+    ".slx",
+    ".mdl",
+    ".zcos",
+    ".xcos",
+    ".trio",
+    ".puml",
+    ".toml",
+    ".mat",
+    ".csv",
+    ".tsv",
+    ".manifest.json",
+    "apolom_run.json",
+];
+
+/// A slip in the name of a report, a drawing or a depfile must cost no model, spec or log.
+pub fn check_report_name(path: &Path) -> Result<()> {
+    let names = [path, &resolved(path)].map(|own| own.to_string_lossy().to_lowercase());
+    match USERS_FILES.iter().find(|end| names.iter().any(|name| name.ends_with(*end))) {
+        Some(end) => Diagnostic::error(format!("{} is named like an input of Apolom, by its `{end}`", path.display()))
+            .help("the flag takes the name of the file to write; give it one such as report.html or report.xml")
+            .into(),
+        None => Ok(()),
+    }
+}
+
 /// Files that appear together or not at all.
 pub struct Outputs {
     protected: Vec<PathBuf>,
@@ -68,12 +95,27 @@ impl Outputs {
         }
         if path.is_dir() {
             return Diagnostic::error(format!("{} is a folder", path.display())).help("name a file in it").into();
+        } else if path.exists() && !path.is_file() {
+            let message = format!("{} is a device or a pipe, which would be replaced", path.display());
+            return Diagnostic::error(message).help("name a file, or choose what is printed with --format").into();
         }
         Ok(())
     }
 
     pub fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
         self.add_with(path, |file| Ok(file.write_all(bytes).map_err(|error| Diagnostic::io("write", path, &error))?))
+    }
+
+    /// For JSON, XML, HTML and SVG, which replace only a file that begins as one of them does.
+    pub fn add_report(&mut self, path: &Path, text: &str) -> Result<()> {
+        self.check(path).and_then(|()| check_report_name(path))?;
+        let mut first = [b'{'];
+        _ = std::fs::File::open(path).and_then(|mut old| old.read(&mut first));
+        if !matches!(first, [b'{' | b'<']) {
+            let message = format!("{} exists, and is no report", path.display());
+            return Diagnostic::error(message).help("write to another name, or delete that file first").into();
+        }
+        self.add(path, text.as_bytes())
     }
 
     pub fn add_with(&mut self, path: &Path, fill: impl FnOnce(&mut std::fs::File) -> Result<()>) -> Result<()> {

@@ -119,6 +119,12 @@ impl Project {
     /// `path` is the file, or its folder.
     pub fn open(path: &Path) -> Result<Self> {
         let path = if path.is_dir() { path.join(FILE) } else { path.to_owned() };
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if matches!(extension.to_str(), Some("slx" | "mdl" | "zcos" | "xcos")) {
+            return Diagnostic::error(format!("{} is a model, not a project file", path.display()))
+                .help("`apolom init MODEL` starts a project for it")
+                .into();
+        }
         Self::parse(Source::read(&path)?)
     }
 

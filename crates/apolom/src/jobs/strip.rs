@@ -9,25 +9,14 @@ use apolom_model::Role;
 use apolom_report::SchemaVersion;
 use apolom_report::verify::Stripping;
 
-use super::files::{Outputs, folder_of, resolved};
+use super::files::Outputs;
 use super::instrument::check_model_name;
-use super::manifest;
 
-pub fn run(copy: &Path, output: &Path, may_replace_original: bool) -> Result<Stripping> {
+pub fn run(copy: &Path, output: &Path, may_replace: bool) -> Result<Stripping> {
     let document = Document::open(copy, Detail::Everything)?;
     let (tree, mut outputs) = (document.tree(), Outputs::sparing([copy]));
     outputs.check(output)?;
     check_model_name(output, &document)?;
-    let original =
-        manifest::read(&manifest::path_beside(copy)).ok().map(|manifest| folder_of(copy).join(manifest.model.path));
-    if !may_replace_original
-        && output.exists()
-        && original.is_some_and(|original| resolved(&original) == resolved(output))
-    {
-        return Diagnostic::error(format!("{} is the model that this copy was made from", output.display()))
-            .help("write to another name, or pass --force to replace it")
-            .into();
-    }
     let was_ours =
         |&block: &_| matches!(tree[block].role, Role::Dumper(_) | Role::SamplingClock(_)) && !is_added(tree, block);
     if let Some(block) = tree.blocks().find(was_ours) {
@@ -39,7 +28,13 @@ pub fn run(copy: &Path, output: &Path, may_replace_original: bool) -> Result<Str
         .help("move those out of it, or delete it yourself")
         .into();
     }
-    outputs.add(output, &document.write(&stripping(tree))?)?;
+    let stripped = document.write(&stripping(tree))?;
+    if !may_replace && std::fs::read(output).is_ok_and(|old| !old.is_empty() && old != stripped) {
+        return Diagnostic::error(format!("{} exists, and would be replaced by another model", output.display()))
+            .help("write to another name, or pass --force to replace it")
+            .into();
+    }
+    outputs.add(output, &stripped)?;
     outputs.commit()?;
     let removed = added_blocks(tree).map(|block| tree.path(block)).collect();
     Ok(Stripping { schema: SchemaVersion::default(), model: output.display().to_string(), removed })

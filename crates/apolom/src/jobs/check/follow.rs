@@ -141,6 +141,16 @@ impl Follower<'_> {
                 watch.idle();
             }
             checked = super::judge(spec, sources.open()?, judging, &())?;
+            let was_violated = |id: &String| watch.told.get(id).is_some_and(|told| !told.is_empty());
+            if let Some(own) = checked.report.requirements.iter().find(|own| own.violated == 0 && was_violated(&own.id))
+            {
+                return Diagnostic::error(format!(
+                    "the logs were rewritten while they were followed, and the violation of `{}` is gone",
+                    own.id
+                ))
+                .help("let each run write logs of its own, or start following after the old ones are removed")
+                .into();
+            }
         }
         watch.tell(&checked.report);
         Ok(Some(checked))

@@ -7,7 +7,7 @@ use apolom_formats::digest;
 use apolom_oracle::{Binding, Ending, Outcome, Run, Settings, Watcher};
 use apolom_report::HashedFile;
 use apolom_report::check::{CheckReport, LogFile};
-use apolom_spec::{Program, Spec, lower};
+use apolom_spec::{Node, Program, Spec, lower};
 use apolom_trace::{Growth, Labels};
 use rayon::prelude::*;
 
@@ -70,7 +70,7 @@ impl<'a> Session<'a> {
         let mut report = CheckReport {
             specs: self.spec.sources.iter().map(hashed).collect(),
             logs: self.logs.logs.par_iter().map(|log| self.describe_log(&log.file)).collect(),
-            warnings: self.doubts(),
+            warnings: self.doubts(&outcomes),
             ..self.verdicts(&outcomes)
         };
         // A pipe cannot be read again, and a log that is still growing would not be the same.
@@ -86,7 +86,7 @@ impl<'a> Session<'a> {
         describe::report(&self.program, outcomes, &self.labels, &self.logs, self.judging)
     }
 
-    fn doubts(&self) -> Vec<String> {
+    fn doubts(&self, outcomes: &[Outcome]) -> Vec<String> {
         let (catalog, records) = (&self.logs.catalog, &self.logs.records);
         let is_read = |name: &String| self.program.inputs.iter().any(|(input, _)| input.signal == *name);
         let continuous =
@@ -99,7 +99,25 @@ impl<'a> Session<'a> {
                 plural(samples, "sample")
             ))
         });
-        records.iter().flat_map(|record| record.warnings.clone()).chain(sparse).collect()
+        // A simulator logs a signal that seldom changes only when it does.
+        let seldom = self.program.requirements.iter().zip(outcomes).filter(|(requirement, outcome)| {
+            let graph = &self.program.graph;
+            !records.is_empty()
+                && outcome.instants < SPARSE_SAMPLES
+                && graph.needed_by(requirement.roots()).into_iter().any(|id| graph.node(id) == Node::Clock)
+        });
+        let seldom = seldom.map(|(requirement, outcome)| {
+            format!(
+                "`{}` reads the time, but is judged at only {}, where its signals have samples; let it also read a signal that is logged more often",
+                requirement.id,
+                plural(outcome.instants, "instant")
+            )
+        });
+        let alike = self
+            .labels
+            .look_alikes()
+            .map(|[a, b]| format!("`{a}` and `{b}` differ only in letter case, and are not equal"));
+        records.iter().flat_map(|record| record.warnings.clone()).chain(sparse).chain(seldom).chain(alike).collect()
     }
 
     fn describe_log(&self, path: &str) -> LogFile {

@@ -75,9 +75,20 @@ impl<'a> CasePlan<'a> {
             }));
         }
         refuse_unknown(&judging.spec.only, &known)?;
-        if is_every_case {
-            let waived: Vec<_> = project.file.waivers.iter().map(|waiver| waiver.requirement.clone()).collect();
-            refuse_unknown(&waived, &known).map_err(|error| error.in_file(project.source.name()))?;
+        if plans.is_empty() {
+            return Diagnostic::error("none of the chosen requirements applies to a chosen case")
+                .in_file(project.source.name())
+                .help("a requirement that some case lists under `requirements` applies to those cases only")
+                .into();
+        }
+        if is_every_case
+            && let Some(waiver) = project.file.waivers.iter().find(|waiver| !known.contains(&waiver.requirement))
+        {
+            return Diagnostic::error(format!("a waiver names `{}`, which is no requirement", waiver.requirement))
+                .suggest(&waiver.requirement, known.iter().map(String::as_str))
+                .help("give the whole id of one requirement, with its modules")
+                .in_file(project.source.name())
+                .into();
         }
         Ok((plans, warnings))
     }

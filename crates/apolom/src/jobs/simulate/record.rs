@@ -74,6 +74,10 @@ pub(super) fn concluded(folder: &Path, mut record: RunRecord, outcome: Outcome) 
     }
     if let Some((end, stop)) = record.end_time.zip(record.stop_time).filter(|(end, stop)| *end < stop * (1.0 - 1e-9)) {
         record.warnings.push(format!("the model ended its own run at {end} s, before the stop time of {stop} s"));
+    } else if let (RunStatus::Finished, None, Some(stop)) = (record.status, record.end_time, record.stop_time) {
+        record
+            .warnings
+            .push(format!("the model can end its own run, so it may not have reached the stop time of {stop} s"));
     }
     Ok(record)
 }
@@ -85,7 +89,10 @@ pub(super) fn changed_log<'a>(folder: &Path, record: &'a RunRecord) -> Option<&'
 pub(crate) fn vouch(folder: &Path, record: &RunRecord, trust: Trust) -> Result<()> {
     let refuse = |cause: String| Diagnostic::error(cause).in_file(folder.join(FILE).display()).help("simulate again");
     if matches!(trust, Trust::Current | Trust::Finished) {
-        if record.status != RunStatus::Finished {
+        if record.status == RunStatus::Scripted {
+            let problem = Diagnostic::error("the script in this folder has not run to its end");
+            return problem.in_file(folder.display()).help("its first lines say how to run it").into();
+        } else if record.status != RunStatus::Finished {
             return refuse(format!("the logs are partial: their simulation {}", record.status.phrase()))
                 .help("`check --prefix` judges them as far as they go")
                 .into();
