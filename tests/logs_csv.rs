@@ -60,7 +60,7 @@ fn doubtful_tables_are_refused_by_line() {
         "time [fortnights],x\n0,1\n",
         "time,x,note\n0,1,a\n1,2,\"left open\n2,50,b\n",
         "x\n1\n\"5",
-        "time,x,note\n0,1,warm\n1,2,\"\n2,50,\"\n3,1,done\n",
+        "time,x,note\n1,2,\"\n2,50,\"\n3,1,done\n",
         "x\n#DIV/0!\n1\n2\n",
         "time,mode\n,FAULT\n1,OK\n",
         "Date,Time,x\n2024-01-01,10:00:00,1\n2024-01-02,10:00:01,0\n",

@@ -4,8 +4,11 @@ mod cell;
 mod growing;
 mod header;
 mod known;
+mod layout;
+mod names;
 mod piece;
 mod quotes;
+mod records;
 mod rows;
 
 use std::fs::File;

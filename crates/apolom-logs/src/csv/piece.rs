@@ -6,9 +6,10 @@ use apolom_diag::Diagnostic;
 use apolom_trace::{Block, Labels, MISSING, Reading, is_missing};
 
 use super::cell::{self, Cell, in_seconds};
-use super::header::{Column, Header, cells, is_remark, records};
+use super::header::{Column, Header};
 use super::known::KnownLabels;
 use super::quotes;
+use super::records::{cells, is_remark, records};
 
 /// A problem, and how many lines into its piece it is.
 pub type Fault = (u64, Diagnostic);

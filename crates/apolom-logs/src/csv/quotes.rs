@@ -3,7 +3,8 @@
 use apolom_diag::Diagnostic;
 
 use super::cell;
-use super::header::{Header, records};
+use super::header::Header;
+use super::records::records;
 
 /// `raw` is the text of the record, and `is_last` says that no text follows it.
 pub fn check(header: &Header, record: &csv::ByteRecord, raw: &[u8], is_last: bool) -> Result<(), Diagnostic> {
