@@ -135,12 +135,28 @@ fn files_from_scipy_and_h5py_read_back_exactly() {
     let Some(mut python) = python("scipy, h5py") else { return };
     let scratch = Scratch::new();
     Run::of(python.arg(repository("tests/write_logs.py")).current_dir(scratch.path(""))).exits(0);
-    assert_all_hold_the_known_run(&scratch, 34);
+    assert_all_hold_the_known_run(&scratch, 42);
     scratch.write("s.trio", "requirement r: x[1] == 7 -> Next(x[2]) < 9");
     let verdicts =
         |log| scratch.apolom(&format!("check s.trio {log} --format json")).exits(1).json()["requirements"].take();
     for log in ["array_v73.mat", "array_packed_v73.mat", "plain_v73.mat"] {
         assert_eq!(verdicts(log), verdicts("array_v4.mat"), "{log}");
+    }
+}
+
+#[test]
+fn a_short_and_wide_array_of_to_file_is_not_transposed() {
+    let Some(mut python) = python("h5py") else { return };
+    let (scratch, sizes) = (Scratch::new(), [(1, 100), (3, 7), (3, 63), (11, 200), (50, 1000)]);
+    let script = format!(
+        "import h5py\nfor n, w in {sizes:?}:\n with h5py.File(f'{{w}}.mat', 'w', userblock_size=512) as file: \
+         file.create_dataset('x', data=[[k / 4, *range(1, w + 1)] for k in range(n)], chunks=(8192 // (w + 1), w + 1), maxshape=(None, w + 1))"
+    );
+    Run::of(python.args(["-c", &script]).current_dir(scratch.path(""))).exits(0);
+    for (count, width) in sizes {
+        let time: Vec<_> = (0..count).map(|row| f64::from(row) / 4.0).collect();
+        let values = time.iter().flat_map(|_| 1..=width).map(f64::from).collect();
+        assert_eq!(samples(&scratch.path(&format!("{width}.mat")), "x"), (time, values));
     }
 }
 

@@ -46,7 +46,7 @@ with v73("plain_v73.mat") as file:
     put(file, "x", x, chunks=(2, 1500), compression="gzip")
 
 
-def dataset_in_streams(name, is_uniform):
+def dataset_in_streams(name, streams=(x, t), **fields):
     """A Dataset as the Record block leaves it: an object whose elements are structs that number their streams."""
     with v73(name) as file:
         refs = file.create_group("#refs#")
@@ -76,17 +76,27 @@ def dataset_in_streams(name, is_uniform):
             np.array([4, 4, *offsets], "uint32").tobytes() + names + np.array(sum(regions, []), "uint32").tobytes()
         )
         attributes = {"ClassName": "double", "Dimension": 3.0, "Complexity": "real"}
-        time = {"CompressedTime": np.array([0, 0.25, N])} if is_uniform else {"TimeR2": 1.0}
-        values = {"ElementType": "timeseries", "DataR2": 0.0, "SignalAttributes": attributes, **time}
-        elements = [{"ElementType": "signal", "Name": "x", "Values": values}]
+        values = {"ElementType": "timeseries", "DataR2": 0.0, "TimeR2": 1.0, "SignalAttributes": attributes, **fields}
+        values = {key: value for key, value in values.items() if value is not None}
+        values = {"signals": {"x": values}} if "bus" in name else values
+        elements = [{"ElementType": "signal", "Name": "bus" if "bus" in name else "x", "Values": values}]
         cells = [np.frombuffer(metadata, "uint8"), 0.0, {"Storage": reference(2)}, {"Elements": elements}, [0.0]]
         store(file.create_group("#subsystem#"), "MCOS", cells)
         put(file, "logsout", reference(1), "Simulink.SimulationData.Dataset").attrs["MATLAB_object_decode"] = 3
-        for number, samples in enumerate([x, t]):
+        for number, samples in enumerate(streams):
             stream = file.create_group(f"#sigstream#/{number}")
             stream.create_dataset("#data#", data=np.frombuffer(samples.tobytes(), "uint8"), chunks=(4100,))
             stream["#length#"], stream["#sampleSize#"] = [N], [samples.nbytes // N]
 
 
-dataset_in_streams("streams_uniform.mat", True)
-dataset_in_streams("streams_stamped.mat", False)
+dataset_in_streams("streams_stamped.mat")
+dataset_in_streams("streams_in_bus.mat")
+dataset_in_streams("streams_uniform.mat", TimeR2=None, CompressedTime=np.array([0, 0.25, N]))
+dataset_in_streams("streams_listed.mat", TimeR2=None, CompressedTime=t)
+dataset_in_streams("streams_inline.mat", DataR2=None, TimeR2=None, Data=x, Time=t)
+dataset_in_streams("streams_timetable.mat", ElementType="timetable")
+dataset_in_streams("streams_untyped.mat", ElementType=None)
+dataset_in_streams("streams_milliseconds.mat", (x, t * 1000), TimeUnits="milliseconds")
+dataset_in_streams("streams_single_time.mat", (x, t.astype("f4")), TimeAttributes={"ClassName": "single"})
+gear = {"ClassName": "Gear", "ResolvedClassName": "int32", "Dimension": 3.0}
+dataset_in_streams("streams_enumeration.mat", (x.astype("i4"), t), SignalAttributes=gear)

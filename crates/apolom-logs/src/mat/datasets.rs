@@ -1,22 +1,14 @@
-//! Simulink's logging objects: timeseries, Dataset and SimulationOutput, in memory or as sample streams.
+//! Simulink's logging objects: timeseries, Dataset and SimulationOutput.
 
 use apolom_diag::Result;
 
-use super::array::{Along, Array, Element, Numbers, Scalar};
-use super::bytes::Bytes;
+use super::array::Along;
 use super::layouts::{Finder, Spot, is_empty, signal_at};
 use super::objects::Record;
 use super::table::Time;
 use super::value::Value;
 
-/// Raw little-endian samples, which a Dataset in v7.3 refers to by number.
-pub struct SampleStream {
-    pub bytes: Bytes,
-    pub length: u64,
-    pub sample_size: u64,
-}
-
-fn seconds_per(unit: &str) -> Option<f64> {
+pub(super) fn seconds_per(unit: &str) -> Option<f64> {
     let units = [
         ("nano", 1e-9),
         ("micro", 1e-6),
@@ -30,36 +22,17 @@ fn seconds_per(unit: &str) -> Option<f64> {
     units.into_iter().find(|(start, _)| unit.starts_with(start)).map(|(_, seconds)| seconds)
 }
 
-fn scalar_of(class: &str) -> Option<Scalar> {
-    use Scalar::*;
-    let classes = [
-        ("double", F64),
-        ("single", F32),
-        ("logical", U8),
-        ("boolean", U8),
-        ("int8", I8),
-        ("uint8", U8),
-        ("int16", I16),
-        ("uint16", U16),
-        ("int32", I32),
-        ("uint32", U32),
-        ("int64", I64),
-        ("uint64", U64),
-    ];
-    classes.into_iter().find(|(name, _)| *name == class).map(|(_, scalar)| scalar)
-}
-
 impl<'a> Finder<'a> {
     /// A part that is there and not empty.
-    fn get(&self, record: Record<'a>, path: &str) -> Option<&'a Value> {
+    pub fn get(&self, record: Record<'a>, path: &str) -> Option<&'a Value> {
         self.objects.lookup(record, path).filter(|value| !is_empty(value))
     }
 
-    fn text(&self, record: Record<'a>, path: &str) -> Option<String> {
+    pub fn text(&self, record: Record<'a>, path: &str) -> Option<String> {
         self.get(record, path)?.text().filter(|text| !text.is_empty())
     }
 
-    fn number(&self, record: Record<'a>, path: &str) -> Option<f64> {
+    pub fn number(&self, record: Record<'a>, path: &str) -> Option<f64> {
         self.get(record, path)?.number()
     }
 
@@ -67,7 +40,10 @@ impl<'a> Finder<'a> {
         self.budget.spend(spot.depth)?;
         let class = record.class();
         match (record, self.text(record, "ElementType").as_deref()) {
-            (Record::Fields(_), Some("timeseries")) => self.streamed(spot, record)?,
+            (Record::Fields(_), Some("timeseries" | "timetable")) => self.streamed(spot, record)?,
+            (Record::Fields(_), None) if self.get(record, "SignalAttributes.ClassName").is_some() => {
+                self.streamed(spot, record)?
+            }
             (Record::Fields(_), Some(_)) if self.get(record, "Values").is_some() => self.element(spot, record)?,
             (Record::Fields(fields), _) => self.fields(spot, fields)?,
             _ if matches!(class, "timeseries" | "Simulink.Timeseries") => self.timeseries(spot, record),
@@ -161,53 +137,5 @@ impl<'a> Finder<'a> {
         if !is_added {
             self.skip(&spot, "a timeseries whose data and time differ in length");
         }
-    }
-
-    fn stream(&self, record: Record<'a>, path: &str) -> Option<&'a SampleStream> {
-        self.contents.streams.get(&(self.number(record, path)? as u64))
-    }
-
-    /// A timeseries whose samples are in a stream.
-    fn streamed(&mut self, spot: &Spot, record: Record<'a>) -> Result<()> {
-        let class = self.text(record, "SignalAttributes.ClassName").unwrap_or("double".into());
-        let (Some(data), Some(scalar)) = (self.stream(record, "DataR2"), scalar_of(&class)) else {
-            self.skip(spot, format!("a timeseries of {class} whose samples cannot be read"));
-            return Ok(());
-        };
-        let complexity = self.get(record, "SignalAttributes.Complexity");
-        let is_complex =
-            complexity.is_some_and(|value| value.number() == Some(1.0) || value.text().as_deref() == Some("complex"));
-        let element = Element { scalar, big_endian: false };
-        let stride = element.size() * (1 + usize::from(is_complex));
-        let declared =
-            self.get(record, "SignalAttributes.Dimension").map(Value::numbers).filter(|dims| !dims.is_empty());
-        let mut dims = declared
-            .map_or(vec![data.sample_size / stride as u64], |dims| dims.iter().map(|&length| length as u64).collect());
-        let is_whole = super::array::count_of(&dims).saturating_mul(stride as u64) == data.sample_size;
-        dims.push(data.length);
-        let part = |offset: usize| Numbers { stride, offset, ..Numbers::flat(element, data.bytes.clone()) };
-        let table = match (
-            &self.get(record, "CompressedTime").map(Value::numbers).unwrap_or_default()[..],
-            self.stream(record, "TimeR2"),
-        ) {
-            (&[start, step, count], _) => Some(self.table(&spot.variable, count as u64, Time::Uniform { start, step })),
-            (_, Some(time)) => {
-                let stamps = Numbers::flat(Element { scalar: Scalar::F64, big_endian: false }, time.bytes.clone());
-                Some(self.table_over(&spot.variable, &Array::new(vec![time.length], stamps, None)?))
-            }
-            _ => None,
-        };
-        match table.filter(|&table| is_whole && self.tables[table].rows() == data.length) {
-            Some(table) => {
-                _ = self.signal(
-                    spot,
-                    table,
-                    &Array::new(dims, part(0), is_complex.then(|| part(element.size())))?,
-                    Along::Last,
-                )
-            }
-            None => self.skip(spot, "a timeseries whose samples do not fit its size or its time"),
-        }
-        Ok(())
     }
 }

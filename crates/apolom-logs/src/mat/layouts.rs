@@ -5,7 +5,7 @@ use std::sync::Arc;
 use apolom_diag::{Diagnostic, Result};
 use apolom_trace::{Signal, TableInfo};
 
-use super::array::{Along, Array, Numbers, Reader, count_of};
+use super::array::{Along, Array, Numbers, Place, Reader, count_of};
 use super::objects::{Objects, Record};
 use super::table::{MatTable, Part, Time};
 use super::value::{Fields, Value, field};
@@ -180,7 +180,11 @@ impl<'a> Finder<'a> {
         for (name, value) in fields.iter().filter(|(name, _)| clocks.iter().all(|(clock, _)| *clock != name)) {
             let inner = spot.field(name);
             match (value, self.objects.records(value).as_slice()) {
-                (Value::Struct(elements), _) if name == "signals" => self.structure(spot, fields, elements, &tables),
+                (Value::Struct(elements), _)
+                    if name == "signals" && elements.iter().all(|own| field(own, "values").is_some()) =>
+                {
+                    self.structure(spot, fields, elements, &tables)
+                }
                 (_, &[Record::Fields(own)]) if field(own, "time").is_some_and(is_empty) && !tables.is_empty() => {
                     match field(own, "signals") {
                         Some(Value::Struct(elements)) => self.structure(&inner, own, elements, &tables),
@@ -223,8 +227,8 @@ impl<'a> Finder<'a> {
     fn matrix_with_time(&mut self, spot: &Spot, array: &Array) -> Result<bool> {
         let (&[rows, columns], None) = (&array.dims[..], &array.imaginary) else { return Ok(false) };
         let growing = self.contents.growing.clone().filter(|growing| growing.variable == spot.variable);
-        let is_certain = self.options.is_dumped || growing.is_some();
         let is_alone = self.contents.variables.len() == 1;
+        let is_certain = self.options.is_dumped || growing.is_some() || is_alone && is_from_to_file(array)?;
         // A lone column is one sample only where To File would have left it so.
         let is_sample =
             self.version != (Version::Level5 { big_endian: false }) && is_alone && rows <= STAMPS_PROBED as u64;
@@ -293,6 +297,20 @@ pub(super) fn signal_at(spot: &Spot, table: usize, columns: Vec<usize>) -> Signa
 
 pub(super) fn is_empty(value: &Value) -> bool {
     matches!(value, Value::Empty) || value.array().is_some_and(|array| array.count() == 0)
+}
+
+/// In v7.3, To File writes plain chunks of as many whole samples as fit in 64 kB. `save` can too, but never one that is
+/// longer than its array.
+fn is_from_to_file(array: &Array) -> Result<bool> {
+    const VALUES_PER_CHUNK: u64 = 8192;
+    const RISING_BY_CHANCE: u64 = 8;
+    let (Place::Chunked(chunks), &[width @ 1..=u64::MAX, samples]) = (&array.real.place, &array.dims[..]) else {
+        return Ok(false);
+    };
+    let per_chunk = (VALUES_PER_CHUNK / width).max(1);
+    Ok(chunks.filters.is_empty()
+        && chunks.chunk_dims == [width, per_chunk]
+        && (samples < per_chunk || samples > RISING_BY_CHANCE && could_be_time(array, Along::Last)?))
 }
 
 /// Whether the first values along a matrix's first row or column never decrease.

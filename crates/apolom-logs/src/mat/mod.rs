@@ -8,6 +8,7 @@ mod layouts;
 mod level5;
 mod modelica;
 mod objects;
+mod streams;
 mod table;
 mod v4;
 mod v73;
@@ -61,7 +62,7 @@ struct Contents {
     /// The cells that objects keep their properties in.
     subsystem: Vec<Value>,
     /// The sample streams of a Dataset in v7.3, by number.
-    streams: std::collections::HashMap<u64, datasets::SampleStream>,
+    streams: std::collections::HashMap<u64, streams::SampleStream>,
     unfinished: Option<String>,
     /// Where a v4 file will get its count of samples, if it has none yet.
     growing: Option<v4::Growing>,

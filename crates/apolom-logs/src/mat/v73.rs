@@ -11,7 +11,7 @@ use hdf5_pure::{AttrValue, Dataset, Datatype, DatatypeByteOrder, File, Group, La
 use super::array::{Array, Element, Numbers, Place, Scalar, count_of};
 use super::bytes::Bytes;
 use super::chunks::{CHECKSUM, Chunks, DEFLATE, MAX_CHUNK_BYTES, SHUFFLE};
-use super::datasets::SampleStream;
+use super::streams::SampleStream;
 use super::value::{Fields, Value};
 use super::{Budget, Contents, damaged};
 
