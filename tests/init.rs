@@ -27,6 +27,25 @@ fn declared_limits_become_requirements_and_variables_become_constants() {
 }
 
 #[test]
+fn dynamic_checks_take_their_bounds_first() {
+    for (kind, inputs, rule) in [
+        ("DMin", &["lo", "u"][..], "lo < u"),
+        ("DMax", &["hi", "u"], "u < hi"),
+        ("DRange", &["hi", "lo", "u"], "lo < u < hi"),
+        ("DGap", &["hi", "lo", "u"], "u < lo OR hi < u"),
+    ] {
+        let mut blocks =
+            vec![block("Reference", "Check", &format!("SourceType=Checks_{kind}; Ports=[{}]", inputs.len()))];
+        for (name, port) in inputs.iter().zip(1..) {
+            blocks.extend([block("Inport", name, &format!("Port={port}")), lines(&format!("{name} > Check:{port}"))]);
+        }
+        let scratch = Scratch::new();
+        scratch.write("m.mdl", model(&blocks)).apolom("init m.mdl").exits(0);
+        assert!(scratch.text("spec.trio").contains(&format!(": {rule}\n")), "{}", scratch.text("spec.trio"));
+    }
+}
+
+#[test]
 fn every_model_with_a_safe_signal_gets_a_project_that_lints_and_instruments() {
     let Some(models) = crate::diff_corpus::every_model() else { return };
     let mut declared = 0;

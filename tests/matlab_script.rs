@@ -73,3 +73,11 @@ fn verify_compares_the_root_outputs() {
         .json();
     assert_eq!(column(&report["comparison"]["signals"], "name"), ["own_outputs_1"]);
 }
+
+#[test]
+fn a_variable_that_a_data_dictionary_hides_fails_the_run() {
+    let Some(scratch) = boiler() else { return };
+    let line = ["simulate", "copy.mdl", "--out", "logs", "--simulator", "./matlab", "--var", "critical=7"];
+    let run = crate::support::Run::of(scratch.command(env!("CARGO_BIN_EXE_apolom"), &line).env("DICTIONARY", "3"));
+    assert!(run.exits(4).err.contains("data dictionary"));
+}

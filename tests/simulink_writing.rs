@@ -90,15 +90,17 @@ fn a_json_diagram_is_read_and_left_alone() {
         r#"{"BlockDiagram":{"SimulationSettings":{"SimulationMode":"rapid"}}}"#,
     );
     let solver = r#"{"_object_class":"Simulink.SolverCC","_properties":{"StopTime":"5"}}"#;
+    let output = r#"{"_object_class":"Simulink.DataIOCC","_properties":{"OutputOption":"SpecifiedOutputTimes"}}"#;
     zipped::set(
         &mut parts,
         "simulink/configSet0.json",
-        &format!(r#"{{"_properties":{{"Components":{{"_elements":[{solver}]}}}}}}"#),
+        &format!(r#"{{"_properties":{{"Components":{{"_elements":[{solver},{output}]}}}}}}"#),
     );
     let scratch = Scratch::new();
     scratch.write("m.slx", zipped::pack(&parts)).write("map.toml", MAPPING);
     assert_eq!(scratch.apolom("inspect m.slx --format json").json()["solver"]["StopTime"], "5");
-    assert!(scratch.apolom("instrument m.slx --map map.toml").exits(0).err.contains("simulation mode is `rapid`"));
+    let said = scratch.apolom("instrument m.slx --map map.toml").exits(0).err;
+    assert!(said.contains("simulation mode is `rapid`") && said.contains("specified output only"), "{said}");
     let copy = zipped::unpack(&scratch.read("m_instrumented.slx"));
     assert_eq!(zipped::text(&copy, "simulink/blockDiagram.json"), zipped::text(&parts, "simulink/blockDiagram.json"));
     assert_eq!(scratch.apolom("inspect m_instrumented.slx --format json").json()["dumpers"], 2);

@@ -22,7 +22,7 @@ try
             'OutputSaveName', 'own_outputs', 'SaveState', 'on', 'StateSaveName', 'own_states'}];
     end
     out = sim(model, options{:});
-    check_variables(workspace, variables);
+    check_variables(model, workspace, variables);
     if records_outputs
         save_outputs(out);
     end
@@ -51,17 +51,17 @@ for k = 1:size(variables, 1)
 end
 end
 
-% A callback that runs as the simulation starts may set a variable again.
-function check_variables(workspace, variables)
+% A callback that runs as the simulation starts may set a variable again, and a data dictionary hides the base workspace.
+function check_variables(model, workspace, variables)
 for k = 1:size(variables, 1)
     name = variables{k, 1};
     if hasVariable(workspace, name)
         value = getVariable(workspace, name);
     else
-        value = evalin('base', name);
+        value = Simulink.data.evalinGlobal(model, name);
     end
     if ~isequal(value, variables{k, 2})
-        error('apolom:overwritten', 'The model gave %s another value, perhaps in its InitFcn callback.', name);
+        error('apolom:overwritten', 'The model gave %s another value, in a callback or a data dictionary.', name);
     end
 end
 end

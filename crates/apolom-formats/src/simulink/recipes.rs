@@ -99,6 +99,14 @@ impl Dialect for Simulink {
         {
             cautions.push(format!("the model logs only during {intervals}, and so will the dumpers"));
         }
+        if ["OutputOption", "DataIO.OutputOption"]
+            .iter()
+            .any(|key| root.params.get(key) == Some("SpecifiedOutputTimes"))
+        {
+            cautions.push(
+                "the model produces specified output only, so with a variable-step solver the dumpers miss all other times".into(),
+            );
+        }
         for block in [BlockId::ROOT].into_iter().chain(tree.blocks()) {
             let names_model =
                 |code: &str| code.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == tree.name());

@@ -63,7 +63,7 @@ pub(super) fn read(outline: Outline, tree: &mut ApolomTree, detail: Detail) -> R
         "SolverCC" => tree.solver.push(key, value),
         // The settings are then in a variable of this name, outside the file.
         "ConfigSetRef" if matches!(key, "SourceName" | "WSVarName") => tree.solver.push("SourceName", value),
-        class if detail == Detail::Everything || key == "LoggingIntervals" => {
+        class if detail == Detail::Everything || matches!(key, "LoggingIntervals" | "OutputOption") => {
             settings.push(format!("{}.{key}", class.trim_end_matches("CC")), value);
         }
         _ => {}

@@ -78,10 +78,11 @@ pub fn claims(tree: &ApolomTree, block: BlockId) -> Vec<Claim> {
             below("max_included"),
             input(1),
         ],
+        // The dynamic checks have their ports in the order maximum, minimum, signal.
         "Checks_DMin" => vec![input(1), text(" < "), input(2)],
         "Checks_DMax" => vec![input(2), text(" < "), input(1)],
-        "Checks_DRange" => vec![input(3), text(" < "), input(2), text(" < "), input(1)],
-        "Checks_DGap" => vec![input(2), text(" < "), input(3), text(" OR "), input(1), text(" < "), input(2)],
+        "Checks_DRange" => vec![input(2), text(" < "), input(3), text(" < "), input(1)],
+        "Checks_DGap" => vec![input(3), text(" < "), input(2), text(" OR "), input(1), text(" < "), input(3)],
         "Checks_Gradient" => vec![text("gradient("), input(1), text("; "), value("gradient"), text(")")],
         // A list of values is another check than a step.
         "Checks_Resolution" => vec![
