@@ -140,4 +140,6 @@ fn the_git_set_up_in_the_docs_works() {
     assert!(shell("git show --ext-diff").contains("added        Controller"));
     assert!(shell("git mv boiler.slx b.slx; git diff --cached").contains("a/boiler.slx b/b.slx\nno change"));
     assert!(shell("git rm -qf b.slx; git diff --cached").contains("removed      Controller"));
+    let history = shell("echo broken > ./-x.mdl; git add .; git diff --cached; git commit -qm two; git log -p");
+    assert!(history.contains("cannot compare") && history.contains("+no model that Apolom can read"), "{history}");
 }

@@ -83,6 +83,21 @@ fn the_makefile_redoes_what_is_out_of_date() {
 }
 
 #[test]
+fn make_reads_a_depfile_whatever_the_names() {
+    let Some(()) = available("make", is_installed("make").then_some(())) else { return };
+    let scratch = Scratch::with_example("boiler");
+    scratch.write("Makefile", "copy.slx:\n\ttouch $@\ninclude copy.d");
+    for mapping in ["a b#$:.toml", "k=1.toml", "50%.toml"] {
+        scratch.write(mapping, scratch.read("mapping.toml"));
+        scratch
+            .apolom_with(&["instrument", "boiler.slx", "--map", mapping, "-o", "copy.slx", "--depfile", "copy.d"])
+            .exits(0);
+        Run::of(&mut scratch.command("make", &["--question"])).exits(0);
+        Run::of(&mut scratch.command("make", &["--question", "--what-if", mapping])).exits(1);
+    }
+}
+
+#[test]
 fn the_slurm_script_makes_shards_that_merge() {
     let scratch = Scratch::with_example("library");
     let cases = ["correct", "faulty"].map(|name| format!("[[case]]\nname = '{name}'\nlogs = '{name}.csv'\n"));

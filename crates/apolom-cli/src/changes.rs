@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use apolom::jobs::files::Outputs;
+use apolom::jobs::files::{Outputs, digest_of};
 use apolom::jobs::{diff, strip, verify};
 use apolom_diag::{Diagnostic, Result};
 use apolom_report::html::Html;
@@ -28,7 +28,7 @@ enum DiffFormat {
     override_usage = "apolom diff [OPTIONS] <OLD> <NEW>",
     after_help = "Examples:
   apolom diff old.slx new.slx --map mapping.toml --spec spec.trio
-  git config diff.apolom.command 'apolom diff'"
+  git config diff.apolom.command 'apolom diff --'"
 )]
 pub struct Diff {
     #[arg(required = true, hide = true, value_name = "OLD NEW")]
@@ -115,7 +115,15 @@ pub struct Textconv {
 
 impl Textconv {
     pub fn run(self) -> Result<Exit> {
-        print(&diff::to_text(&self.model, self.layout)?).map(|()| Exit::Done)
+        let text = match diff::to_text(&self.model, self.layout) {
+            // Git gives up on a whole history at the first version that cannot be converted.
+            Err(error) if std::env::var_os("GIT_EXEC_PATH").is_some() => {
+                diagnose(error.diagnostics());
+                format!("no model that Apolom can read, with the SHA-256 {}\n", digest_of(&self.model)?)
+            }
+            text => text?,
+        };
+        print(&text).map(|()| Exit::Done)
     }
 }
 

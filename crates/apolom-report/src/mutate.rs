@@ -2,7 +2,7 @@
 
 use apolom_diag::plural;
 use maud::{Markup, html};
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, TestCaseStatus, TestSuite};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -159,7 +159,7 @@ impl Junit for MutationReport {
     fn to_junit(&self) -> String {
         let case = |name: &str, mut status: TestCaseStatus, message: String| {
             status.set_message(message);
-            TestCase::new(name, status)
+            junit::case("mutate", name, status)
         };
         let mut suite = TestSuite::new("mutate");
         let status = if self.verdict == Verdict::Pass {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use apolom_diag::plural;
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, TestCaseStatus, TestSuite};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -162,20 +162,22 @@ impl Report for RunReport {
 
 impl Junit for RunReport {
     fn to_junit(&self) -> String {
-        let error = |name: &str, message: String| {
+        let error = |suite: &str, name: &str, message: String| {
             let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
             status.set_message(message);
-            TestCase::new(name, status)
+            junit::case(suite, name, status)
         };
         let suite = |case: &CaseResult| {
             let mut suite =
                 case.check.as_ref().map_or_else(|| TestSuite::new(&case.name), |check| junit::suite(&case.name, check));
-            suite.add_test_cases(case.failed_simulation().map(|record| error("simulation", record.trouble())));
+            suite.add_test_cases(
+                case.failed_simulation().map(|record| error(&case.name, "simulation", record.trouble())),
+            );
             suite.add_test_cases(
                 case.faults
                     .iter()
                     .flat_map(|study| &study.idle)
-                    .map(|fault| error(fault, "the fault changed nothing".into())),
+                    .map(|fault| error(&case.name, fault, "the fault changed nothing".into())),
             );
             suite.add_test_cases(
                 case.comparison.iter().flat_map(|own| own.test_cases(&format!("{}.baseline", case.name))),
@@ -188,7 +190,7 @@ impl Junit for RunReport {
                 .iter()
                 .chain(&self.never_hit)
                 .filter(|_| self.strict)
-                .map(|id| error(id, "no case tests it".into())),
+                .map(|id| error("untested", id, "no case tests it".into())),
         );
         untested.add_test_cases(self.unused_waivers.iter().map(|waiver| junit::of_waiver("untested", waiver)));
         junit::to_xml(self.cases.iter().map(suite).chain((untested.tests > 0).then_some(untested)))

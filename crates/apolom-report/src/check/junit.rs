@@ -4,7 +4,8 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{CheckReport, Verdict};
 
-fn case(suite: &str, id: &str, status: TestCaseStatus) -> TestCase {
+/// GitLab tells cases apart by their class and name, whatever their suites.
+pub(crate) fn case(suite: &str, id: &str, status: TestCaseStatus) -> TestCase {
     let mut case = TestCase::new(id, status);
     case.set_classname(id.rsplit_once('.').map_or(suite.to_owned(), |(module, _)| format!("{suite}.{module}")));
     case

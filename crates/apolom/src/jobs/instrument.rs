@@ -136,9 +136,10 @@ fn refuse_to_replace_a_design(copy: &Path, manifest: &Path) -> Result<()> {
 fn make_rule(target: &Path, inputs: [&PathBuf; 2]) -> String {
     let escaped = |path: &Path| {
         let text = path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/");
-        text.replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$").replace(':', "\\:").replace('%', "\\%")
+        text.replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$").replace(':', "\\:").replace('=', "$(strip =)")
     };
-    format!("{}: {}\n", escaped(target), inputs.map(|input| escaped(input)).join(" "))
+    // Only in a target does `%` make a pattern.
+    format!("{}: {}\n", escaped(target).replace('%', "\\%"), inputs.map(|input| escaped(input)).join(" "))
 }
 
 pub(crate) fn describe(tree: &ApolomTree, tap: &Tap) -> TappedSignal {
