@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::support::{Scratch, column, scilab, shared};
+use crate::support::{Run, Scratch, column, scilab, shared};
 
 fn instrumented_lorenz() -> Option<Scratch> {
     let scratch = scilab().map(|_| Scratch::with_example("lorenz"))?;
@@ -173,4 +173,19 @@ fn plain_xml_runs_under_an_accent_and_says_what_its_logs_cannot_show() {
         said.contains("may not have reached the stop time") && said.contains("judged at only 2 instants"),
         "{said}"
     );
+}
+
+#[test]
+fn half_written_settings_of_scilab_stop_no_run() {
+    let Some(scratch) = instrumented_lorenz() else { return };
+    let simulate = || {
+        let mut command = scratch.command(env!("CARGO_BIN_EXE_apolom"), &["simulate", "copy.zcos", "--out", "logs"]);
+        Run::of(command.args(["--stop-time", "0.1"]).env("HOME", scratch.path(""))).exits(0);
+    };
+    simulate();
+    let settings = scratch.path(".Scilab").read_dir().unwrap().next().unwrap().unwrap().path();
+    for file in ["palettes.xml", "configuration.xml"].map(|name| settings.join(name)) {
+        std::fs::write(&file, &std::fs::read(&file).unwrap()[..30]).unwrap();
+        simulate();
+    }
 }

@@ -159,12 +159,13 @@ impl Scratch {
         command
     }
 
-    /// Runs a script in plain Scilab, again if that hangs as it starts.
+    /// Runs a script in plain Scilab, again if that hangs as it starts. It shares its settings with no other test.
     pub fn scilab(&self, script: &str) {
+        let settings = tempfile::tempdir().unwrap();
         let mut command = self
             .write("run.sce", script)
             .command("timeout", &["-s", "KILL", "40", "scilab-adv-cli", "-nb", "-quit", "-f", "run.sce"]);
-        command.envs([("SCI_DISABLE_TK", "1"), ("SCI_JAVA_ENABLE_HEADLESS", "1")]);
+        command.arg("-scihome").arg(settings.path()).envs([("SCI_DISABLE_TK", "1"), ("SCI_JAVA_ENABLE_HEADLESS", "1")]);
         (0..4).map(|_| Run::of(&mut command)).find(|run| run.code != -1 && run.code != 137).unwrap().exits(0);
     }
 

@@ -29,14 +29,21 @@ pub fn is_interrupted() -> bool {
 pub struct Process(Box<dyn ChildWrapper>);
 
 impl Process {
-    /// Runs the script in `folder`.
-    pub fn start(simulator: Simulator, program: &Path, folder: &Path, console: File) -> std::io::Result<Self> {
+    /// Runs the script in `folder`. Scilab keeps its settings in `settings` if that is given, and not in the user's.
+    pub fn start(
+        simulator: Simulator,
+        program: &Path,
+        folder: &Path,
+        settings: Option<&Path>,
+        console: File,
+    ) -> std::io::Result<Self> {
         let mut command = Command::new(if cfg!(unix) { Path::new("/bin/sh") } else { program });
         if cfg!(unix) {
             command.args(["-c", WATCHDOG, "sh"]).arg(program);
         }
         match simulator {
             Simulator::Scilab => {
+                command.args(settings.into_iter().flat_map(|own| [Path::new("-scihome"), own]));
                 command.args(["-nb", "-nouserstartup", "-quit", "-f", simulator.script_name()]).envs([
                     ("SCI_DISABLE_TK", "1"),
                     ("SCI_JAVA_ENABLE_HEADLESS", "1"),

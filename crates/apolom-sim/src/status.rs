@@ -3,6 +3,7 @@
 use std::path::Path;
 
 const STATUS_FILE: &str = "apolom_status.txt";
+const UNLOADED: &str = "the model did not load";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
@@ -26,7 +27,7 @@ impl Outcome {
         match lines[..] {
             ["failed", ref message @ .., "end"] => Some(Self::Failed(message.join("\n"))),
             ["unloadable", ref message @ .., "end"] => {
-                Some(Self::Failed(format!("the model did not load: {}", message.join("\n"))))
+                Some(Self::Failed(format!("{UNLOADED}: {}", message.join("\n"))))
             }
             [status, ref warnings @ .., "end"] => Some(Self::Finished(
                 status.strip_prefix("finished")?.trim().parse().ok(),
@@ -34,6 +35,10 @@ impl Outcome {
             )),
             _ => None,
         }
+    }
+
+    pub(crate) fn is_unloaded(&self) -> bool {
+        matches!(self, Self::Failed(words) if words.starts_with(UNLOADED))
     }
 
     pub(crate) fn has_begun(folder: &Path) -> bool {
