@@ -24,6 +24,11 @@ fn declared_limits_become_requirements_and_variables_become_constants() {
     assert!(scratch.apolom("lint spec.trio --map mapping.toml").exits(0).err.contains("`top` has no value"));
     assert!(scratch.refusal("run").contains("`top` has no value"));
     assert!(scratch.refusal("init m.mdl").contains("overwrites nothing"));
+    let listed = scratch.apolom("signals m.mdl --format json").json();
+    for signal in listed["signals"].as_array().unwrap() {
+        let line = format!("{} = {}", signal["name"].as_str().unwrap(), signal["selector"].as_str().unwrap());
+        assert!(scratch.text("mapping.toml").contains(&line), "`init` and `signals` disagree on {line}");
+    }
 }
 
 #[test]

@@ -20,6 +20,6 @@ pub use hazard::{Caution, Refusal};
 pub use mapping::{Mapping, MappingFile};
 pub use mutants::{Mutant, injecting, mutants, mutating};
 pub use names::{UniqueNames, identifier_problem, to_identifier};
-pub use plan::{Plan, Skipped, Tap, name_after, plan, signals_of};
+pub use plan::{Plan, Skipped, Tap, plan, signals_of, suggested_name};
 pub use resolve::Resolver;
 pub use safety::{Assessment, Safety};

@@ -1,7 +1,7 @@
 //! From a mapping to the edits that add its dumpers.
 
 use apolom_diag::{Diagnostic, Error, Result, Span};
-use apolom_model::{ApolomTree, BlockId, Dialect, Dumper, Edits, LogFormat, PathPattern, Port, PortKind};
+use apolom_model::{ApolomTree, BlockId, Dialect, Dumper, Edits, LogFormat, PathPattern, Port, PortKind, Role};
 use foldhash::{HashMap, HashSet};
 
 use crate::mapping::{NamedSignal, Select};
@@ -203,9 +203,20 @@ impl Chooser<'_> {
 }
 
 /// The block's path as an identifier, with the port's number where there are several.
-pub fn name_after(tree: &ApolomTree, port: Port) -> String {
+fn name_after(tree: &ApolomTree, port: Port) -> String {
     let path = tree.path(port.block);
     to_identifier(&if tree[port.block].ports.get(port.kind) > 1 { format!("{path}_{}", port.index) } else { path })
+}
+
+/// The name to offer for a signal: that of its line, of its port at the root, or else of its block.
+pub fn suggested_name(tree: &ApolomTree, source: Port) -> String {
+    let is_root_port = |&block: &BlockId| {
+        matches!(tree[block].role, Role::Input { .. } | Role::Output { .. }) && tree.system_of(block) == BlockId::ROOT
+    };
+    let fed = tree.wires_from(source.block).filter(|wire| wire.from == source).map(|wire| wire.to.block);
+    let port = Some(source.block).filter(is_root_port).or_else(|| fed.filter(is_root_port).min());
+    let name = tree[source.block].signal_name(source.index).or(port.map(|port| tree[port].name.as_str()));
+    name.map_or_else(|| name_after(tree, source), to_identifier)
 }
 
 fn add_dumpers(

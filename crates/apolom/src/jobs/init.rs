@@ -5,7 +5,7 @@ use std::path::Path;
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_formats::{Detail, Document};
-use apolom_instrument::{Resolver, Safety, UniqueNames, name_after, to_identifier};
+use apolom_instrument::{Resolver, Safety, UniqueNames, suggested_name, to_identifier};
 use apolom_model::{Activity, ApolomTree, BlockId, Claim, LogFormat, Port, PortKind, Role, Term};
 use apolom_report::init::NewProject;
 use apolom_spec::as_name;
@@ -54,13 +54,10 @@ fn literal(expression: &str) -> Option<String> {
 
 impl Starter<'_> {
     /// Returns the signal's name, or why it cannot be tapped.
-    fn map(&mut self, source: Port, name: Option<&str>) -> std::result::Result<String, String> {
+    fn map(&mut self, source: Port) -> std::result::Result<String, String> {
         if !self.mapped.contains_key(&source) {
             let format = self.safety.assess(source, None).map_err(|refusal| refusal.explain(self.tree))?.format;
-            let name = name
-                .or(self.tree[source.block].signal_name(source.index))
-                .map_or_else(|| name_after(self.tree, source), to_identifier);
-            self.mapped.insert(source, self.names.claim(&name));
+            self.mapped.insert(source, self.names.claim(&suggested_name(self.tree, source)));
             self.signals.push((source, format));
         }
         Ok(as_name(&self.mapped[&source]))
@@ -90,7 +87,7 @@ impl Starter<'_> {
         let origin = format!("{} of `{}`", claim.origin, self.tree.path(claim.block));
         let signals =
             claim.terms.iter().filter_map(|term| if let Term::Signal(port) = term { Some(*port) } else { None });
-        if let Some(why) = signals.filter_map(|port| self.map(port, None).err()).next() {
+        if let Some(why) = signals.filter_map(|port| self.map(port).err()).next() {
             return self.report.skipped.push(format!("{origin}: {why}"));
         }
         let text = |term: &Term| match term {
@@ -114,10 +111,10 @@ impl Starter<'_> {
                 Role::Output { .. } => tree.source(block.input(1)),
                 _ => None,
             };
-            _ = source.map(|source| self.map(source, Some(&tree[block].name)));
+            _ = source.map(|source| self.map(source));
         }
         for block in tree.blocks() {
-            tree[block].signal_names.iter().for_each(|(port, _)| _ = self.map(block.output(*port), None));
+            tree[block].signal_names.iter().for_each(|(port, _)| _ = self.map(block.output(*port)));
         }
         let sinks = top
             .iter()
@@ -126,7 +123,7 @@ impl Starter<'_> {
         let shown: Vec<_> = sinks.filter_map(|input| tree.source(input)).collect();
         for others in [shown, tree.blocks().flat_map(|block| tree.ports(block, PortKind::Out)).collect()] {
             if self.signals.is_empty() {
-                others.into_iter().filter(|&source| self.map(source, None).is_ok()).take(OTHER_SIGNALS).for_each(drop);
+                others.into_iter().filter(|&source| self.map(source).is_ok()).take(OTHER_SIGNALS).for_each(drop);
             }
         }
     }

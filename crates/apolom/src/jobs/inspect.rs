@@ -4,7 +4,7 @@ use std::path::Path;
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_formats::{Detail, Document};
-use apolom_instrument::{Resolver, Safety, UniqueNames, name_after, signals_of, to_identifier};
+use apolom_instrument::{Resolver, Safety, UniqueNames, signals_of, suggested_name};
 use apolom_model::{ApolomTree, BlockId, External, FileKind, LogFormat, PathPattern, Port, Role};
 use apolom_report::SchemaVersion;
 use apolom_report::model::{Inspection, Level, Signal, SignalList};
@@ -108,7 +108,7 @@ pub fn describe(document: &Document, outputs: impl Iterator<Item = Port>) -> Vec
             notes.extend(assessment.cautions.iter().map(|caution| caution.explain(tree)));
         }
         Signal {
-            name: names.claim(&label.map_or_else(|| name_after(tree, output), to_identifier)),
+            name: names.claim(&suggested_name(tree, output)),
             block: tree.path(output.block),
             port: output.index,
             label: label.map(String::from),
