@@ -164,3 +164,26 @@ fn rules_that_can_hardly_fail_are_warned_of() {
         assert!(said.contains(warning), "{rule}: {said}");
     }
 }
+
+#[test]
+fn a_signal_that_stops_while_the_others_go_on_is_pointed_out() {
+    let warnings = |columns: &str| {
+        let scratch = Scratch::new();
+        scratch.write("s.trio", "requirement a: x <= y\nrequirement b: x < y + 1").write("l.csv", csv(columns));
+        scratch.apolom("check s.trio l.csv --format json").exits(0).json()["warnings"].to_string()
+    };
+    let stopped = warnings("x: 1*30 _*70; y: 2*100");
+    assert_eq!(stopped.matches("`x` stops at 29 s while other signals go on").count(), 1, "{stopped}");
+    let slow = format!("x: {}; y: 2*1000", "1 _*39 ".repeat(25));
+    for whole in ["x: 1 _*99; y: 2*100", "x: 1*90 _*10; y: 2*100", &slow] {
+        assert_eq!(warnings(whole), "[]");
+    }
+}
+
+#[test]
+fn an_end_time_inside_the_log_cuts_nothing_off() {
+    let scratch = plant();
+    let run = scratch.apolom("check s.trio l.csv --end-time 1");
+    assert!(run.exits(1).err.contains("said to end at 1 s, but its logs go on to 7 s"));
+    assert!(!scratch.apolom("check s.trio l.csv --end-time 7").err.contains("said to end"));
+}

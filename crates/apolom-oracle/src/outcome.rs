@@ -72,6 +72,9 @@ pub struct Outcome {
     pub margin: Option<(f64, f64)>,
     /// Values that gave way to a different one at the same stamp.
     pub passed_over: u64,
+    /// Inputs that stopped long before the last instant, and when.
+    pub stopped_early: Vec<(usize, f64)>,
+    pub last_time: Option<f64>,
     pub has_compared_nan: bool,
     /// Only the first instants were judged.
     pub is_cut_short: bool,
@@ -104,6 +107,7 @@ impl Outcome {
         self.confirmed += next.confirmed;
         self.undecided_constraints += next.undecided_constraints;
         self.has_compared_nan |= next.has_compared_nan;
+        self.last_time = next.last_time;
         self.first_confirmed = self.first_confirmed.or(next.first_confirmed);
         self.margin = self.margin.filter(|own| next.margin.is_none_or(|next| own.0 <= next.0)).or(next.margin);
         for (own, next) in self.tallies.iter_mut().zip(next.tallies) {

@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use crate::extent::Extent;
 use crate::{Block, MISSING, Precision, is_missing, tolerance};
 
 const MERGED_ROWS: usize = 1024;
@@ -72,6 +73,7 @@ pub struct Aligner {
     /// The last instant's stamp and values.
     last: Option<f64>,
     held: Vec<f64>,
+    extents: Vec<Extent>,
     /// While merging: for each source that is part of the instant being put together, its own stamp.
     open: Option<(f64, Vec<Option<f64>>)>,
     out: Block,
@@ -86,7 +88,8 @@ impl Aligner {
         let width = columns.iter().map(Vec::len).sum();
         let sources = columns.into_iter().map(|columns| Source { columns, ..Source::default() }).collect();
         let out = Block { columns: vec![Vec::new(); width], ..Block::default() };
-        Self { sources, is_merging, keeps_repeats, held: vec![MISSING; width], out, ..Self::default() }
+        let (held, extents) = (vec![MISSING; width], vec![Extent::default(); width]);
+        Self { sources, is_merging, keeps_repeats, held, extents, out, ..Self::default() }
     }
 
     pub fn push(&mut self, source: usize, block: &Arc<Block>) {
@@ -110,6 +113,15 @@ impl Aligner {
     /// The columns that have had no sample.
     pub fn unsampled(&self) -> impl Iterator<Item = usize> {
         (0..self.held.len()).filter(|&column| is_missing(self.held[column]))
+    }
+
+    pub fn last_stamp(&self) -> Option<f64> {
+        self.last
+    }
+
+    /// The columns whose steady samples stopped long before the last instant, and when.
+    pub fn stopped_early(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.extents.iter().enumerate().filter_map(|(column, extent)| Some((column, extent.stop_before(self.last?)?)))
     }
 
     /// Hands on every instant that is settled.
@@ -219,6 +231,7 @@ impl Aligner {
         }
         emit(start, rows);
         self.held.iter_mut().zip(&columns).for_each(|(held, column)| *held = column[rows - 1]);
+        self.extents.iter_mut().for_each(|extent| extent.append(Extent::of_stamps(time)));
         self.step = time[rows - 1] - rows.checked_sub(2).map(|before| time[before]).or(self.last).unwrap_or(time[0]);
         (self.last, self.instants) = (Some(time[rows - 1]), self.instants + rows as u64);
         self.sources.iter_mut().for_each(|source| source.advance(rows));
@@ -266,14 +279,17 @@ impl Aligner {
                 .iter()
                 .map(|source| source.head().filter(|&head| self.is_same_stamp(head, earliest, is_single))),
         );
-        let mut held = self.held.iter_mut();
+        let mut held = self.held.iter_mut().zip(&mut self.extents);
         for (source, stamp) in self.sources.iter_mut().zip(stamps.iter()) {
             let own = held.by_ref().take(source.columns.len());
             if stamp.is_none() {
                 own.for_each(drop);
                 continue;
             }
-            own.zip(source.values()).filter(|(_, value)| !is_missing(*value)).for_each(|(held, value)| *held = value);
+            for ((held, extent), value) in own.zip(source.values()).filter(|(_, value)| !is_missing(*value)) {
+                *held = value;
+                extent.append(Extent::of_stamps(&[earliest]));
+            }
             source.advance(1);
         }
         Some(earliest)

@@ -5,6 +5,7 @@
 mod align;
 mod catalog;
 mod envelope;
+mod extent;
 mod labels;
 mod precision;
 mod statistics;

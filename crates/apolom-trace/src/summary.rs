@@ -5,32 +5,12 @@ use std::ops::Range;
 use apolom_diag::Result;
 use rayon::prelude::*;
 
+use crate::extent::Extent;
 use crate::{Block, Progress, Reading, Statistics, Table, is_missing, open};
 
 /// A table that can be read anywhere is summed up in parts of this many blocks. They do not depend on the count of
 /// cores, so neither does the rounding of a mean.
 const BLOCKS_PER_PART: u64 = 64;
-
-/// When something has samples.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Extent {
-    pub samples: u64,
-    /// Of the first and the last.
-    pub times: Option<(f64, f64)>,
-}
-
-impl Extent {
-    fn of(block: &Block, is_there: impl Fn(&usize) -> bool + Copy) -> Self {
-        let rows = || (0..block.len()).filter(is_there);
-        let times = rows().next().zip(rows().next_back()).map(|(first, last)| (block.time[first], block.time[last]));
-        Self { samples: if block.has_gaps { rows().count() } else { block.len() } as u64, times }
-    }
-
-    fn append(&mut self, next: Self) {
-        self.samples += next.samples;
-        self.times = next.times.map(|(first, last)| (self.times.map_or(first, |own| own.0), last)).or(self.times);
-    }
-}
 
 #[derive(Debug, Clone)]
 pub struct Summary {

@@ -134,6 +134,8 @@ impl<'a> Group<'a> {
             self.evaluator.finish(ending, &mut |context| judge_all(&mut self.judges, context));
         }
         let tainted: Vec<_> = self.evaluator.tainted().collect();
+        let stopped_early: Vec<_> =
+            self.aligner.stopped_early().map(|(column, time)| (self.inputs[column], time)).collect();
         let outcome = |(member, judge): (usize, Judge)| {
             let nodes = || self.program.graph.needed_by(self.program.requirements[member].roots());
             let has_compared_nan = !tainted.is_empty() && nodes().iter().any(|id| tainted.contains(id));
@@ -141,6 +143,8 @@ impl<'a> Group<'a> {
                 member,
                 Outcome {
                     passed_over: self.aligner.passed_over(),
+                    stopped_early: stopped_early.clone(),
+                    last_time: self.aligner.last_stamp(),
                     has_compared_nan,
                     was_merged: !self.aligner.is_in_step(),
                     is_cut_short: self.is_cut_short,

@@ -1,6 +1,7 @@
 //! `check` and `lint`: a spec against the logs of a run, or against nothing but a mapping.
 
 mod describe;
+mod doubts;
 mod follow;
 mod plots;
 mod session;

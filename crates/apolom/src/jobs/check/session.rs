@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use apolom_diag::{Diagnostic, Error, Result, Source, plural};
+use apolom_diag::{Diagnostic, Error, Result, Source};
 use apolom_formats::digest;
 use apolom_oracle::{Binding, Ending, Outcome, Run, Settings, Watcher};
 use apolom_report::HashedFile;
 use apolom_report::check::{CheckReport, LogFile};
-use apolom_spec::{Node, Program, Spec, lower};
+use apolom_spec::{Program, Spec, lower};
 use apolom_trace::{Growth, Labels};
 use rayon::prelude::*;
 
@@ -19,8 +19,6 @@ use crate::jobs::run_logs::RunLogs;
 
 /// Larger logs are hashed only on request, since that takes longer than judging them.
 const HASHED_BY_DEFAULT: u64 = 32 << 20;
-/// A continuous signal with fewer samples than this gets a warning.
-const SPARSE_SAMPLES: u64 = 50;
 
 pub(crate) struct Session<'a> {
     spec: &'a Spec,
@@ -84,40 +82,6 @@ impl<'a> Session<'a> {
 
     pub fn verdicts(&self, outcomes: &[Outcome]) -> CheckReport {
         describe::report(&self.program, outcomes, &self.labels, &self.logs, self.judging)
-    }
-
-    fn doubts(&self, outcomes: &[Outcome]) -> Vec<String> {
-        let (catalog, records) = (&self.logs.catalog, &self.logs.records);
-        let is_read = |name: &String| self.program.inputs.iter().any(|(input, _)| input.signal == *name);
-        let continuous =
-            records.iter().flat_map(|record| &record.signals).filter(|own| own.continuous && is_read(&own.name));
-        let sparse = continuous.filter_map(|signal| {
-            let samples = catalog.tables[catalog.find(&signal.name).ok()?.table].info().rows.filter(|&rows| rows < SPARSE_SAMPLES)?;
-            Some(format!(
-                "`{}` is continuous but has only {}, so what it did between them is not judged; set `sample_period` in the mapping",
-                signal.name,
-                plural(samples, "sample")
-            ))
-        });
-        // A simulator logs a signal that seldom changes only when it does.
-        let seldom = self.program.requirements.iter().zip(outcomes).filter(|(requirement, outcome)| {
-            let graph = &self.program.graph;
-            !records.is_empty()
-                && outcome.instants < SPARSE_SAMPLES
-                && graph.needed_by(requirement.roots()).into_iter().any(|id| graph.node(id) == Node::Clock)
-        });
-        let seldom = seldom.map(|(requirement, outcome)| {
-            format!(
-                "`{}` reads the time, but is judged at only {}, where its signals have samples; let it also read a signal that is logged more often",
-                requirement.id,
-                plural(outcome.instants, "instant")
-            )
-        });
-        let alike = self
-            .labels
-            .look_alikes()
-            .map(|[a, b]| format!("`{a}` and `{b}` differ only in letter case, and are not equal"));
-        records.iter().flat_map(|record| record.warnings.clone()).chain(sparse).chain(seldom).chain(alike).collect()
     }
 
     fn describe_log(&self, path: &str) -> LogFile {
