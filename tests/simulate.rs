@@ -70,9 +70,18 @@ fn recorded_runs_check_without_a_simulator_until_they_are_touched() {
 fn the_simulators_own_error_is_reported_and_its_logs_refused() {
     let Some(scratch) = instrumented_lorenz() else { return };
     scratch.set_param("copy.zcos", "X/Slope", "gain", "no_such_thing");
-    assert!(scratch.apolom("simulate copy.zcos --out logs").exits(0).err.contains("parameters `no_such_thing"));
+    assert!(
+        scratch
+            .apolom("simulate copy.zcos --out logs")
+            .exits(0)
+            .err
+            .contains("parameters `no_such_thing`, `0` (at `X/Slope`)")
+    );
     assert!(scratch.apolom("simulate copy.zcos --out logs --set rho=3").exits(4).err.contains("no_such_thing"));
     assert!(scratch.refusal("check spec.trio logs").contains("simulation failed"));
+    scratch.set_param("copy.zcos", "X/Slope", "gain", "[1, 2, 3]");
+    let said = scratch.apolom("simulate copy.zcos --out logs").exits(4).err.clone();
+    assert!(said.contains("(at `X/Slope`)"), "{said}");
 }
 
 #[test]

@@ -12,10 +12,29 @@ function apolom_note(text)
 endfunction
 function answer = messagebox(varargin), apolom_note(varargin(1)); answer = 1; endfunction
 function answer = dialog(varargin), error(strcat(varargin(1), " ")); endfunction
-function warnBlockByUID(uid, text), apolom_note(text); endfunction
-function hilite_path(path, text, varargin), apolom_note(text); endfunction
+function warnBlockByUID(uid, text), apolom_note([text(:); apolom_mark(uid($))]); endfunction
+function hilite_path(path, text, varargin), apolom_note([text(:); apolom_mark(apolom_id_at(path))]); endfunction
 function hilite_obj(varargin), endfunction
 function unhilite_obj(varargin), endfunction
+
+// Apolom puts the block's path in place of this.
+function mark = apolom_mark(uid)
+    mark = "";
+    if uid <> [] && uid <> "" then mark = "{block " + uid + "}"; end
+endfunction
+
+// The blocks inside a masked superblock have no ids, so it stands for them.
+function uid = apolom_id_at(path)
+    uid = "";
+    diagram = apolom_root;
+    for index = path
+        if typeof(diagram) <> "diagram" || type(index) <> 1 || index > length(diagram.objs) then break; end
+        part = diagram.objs(index);
+        if typeof(part) <> "Block" || isempty(part.model.uid) then break; end
+        uid = part.model.uid;
+        diagram = part.model.rpar;
+    end
+endfunction
 
 // Where an expression cannot be evaluated, Xcos quietly runs with the value that was last saved. That is reported, and
 // with variables to set it is a failure, since they may then have no effect.
@@ -28,6 +47,8 @@ function varargout = setvalue(varargin)
     if ~varargout(1) && length(varargin) > 3 && varargin(4) <> [] then
         global apolom_stale
         cause = "Xcos cannot evaluate a block with the parameters `" + strcat(varargin(4), "`, `") + "`";
+        // A block's dialog is opened by a function whose first argument is the block.
+        if isdef("arg1") && typeof(arg1) == "Block" then cause = stripblanks(cause + " " + apolom_mark(arg1.model.uid)); end
         apolom_stale = [apolom_stale; cause + ", and uses the values that were last saved; a variable may be missing from the context or from `variables`"];
         if apolom_context <> [] then apolom_note(cause); error("a variable may be missing"); end
         apolom_note(apolom_stale($));
@@ -98,6 +119,7 @@ endfunction
 
 function apolom_play(scs_m, apolom_support)
     %ll = struct();
+    apolom_root = scs_m;
     if apolom_support <> [] then execstr(apolom_support); end
     scicos_simulate(scs_m, list(), struct(), "nw");
 endfunction

@@ -37,6 +37,23 @@ impl Outcome {
         }
     }
 
+    /// Puts paths in place of the marks with a block's id that the driver leaves in messages.
+    pub fn name_blocks(&mut self, path_of: impl Fn(&str) -> Option<String>) {
+        let messages = match self {
+            Self::Finished(_, warnings) => warnings.as_mut_slice(),
+            Self::Failed(words) => std::slice::from_mut(words),
+            _ => &mut [],
+        };
+        let named = |marked: &str| {
+            let (id, rest) = marked.split_once('}').unwrap_or((marked, ""));
+            format!("(at `{}`){rest}", path_of(id).unwrap_or(id.into()))
+        };
+        for message in messages {
+            let mut parts = message.split("{block ");
+            *message = parts.next().map(String::from).into_iter().chain(parts.map(named)).collect();
+        }
+    }
+
     pub(crate) fn is_unloaded(&self) -> bool {
         matches!(self, Self::Failed(words) if words.starts_with(UNLOADED))
     }

@@ -5,7 +5,7 @@ pub mod record;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 use std::time::Duration;
 
 use apolom_diag::{Diagnostic, Result};
@@ -154,8 +154,13 @@ impl Observer for Recorder<'_> {
         (self.0.is_wanted)(job)
     }
 
-    fn ended(&self, job: usize, outcome: Outcome) -> Result<()> {
+    fn ended(&self, job: usize, mut outcome: Outcome) -> Result<()> {
         let simulation = self.0.simulations[job];
+        let document = LazyLock::new(|| Document::open(&simulation.job.model, Detail::Wiring));
+        outcome.name_blocks(|id| {
+            let tree = document.as_ref().ok()?.tree();
+            tree.blocks().find(|&block| tree[block].id.as_deref() == Some(id)).map(|block| tree.path(block))
+        });
         let record = record::concluded(&simulation.job.logs, simulation.record.clone(), outcome)?;
         record::write(&simulation.job.logs, &record)?;
         self.0.progress.done(&simulation.name, Some(record.status.phrase()));
