@@ -29,10 +29,10 @@ function uid = apolom_id_at(path)
     diagram = apolom_root;
     for index = path
         if typeof(diagram) <> "diagram" || type(index) <> 1 || index > length(diagram.objs) then break; end
-        part = diagram.objs(index);
-        if typeof(part) <> "Block" || isempty(part.model.uid) then break; end
-        uid = part.model.uid;
-        diagram = part.model.rpar;
+        inner = diagram.objs(index);
+        if typeof(inner) <> "Block" || isempty(inner.model.uid) then break; end
+        uid = inner.model.uid;
+        diagram = inner.model.rpar;
     end
 endfunction
 
