@@ -114,6 +114,9 @@ fn plantuml_text_that_may_demand_something_is_never_passed_over() {
         (machine, "b : lamp lit\\nentry / light()"),
         (machine, "b : **entry** / light()"),
         (machine, "b : [x > 1] / y = 3"),
+        (machine, "b : stop / motorOff()"),
+        (machine, "b : stop/halt"),
+        (scenario, "loop x3\nA -> B : c\nend"),
         (scenario, "loop twice\nA -> B : c\nend"),
         (scenario, "loop three times\nA -> B : c\nend"),
         (scenario, "... within 2s ..."),
@@ -125,6 +128,33 @@ fn plantuml_text_that_may_demand_something_is_never_passed_over() {
     for (line, code) in [("b : speed in m/s", 0), ("b -[hidden]-> a", 0), ("b --> [*]", 0), ("a --> [*] : [x < 1]", 3)]
     {
         scratch.write("d.puml", machine.1.replace('#', line)).apolom("check s.trio l.csv").exits(code);
+    }
+}
+
+#[test]
+fn plantuml_styling_neither_hides_a_line_nor_is_refused() {
+    let scratch = Scratch::new();
+    scratch.write("s.trio", "machine m from \"d.puml\" { state: s }").write("l.csv", csv("x: 0 1; s: a hidden"));
+    for drawn in [
+        "a -[#red]-> hidden : x",
+        "hidden <-up- a : x",
+        "hidden <[#red]- a : x",
+        "/' one '/ a --> hidden : x /' two '/",
+        "note right of a\n  end of the note\nEnd Note\na --> hidden : x\nnote as N\ntext\nend note\nN .. a",
+        "<style>\nstate {\n}\n</style>\ntitle\nMy machine\nend title\ncenter footer page 1\na --> hidden : x",
+        "skinparam state\n{\nFontSize 9\n}\na : motor on, 50 km/h\na --> hidden : x",
+    ] {
+        scratch.write("d.puml", format!("[*] --> a\n{drawn}\n")).apolom("check s.trio l.csv").exits(0);
+    }
+    scratch.write("s.trio", "scenario s from \"d.puml\" { events: e }").write("l.csv", csv("e: req ack"));
+    for (drawn, code) in [
+        ("B -[#red]> hiddenLayer : ack", 0),
+        ("autoactivate on\n\"Web-UI\" -> \":Server\" ++ #gold : ack", 0),
+        ("B --> A : ack\\n{ within 2s }", 0),
+        ("B --> A : ack\\n{ within 0.5s }", 1),
+        ("loop for each CAN2 frame\nalt#Gold ok\nB -> A : ack\nend\nend", 0),
+    ] {
+        scratch.write("d.puml", format!("A -> B : req\n{drawn}\n")).apolom("check s.trio l.csv").exits(code);
     }
 }
 

@@ -1,6 +1,8 @@
 //! The subset of PlantUML's state and sequence diagrams that `docs/designs.md` states. Any other line is an error,
 //! since passing over it could change what the design means.
 
+mod lines;
+
 use apolom_diag::{Diagnostic, Source};
 
 use super::designs::MAX_STEP_DEPTH;
@@ -8,28 +10,10 @@ use super::{Parsed, Parser, Reported};
 use crate::automaton::Priority;
 use crate::lexer::{Kind, tokens_in};
 use crate::syntax::{Expr, ExprKind, Machine, Name, Place, Scenario, Step, Transition};
+use lines::{PSEUDO_STATE, ends, first_word, split_label, statements};
 
-/// The initial state where a transition leaves it, and the final state where one leads to it.
-const PSEUDO_STATE: &str = "[*]";
-/// Lines that start with these only style a diagram.
-const STYLING: [&str; 15] = [
-    "@startuml",
-    "@enduml",
-    "title",
-    "caption",
-    "header",
-    "footer",
-    "hide",
-    "show",
-    "scale",
-    "skinparam",
-    "!theme",
-    "note",
-    "hnote",
-    "rnote",
-    "legend",
-];
-const LIFELINES: [&str; 14] = [
+const LIFELINES: [&str; 15] = [
+    "autoactivate",
     "participant",
     "actor",
     "boundary",
@@ -52,39 +36,6 @@ struct Diagram<'a> {
     problems: &'a mut Vec<Diagnostic>,
 }
 
-fn first_word(line: &str) -> (String, &str) {
-    let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, &line[line.len()..]));
-    (word.to_lowercase(), rest.trim())
-}
-
-/// The lines that mean something.
-fn statements(text: &str) -> Vec<&str> {
-    let (mut found, mut closer) = (Vec::new(), None::<fn(&str) -> bool>);
-    for line in text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()) {
-        let (word, rest) = first_word(line);
-        let is_arrow = rest.starts_with(['-', '<']);
-        match word.as_str() {
-            _ if closer.is_some() => closer = closer.filter(|closes| !closes(line)),
-            _ if line.starts_with("/'") && !line.contains("'/") => closer = Some(|line| line.ends_with("'/")),
-            _ if line.starts_with('\'')
-                || line.starts_with("/'") && line.ends_with("'/")
-                || line.ends_with(" direction") && !line.contains(':') => {}
-            "skinparam" if line.ends_with('{') => closer = Some(|line| line == "}"),
-            "note" | "hnote" | "rnote" | "legend" if !line.contains([':', '"']) && !is_arrow => {
-                closer = Some(|line| {
-                    line.to_lowercase().starts_with("end") && (line.contains("note") || line.contains("legend"))
-                })
-            }
-            word if STYLING.contains(&word) && !is_arrow => {}
-            _ if line.split(':').next().is_some_and(|head| head.contains("-[") && head.contains("hidden")) => {}
-            _ => found.push(line),
-        }
-    }
-    // A note that is never closed would swallow the rest of the design.
-    found.extend(closer.and(text.trim_end().lines().last()));
-    found
-}
-
 fn without_blanks(text: &str) -> String {
     text.replace("\\n", "").split_whitespace().collect()
 }
@@ -95,28 +46,26 @@ fn has_word(text: &str, words: &[&str]) -> bool {
 
 /// Whether a state's description may be an action, in the notation of UML or of Stateflow.
 fn is_action(label: &str) -> bool {
-    label.contains(['=', '['])
-        || label.contains(['/', ':']) && has_word(label, &["entry", "exit", "do", "during", "en", "du", "ex", "on"])
+    const TRIGGERS: [&str; 9] = ["entry", "exit", "do", "during", "en", "du", "ex", "on", "bind"];
+    const LONGEST_UNIT: usize = 3;
+    let is_unit = |before: &str, after: &str| {
+        !before.ends_with(' ')
+            && (1..=LONGEST_UNIT).contains(&after.split([' ', ',', '.', ')']).next().map_or(0, str::len))
+            && !after.contains('(')
+    };
+    let acts = |line: &str| {
+        let has_trigger = |head: &str| head.split_whitespace().next().is_some_and(|first| has_word(first, &TRIGGERS));
+        line.split_once(['/', ':']).is_some_and(|(head, _)| has_trigger(head))
+            || line.split_once('/').is_some_and(|(before, after)| !is_unit(before, after))
+    };
+    label.contains(['=', '[']) || label.split("\\n").any(acts)
 }
 
 /// Whether free text may state a count or a time.
 fn has_amount(text: &str) -> bool {
     const AMOUNTS: &str = "once twice thrice one two three four five six seven eight nine ten times within least most";
-    text.contains(|c: char| c.is_ascii_digit()) || has_word(text, &AMOUNTS.split(' ').collect::<Vec<_>>())
-}
-
-/// What stands left and right of an arrow such as `-->`, `-up->` or `-[#red]>`, in the order of its direction.
-fn ends(text: &str) -> Option<[&str; 2]> {
-    let (start, is_reversed) =
-        text.find('-').map(|at| (text[..at].trim_end_matches('<').len(), text[..at].ends_with('<')))?;
-    let end =
-        if is_reversed { text[start..].find(|c| c != '<' && c != '-')? } else { text[start..].find('>')? } + start;
-    let [left, right] = [&text[..start], text[end..].trim_start_matches('>')]
-        .map(|own| own.trim().trim_end_matches(['+', '-', ' ']).trim_matches('"'));
-    let is_name = |own: &str| {
-        own == PSEUDO_STATE || own.chars().all(|c| c.is_alphanumeric() || "_ .[]".contains(c)) && !own.contains("[H")
-    };
-    (is_name(left) && is_name(right)).then_some(if is_reversed { [right, left] } else { [left, right] })
+    let is_number = |word: &str| word.trim_start_matches(['x', 'X']).starts_with(|c: char| c.is_ascii_digit());
+    text.split(|c: char| !c.is_alphanumeric()).any(is_number) || has_word(text, &AMOUNTS.split(' ').collect::<Vec<_>>())
 }
 
 /// In UML, a semicolon may stand between effects, and after the last.
@@ -190,8 +139,7 @@ impl<'a> Diagram<'a> {
     }
 
     fn state_line(&mut self, line: &str, machine: &mut Machine) -> Parsed<()> {
-        let (head, label) =
-            line.split_once(':').map_or((line, &line[line.len()..]), |(head, label)| (head.trim(), label.trim()));
+        let (head, label) = split_label(line).unwrap_or((line, &line[line.len()..]));
         match ends(head).filter(|ends| !ends.contains(&"")) {
             Some([PSEUDO_STATE, to]) if label.is_empty() && machine.initial.is_none() => {
                 machine.initial = Some(self.name(to))
@@ -204,6 +152,8 @@ impl<'a> Diagram<'a> {
             None if line.contains(['{', '<']) && !line.contains(':') => {
                 return self.refuse(line, "nested states, forks and choices are not read");
             }
+            // It ties a note to a state.
+            None if matches!(line.split_whitespace().collect::<Vec<_>>()[..], [_, "..", _]) => {}
             None if first_word(line).0 == "state" || line.contains(':') && !head.contains([' ', '-']) => {}
             None => return self.refuse(line, "this is no line of a state diagram that Apolom reads"),
         }
@@ -213,10 +163,16 @@ impl<'a> Diagram<'a> {
     fn message(&mut self, label: &str, is_text: bool) -> Parsed<Step> {
         let (text, deadline) = label
             .strip_suffix('}')
-            .and_then(|own| own.rsplit_once("{within"))
+            .and_then(|own| own.rsplit_once('{'))
+            .and_then(|(text, constraint)| Some((text, constraint.trim_start().strip_prefix("within")?)))
             .map_or((label, None), |(text, deadline)| (text.trim(), Some(deadline)));
+        let words: Vec<_> = text.split("\\n").map(str::trim).filter(|part| !part.is_empty()).collect();
         let event = match is_text {
-            true => Expr { kind: ExprKind::Text(text.trim_matches('"').into()), place: self.place(text), height: 1 },
+            true => Expr {
+                kind: ExprKind::Text(words.join(" ").trim_matches('"').into()),
+                place: self.place(text),
+                height: 1,
+            },
             false => self.parse(text, |parser| parser.expression())?,
         };
         Ok(Step::Event(event, deadline.map(|own| self.parse(own, |parser| parser.expression())).transpose()?))
@@ -247,14 +203,14 @@ impl<'a> Diagram<'a> {
         let mut steps = Vec::new();
         while let Some(line) = lines.next() {
             let ((word, rest), message) =
-                (first_word(line), line.split_once(':').filter(|(head, _)| ends(head).is_some()));
+                (first_word(line), split_label(line).filter(|(head, _)| ends(head).is_some()));
             let step = match (word.as_str(), message) {
                 (_, Some((_, label)))
                     if !label.trim().is_empty() && !matches!(&*word, "alt" | "else" | "opt" | "loop") =>
                 {
                     self.message(label.trim(), is_text)
                 }
-                ("end", _) if rest == "box" => continue,
+                ("end", _) if rest.eq_ignore_ascii_case("box") => continue,
                 ("else" | "end", _) if depth > 0 => return (steps, Some(line)),
                 ("alt" | "opt" | "loop", _) if depth < MAX_STEP_DEPTH => self.group(line, lines, depth, is_text),
                 ("alt" | "opt" | "loop", _) => {
