@@ -11,7 +11,16 @@ use crate::support::Scratch;
 fn every_dialect_gives_the_same_signal() {
     let utf16: Vec<u8> =
         "\u{feff}time\tx\r\n0\t1.5\r\n0.5\t-2\r\n60\t1000\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let dialects: [&[u8]; 15] = [
+    let dialects: [&[u8]; 24] = [
+        b"Tempo;Zeit;x\n0;0;1,5\n50;0,5;-2\n80;60;1000\n",
+        b"timestamp,time,x\n7,0,1.5\n8,0.5,-2\n9,60,1000\n",
+        b"t,T,x\n0,20,1.5\n0.5,21,-2\n60,22,1000\n",
+        b"# time, x are logged\ntime,x\n# by the rig\n0,1.5\n0.5,-2\n60,1000\n",
+        b"# time,x\n# ms,V\n0,1.5\n500,-2\n60000,1000\n",
+        b"Time (UTC),x\n2024-03-31 01:59:30+01:00,1.5\n2024-03-31 01:59:30.5+01:00,-2\n2024-03-31 03:00:30+02:00,1000\n",
+        b"Zeit;x\n31.05.2024 23:59:30;1,5\n31.05.2024 23:59:30,5;-2\n01.06.2024 00:00:30;1000\n",
+        b"time,x,v\n0 days 00:00:00,1.5,\"[1, 2,\n 3, 4]\"\n0 days 00:00:00.5,-2,a\n0 days 00:01:00,1000,b\n",
+        b"time,0,x\n00:00.0,7,1.5\n00:00.5,7,-2\n01:00.0,7,1000\n",
         b"time,x\n0,1.5\n0.5,-2\n60,1000",
         b"\xef\xbb\xbfTime;x\r\n0;1,5\r\n0,5;-2\r\n60;1000\r\n",
         b"sep=;\nZeit [s];x [m/s];\n0;1,5;\n0,5;-2;\n60;1E+03;\n",
@@ -65,6 +74,9 @@ fn doubtful_tables_are_refused_by_line() {
         "time,mode\n,FAULT\n1,OK\n",
         "Date,Time,x\n2024-01-01,10:00:00,1\n2024-01-02,10:00:01,0\n",
         &format!("time,x\n{long}50000,oops\n"),
+        "Zeit;n\n0;950\n1;7.400\n",
+        "timestamp,x\n1700000000000,1\n",
+        "time,x\n0,\"1,234.5\"\n",
     ];
     let scratch = Scratch::new();
     assert_snapshot!(logs.map(|log| scratch.write("log.csv", log).refusal("logs log.csv")).concat());
@@ -80,6 +92,9 @@ fn no_way_of_writing_a_sample_hides_it_from_a_requirement() {
         "e,x,y\nStörung,,\nOK,1,2\nOK,1,2\n",
         "time,x,e\n0,50,Unit: 3 starts\n1,1,OK\n",
         "time,e,x\n0,OK,1\n1,NaN,1\n2,OK,1\n",
+        "e,time,x\nOK,0,1\n# 1 failed,1,50\nOK,2,1\n",
+        "time,e,x\n0,2D,1\n1,1.2.3,1\n2,1st,50\n",
+        &format!("time,e,x\n{}1,Störung,1\n", "0,,1\n".repeat(300_000)),
         "time,e,x\n0,OK,1\n1,TRUE,1\n2,Störung,1\n",
     ] {
         assert_eq!(scratch.write("l.csv", log).apolom("check s.trio l.csv").code, 1, "{log}");
@@ -89,6 +104,25 @@ fn no_way_of_writing_a_sample_hides_it_from_a_requirement() {
     assert!(said.contains("differ only in letter case"), "{said}");
     scratch.write("s.trio", "requirement r: v < 10").write("l.csv", "v_0,v_1,v_2\n50,1,2\n");
     assert!(scratch.refusal("check s.trio l.csv").contains("count from 0"));
+}
+
+#[test]
+fn odd_headings_are_no_samples() {
+    let scratch = Scratch::new();
+    for (log, name) in [("x\n1,5\n2,25\n", "x"), (",0,1\n0,1.5,7\n1,2.25,8\n", "0"), ("time,0\n0,1.5\n1,2.25\n", "0")] {
+        assert_eq!(samples(&scratch.write("log.csv", log).path("log.csv"), name).1, [1.5, 2.25], "{log}");
+    }
+}
+
+#[test]
+fn a_choice_between_columns_of_time_is_pointed_out() {
+    let scratch = Scratch::new();
+    scratch.write("s.trio", "requirement r: x > 0").write("l.csv", "timestamp,time,x\n2024-05-31 12:00:00,0,1\n");
+    scratch.apolom("logs l.csv").exits(0);
+    assert!(
+        scratch.apolom("check s.trio l.csv").exits(0).err.contains("`time` is taken for the time, and not `timestamp`")
+    );
+    assert_eq!(scratch.apolom("check s.trio l.csv --time timestamp").exits(0).err, "");
 }
 
 #[test]

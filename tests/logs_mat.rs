@@ -161,6 +161,23 @@ fn a_short_and_wide_array_of_to_file_is_not_transposed() {
 }
 
 #[test]
+fn no_guess_turns_a_signal_into_the_time() {
+    let (scratch, [time, warmth]) = (Scratch::new(), [[0.0, 1.0, 2.0], [20.0, 30.0, 40.0]]);
+    for clock in ["t", "time"] {
+        scratch.write("l.mat", [v4("T", 3, 1, &warmth), v4(clock, 3, 1, &time)].concat());
+        assert_eq!(samples(&scratch.path("l.mat"), "T"), (time.into(), warmth.into()));
+    }
+    scratch
+        .write("l.mat", [v4("T", 3, 1, &time), v4("x", 3, 1, &warmth)].concat())
+        .write("s.trio", "requirement r: x > 0");
+    assert!(scratch.apolom("check s.trio l.mat").exits(0).err.contains("`T` is taken for the time"));
+    let tall: Vec<_> = (0..20).map(f64::from).chain([99.0; 20]).collect();
+    assert!(
+        scratch.write("l.mat", v4("M", 20, 2, &tall)).refusal("logs l.mat").contains("first row or the first column")
+    );
+}
+
+#[test]
 fn a_long_log_is_summed_up_and_its_time_checked_across_its_parts() {
     let (scratch, rows) = (Scratch::new(), 2_500_000);
     let mut values: Vec<_> = (0..rows).flat_map(|row| [f64::from(row), f64::from(row % 1000 - row / 1000)]).collect();

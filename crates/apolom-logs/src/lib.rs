@@ -37,6 +37,8 @@ pub struct Log {
     pub signals: Vec<Signal>,
     /// What was passed over, and why.
     pub notes: Vec<String>,
+    /// Choices made in reading it that could change a verdict.
+    pub doubts: Vec<String>,
     /// Why the log seems to have been cut short.
     pub unfinished: Option<String>,
 }

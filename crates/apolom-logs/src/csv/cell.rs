@@ -54,19 +54,40 @@ fn plain_number(text: &str) -> Option<f64> {
     }
 }
 
-/// `hh:mm:ss` or `dd:hh:mm:ss`. Two parts could be hours or minutes, so they are not a time.
+/// `hh:mm:ss`, `dd:hh:mm:ss`, `mm:ss.0`, or with `AM` or `PM`. Two whole parts could be hours or minutes, so they are no time.
 fn clock(text: &str) -> Option<f64> {
+    const HALF_DAY: f64 = 43_200.0;
+    if let Some((time, half @ ("AM" | "PM"))) = text.rsplit_once(' ') {
+        return Some(
+            clock(time).filter(|_| !time.contains(' '))? % HALF_DAY + if half == "PM" { HALF_DAY } else { 0.0 },
+        );
+    }
     let (sign, digits) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
     let parts: Vec<_> = digits.rsplit(':').map(plain_number).collect::<Option<_>>()?;
-    (3..=4)
+    (if digits.contains(['.', ',']) { 2..=4 } else { 3..=4 })
         .contains(&parts.len())
         .then(|| sign * parts.iter().zip([1.0, 60.0, 3600.0, 86_400.0]).map(|(part, unit)| part * unit).sum::<f64>())
 }
 
-/// `2024-05-31 12:00:00` or MATLAB's `31-May-2024 12:00:00`. Orders that differ by country are not read.
+/// As pandas writes a duration: `1 days 00:00:00.1`.
+fn days_and_clock(text: &str) -> Option<f64> {
+    let (days, time) = text.split_once(" days ")?;
+    Some(plain_number(days)? * 86_400.0 + clock(time)?)
+}
+
+/// Seconds into the day, in UTC if a zone such as `+01:00` follows.
+fn time_of_day(text: &str) -> Option<f64> {
+    let Some(at) = text.find(['+', '-']) else { return clock(text) };
+    let (zone, sign) = (text[at + 1..].replace(':', ""), if text[at..].starts_with('-') { -1.0 } else { 1.0 });
+    let digits: u16 = zone.parse().ok().filter(|_| zone.len() == 4)?;
+    Some(clock(&text[..at])? - sign * f64::from(digits / 100 * 60 + digits % 100) * 60.0)
+}
+
+/// `2024-05-31`, `31.05.2024` or MATLAB's `31-May-2024`, and a time. With slashes the order differs by country.
 fn date(text: &str) -> Option<Cell> {
     let (day, time) = text.trim_end_matches('Z').split_once([' ', 'T'])?;
-    let [first, month, last] = day.split('-').collect::<Vec<_>>()[..] else { return None };
+    let parts: Vec<_> = if day.contains('.') { day.rsplit('.').collect() } else { day.split('-').collect() };
+    let [first, month, last] = parts[..] else { return None };
     let named = "JanFebMarAprMayJunJulAugSepOctNovDec".find(month).filter(|at| month.len() == 3 && at % 3 == 0);
     let (year, month, day): (i64, i64, i64) = match named {
         Some(at) => (last.parse::<u16>().ok()?.into(), at as i64 / 3 + 1, first.parse::<u8>().ok()?.into()),
@@ -80,7 +101,7 @@ fn date(text: &str) -> Option<Cell> {
     let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };
     Some(Cell::Date(
         year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719_469,
-        clock(time)?,
+        time_of_day(time)?,
     ))
 }
 
@@ -88,7 +109,9 @@ pub fn parse(text: &str) -> Cell {
     let text = text.trim();
     let with_unit = || {
         let (value, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-        Some(Cell::Seconds(in_seconds(plain_number(value)?, seconds_per(unit)?)))
+        // `2D` is a label, and no two days.
+        let seconds = seconds_per(unit).filter(|_| !matches!(unit, "D" | "H" | "S"))?;
+        Some(Cell::Seconds(in_seconds(plain_number(value)?, seconds)))
     };
     let truth = || {
         // As spreadsheets in the commonest languages write them.
@@ -106,10 +129,24 @@ pub fn parse(text: &str) -> Cell {
         }
         _ => number(text)
             .or_else(with_unit)
-            .or_else(|| clock(text).map(Cell::Seconds))
+            .or_else(|| clock(text).or_else(|| days_and_clock(text)).map(Cell::Seconds))
             .or_else(|| date(text))
             .unwrap_or(Cell::Text),
     }
+}
+
+/// A date is a number only as the time.
+pub fn looks_numeric(text: &str) -> bool {
+    !matches!(parse(text), Cell::Empty | Cell::Text | Cell::Date(..)) || is_formatted_number(text)
+}
+
+/// A number as a sheet shows it, such as `1,234.5`, `50%` or `12 V`. Labels such as `2D` and `1.2.3` are none.
+fn is_formatted_number(text: &str) -> bool {
+    let unitless = text.rsplit_once(' ').filter(|(_, unit)| unit.chars().count() <= 4).map_or(text, |own| own.0);
+    let groups: Vec<_> =
+        unitless.trim_matches(['-', '+', '%']).split([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']).collect();
+    groups.iter().all(|group| !group.is_empty() && group.bytes().all(|byte| byte.is_ascii_digit()))
+        && groups.iter().skip(1).rev().skip(1).all(|inner| inner.len() == 3)
 }
 
 /// Whether the mark in a number such as `1,234` or `1.234` could as well group thousands.
@@ -141,6 +178,13 @@ mod tests {
             ("01:00:01.5", Seconds(3601.5)),
             ("1970-01-02T00:00:01Z", Date(1, 1.0)),
             ("01-Mar-2024 00:01:00", Date(19_783, 60.0)),
+            ("1970-01-02 01:00:00+01:00", Date(1, 0.0)),
+            ("1970-01-02T00:00:00-0130", Date(1, 5400.0)),
+            ("02.01.1970 12:00:01 AM", Date(1, 1.0)),
+            ("12:00:01 PM", Seconds(43_201.0)),
+            ("1 days 00:00:00.5", Seconds(86_400.5)),
+            ("01:00.5", Seconds(60.5)),
+            ("01/02/2024 00:00:00", Text),
             ("1,234.5", Text),
             ("12:30", Text),
             ("#DIV/0!", Text),

@@ -4,10 +4,13 @@ use apolom_diag::{Diagnostic, Result};
 
 use super::cell::{self, Cell, may_group_thousands, seconds_per};
 use super::layout::{Row, choose_separator, find_heading, rows};
-use super::names::{is_date_name, is_time_name, split_unit};
+use super::names::{is_date_name, is_time_name, rank_as_time, split_unit};
+use super::records::is_remark;
 use crate::Options;
 
 const MAX_COLUMNS: usize = 100_000;
+/// Some 3,000 years in seconds, but 1973 in the milliseconds that loggers count.
+const IMPLAUSIBLE_START: f64 = 1e11;
 
 #[derive(Debug, Clone, Default)]
 pub struct Column {
@@ -17,11 +20,13 @@ pub struct Column {
     pub unit: Option<String>,
     pub is_time: bool,
     pub is_text: bool,
+    /// It is empty in the top of the table, which so does not show its kind.
+    pub is_blank: bool,
     /// Durations among its values are in seconds already. Plain numbers are in this unit.
     pub seconds_per_unit: f64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Header {
     pub separator: u8,
     pub has_decimal_comma: bool,
@@ -37,6 +42,7 @@ pub struct Header {
     /// Where the time is one of day: the column with the date, and the one date that it may hold.
     pub day: Option<(usize, String)>,
     pub notes: Vec<String>,
+    pub doubts: Vec<String>,
 }
 
 impl Header {
@@ -112,9 +118,15 @@ impl Header {
             // A capital T is more often a temperature or a period, unless it comes first.
             None => named(&|column| is_time_name(&column.name) && (column.name != "T" || self.columns[0].name == "T")),
         };
-        if let Some(&best) = clocks.iter().min_by_key(|&&index| self.columns[index].name.len() == 1) {
+        if let Some(best) =
+            clocks.iter().map(|&index| &self.columns[index].name).min_by_key(|name| (rank_as_time(name), *name == "T"))
+        {
             // Only columns of one name are several clocks.
-            clocks.retain(|&index| self.columns[index].name.eq_ignore_ascii_case(&self.columns[best].name));
+            let is_rival = |name: &String| !name.eq_ignore_ascii_case(best) || name == "T" && best != "T";
+            let rivals: Vec<_> = clocks.extract_if(.., |index| is_rival(&self.columns[*index].name)).collect();
+            self.doubts.extend(rivals.first().map(|&rival| {
+                format!("`{best}` is taken for the time, and not `{}`; choose with --time", self.columns[rival].name)
+            }));
         } else if options.time.is_none() && matches!(first(0), Some(Cell::Seconds(_) | Cell::Date(..))) {
             clocks.push(0);
         } else if options.time.is_none() {
@@ -124,13 +136,7 @@ impl Header {
         for index in clocks {
             let column = &mut self.columns[index];
             (column.is_time, column.is_text) = (true, false);
-            column.seconds_per_unit = column.unit.as_deref().map_or(Some(1.0), seconds_per).ok_or_else(|| {
-                Diagnostic::error(format!(
-                    "the time column has the unknown unit `{}`",
-                    column.unit.as_deref().unwrap_or_default()
-                ))
-                .help("use s, ms, us, ns, min, h or d")
-            })?;
+            column.seconds_per_unit = seconds_per_unit(column, first(index))?;
             if let Some(Cell::Date(day, seconds)) = first(index) {
                 self.first_date.get_or_insert((day, seconds));
             }
@@ -155,8 +161,18 @@ impl Header {
                 .map(|(text, _)| text)
         };
         let commas = || cells().filter(|text| matches!(cell::parse(text), Cell::CommaNumber(_)));
-        let has_points = cells().any(|text| text.contains('.') && matches!(cell::parse(text), Cell::Number(_)));
+        let points = || cells().filter(|text| text.contains('.') && matches!(cell::parse(text), Cell::Number(_)));
+        let has_points = points().next().is_some();
         match commas().next() {
+            // Semicolons mostly come with decimal commas, and so with points between thousands.
+            None if let Some(text) = points().next()
+                && self.separator == b';'
+                && points().all(|text| may_group_thousands(text, '.')) =>
+            {
+                Diagnostic::error(format!("the point in `{text}` could be a decimal mark or group thousands"))
+                    .help("save the log with no thousands separators, or with commas between its cells")
+                    .into()
+            }
             None => Ok(self.separator == b';' && !has_points),
             Some(_)
                 if commas().any(|text| !may_group_thousands(text, ',')) || self.separator == b';' && !has_points =>
@@ -172,27 +188,43 @@ impl Header {
     }
 }
 
+fn seconds_per_unit(clock: &Column, first: Option<Cell>) -> Result<f64> {
+    match (clock.unit.as_deref(), first) {
+        (Some(unit), _) if let Some(seconds) = seconds_per(unit) => Ok(seconds),
+        // Such cells need no unit, so it is a zone or a format.
+        (_, Some(Cell::Seconds(_) | Cell::Date(..))) => Ok(1.0),
+        (Some(unit), _) => Diagnostic::error(format!("the time column has the unknown unit `{unit}`"))
+            .help("use s, ms, us, ns, min, h or d")
+            .into(),
+        (None, Some(Cell::Number(start))) if start > IMPLAUSIBLE_START => {
+            Diagnostic::error(format!("the time starts at {start}, which can hardly be seconds"))
+                .help(format!("put the unit in the heading, as `{} [ms]`", clock.name))
+                .into()
+        }
+        (None, _) => Ok(1.0),
+    }
+}
+
 fn column(index: usize, heading: &str, below: &[Row], data: &[Row]) -> Column {
     let (name, unit) = split_unit(heading);
     let unit_in = |row: &Row| {
-        let cell = row.cells.get(index)?;
+        let is_time_unit = |cell: &String| seconds_per(cell.trim_matches(['#', ' ', '[', ']', '(', ')'])).is_some();
+        let cell = row.cells.get(index).filter(|_| !is_remark(&row.cells[0]) || row.cells.iter().any(is_time_unit))?;
         let unit = if row.is_metadata() { cell.strip_prefix("Unit:")? } else { cell };
-        Some(unit.trim().trim_matches(['[', ']', '(', ')']).to_owned()).filter(|unit| !unit.is_empty() && unit != "-")
+        Some(unit.trim_start_matches("# ").trim().trim_matches(['[', ']', '(', ')']).to_owned())
+            .filter(|unit| !unit.is_empty() && unit != "-")
     };
     let cells = || data.iter().filter_map(|row| row.cells.get(index)).filter(|text| !text.is_empty());
     // `true` and `NaN` are numbers, unless they are few among other words.
     let is_word = |text: &&String| text.starts_with(char::is_alphabetic);
-    let looks_numeric = |text: &String| {
-        let is_mistyped = text.trim_start_matches(['-', '+']).starts_with(|c: char| c.is_ascii_digit());
-        cell::parse(text).is_value() || is_mistyped && !is_date_name(name)
-    };
-    let (numeric, others): (Vec<_>, Vec<_>) = cells().partition(|text| looks_numeric(text));
+    let (numeric, others): (Vec<_>, Vec<_>) = cells().partition(|text| cell::looks_numeric(text));
     Column {
         heading: heading.into(),
         name: name.split_whitespace().collect::<Vec<_>>().join(" "),
         unit: unit.map(String::from).or_else(|| below.iter().find_map(unit_in)),
         is_time: false,
         is_text: numeric.len() < others.len() && numeric.iter().all(is_word),
+        is_blank: cells().next().is_none(),
         seconds_per_unit: 1.0,
     }
 }

@@ -32,6 +32,14 @@ impl Row {
         self.values() == 0 && self.cells.iter().any(|cell| METADATA.iter().any(|start| cell.starts_with(start)))
     }
 
+    /// As pandas heads columns that have no names: `,0,1` or `time,0,1`.
+    fn numbers_columns(&self) -> bool {
+        let is_counted = |(cell, number): (&String, usize)| *cell == number.to_string();
+        self.cells.len() > 1
+            && (self.cells[0].is_empty() || is_time_name(&self.cells[0]))
+            && self.cells[1..].iter().zip(0..).all(is_counted)
+    }
+
     /// Whether a row of text between the heading and these rows cannot be a sample.
     fn describes(&self, data: &[Row]) -> bool {
         let mut filled = self.cells.iter().enumerate().filter(|(_, text)| !text.is_empty());
@@ -71,6 +79,16 @@ pub fn choose_separator(text: &[u8]) -> u8 {
     if let Some(&[separator, ..]) = text.strip_prefix(b"sep=") {
         return separator;
     }
+    if let [name, numbers @ ..] = &rows(text, b';')[..]
+        && name.cells.len() == 1
+        && name.values() == 0
+        && !name.cells[0].contains([',', ' ', '\t', '|'])
+        && numbers.iter().all(|row| row.cells.len() == 1 && row.values() == 1)
+        && numbers.iter().any(|row| row.cells[0].contains(','))
+    {
+        // One column with decimal commas.
+        return b';';
+    }
     let score = |&separator: &u8| {
         let rows = rows(text, separator);
         let (width, alike) = usual_width(&rows);
@@ -90,6 +108,9 @@ pub fn choose_separator(text: &[u8]) -> u8 {
 /// The row of names, if there is one, and the first row of samples.
 pub fn find_heading(rows: &[Row], options: &Options) -> Option<(Option<usize>, usize)> {
     let width = usual_width(rows).0;
+    if rows.first()?.numbers_columns() {
+        return Some((Some(0), 1));
+    }
     let names_time = |cell: &String| {
         options.time.as_ref() == Some(cell) || is_time_name(split_unit(cell.trim_start_matches(['#', '%', ' '])).0)
     };
@@ -100,7 +121,8 @@ pub fn find_heading(rows: &[Row], options: &Options) -> Option<(Option<usize>, u
     let first_numbers =
         rows.iter().position(|row| row.values() * 2 > fullest && !row.cells[0].starts_with('#')).unwrap_or(rows.len());
     let above = || rows[..first_numbers].iter().enumerate().filter(|(_, row)| could_head(row));
-    let by_time = above().find(|(_, row)| row.cells.iter().any(names_time) && (row.filled() > 1 || width == 1));
+    let timed = above().filter(|(_, row)| row.cells.iter().any(names_time) && (row.filled() > 1 || width == 1));
+    let by_time = timed.min_by_key(|(_, row)| is_remark(&row.cells[0]));
     let Some((heading, _)) = by_time.or_else(|| above().rev().max_by_key(|(_, row)| row.filled())) else {
         return (first_numbers < rows.len()).then_some((None, first_numbers));
     };

@@ -4,6 +4,7 @@ mod cell;
 mod growing;
 mod header;
 mod known;
+mod late;
 mod layout;
 mod names;
 mod piece;
@@ -63,10 +64,11 @@ impl Origin {
 pub fn read_file(path: &Path, options: &Options) -> Result<Log> {
     let (origin, mut head) = (Origin::File(path.into()), Vec::new());
     origin.open(None)?.take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(unreadable)?;
-    let header = Header::parse(&head, head.len() < HEAD_BYTES && !options.may_grow, options)?;
+    let mut header = Header::parse(&head, head.len() < HEAD_BYTES && !options.may_grow, options)?;
     if options.may_grow && !header.has_rows {
         return Diagnostic::error("the log has no whole row yet").into();
     }
+    late::settle_kinds(&mut header, origin.open(None)?);
     Ok(log(&path.display().to_string(), origin, header))
 }
 
@@ -87,7 +89,8 @@ pub fn read_pipe(name: &str, input: Input, options: &Options) -> Result<Log> {
 
 fn log(file: &str, origin: Origin, header: Header) -> Log {
     let (origin, header) = (Arc::new(origin), Arc::new(header));
-    let mut log = Log { file: file.into(), notes: header.notes.clone(), ..Log::default() };
+    let mut log =
+        Log { file: file.into(), notes: header.notes.clone(), doubts: header.doubts.clone(), ..Log::default() };
     let clocks: Vec<_> =
         header.columns.iter().enumerate().filter(|(_, column)| column.is_time).map(|(index, _)| Some(index)).collect();
     let clocks = if clocks.is_empty() { vec![None] } else { clocks };

@@ -2,21 +2,22 @@
 
 use super::cell::seconds_per;
 
+/// Likeliest first. The last ones may also be a count, a date or a speed.
 const TIME_NAMES: [&str; 14] = [
-    "time",
-    "t",
-    "tout",
-    "times",
-    "timestamp",
     "simtime",
     "simulationtime",
-    "seconds",
+    "time",
+    "tout",
     "rttout",
     "zeit",
-    "temps",
     "tiempo",
-    "tempo",
     "tijd",
+    "temps",
+    "seconds",
+    "timestamp",
+    "t",
+    "times",
+    "tempo",
 ];
 const DATE_NAMES: [&str; 4] = ["date", "day", "datum", "fecha"];
 
@@ -41,6 +42,12 @@ pub fn is_date_name(name: &str) -> bool {
     DATE_NAMES.contains(&name.to_lowercase().as_str())
 }
 
+/// The lower, the likelier it names the time.
+pub fn rank_as_time(name: &str) -> Option<usize> {
+    let plain = name.to_lowercase().replace([' ', '_'], "");
+    TIME_NAMES.iter().position(|own| *own == plain)
+}
+
 pub fn is_time_name(name: &str) -> bool {
-    TIME_NAMES.contains(&name.to_lowercase().replace([' ', '_'], "").as_str())
+    rank_as_time(name).is_some()
 }

@@ -76,7 +76,7 @@ impl Parser {
                 let start = at + record.position().map_or(0, |position| position.byte() as usize);
                 let line = || lines_in(&text[..text.len() - text[start..].trim_ascii_start().len()]);
                 let end = at + reader.position().byte() as usize;
-                let checked = quotes::check(&self.header, &record, &text[start..end], end == text.len());
+                let checked = quotes::check(&self.header, &text[start..end], end == text.len());
                 if checked.and_then(|()| self.any_row(&record, &mut row, known)).map_err(|problem| (line(), problem))? {
                     piece.block.has_gaps |= self.columns.iter().any(|&column| is_missing(row[column]));
                     self.push(&row, &mut piece.block);
@@ -133,7 +133,14 @@ impl Parser {
     fn any_row(&self, record: &csv::ByteRecord, row: &mut [f64], known: &mut KnownLabels) -> Result<bool, Diagnostic> {
         let header = &*self.header;
         let cells: Vec<_> = cells(record, header.separator).collect();
-        if cells.first().is_some_and(|cell| is_remark(cell)) || cells.iter().all(|cell| cell.is_empty()) {
+        // In a column of text, a label may begin as a remark does.
+        let is_sample = || {
+            header.columns[0].is_text
+                && cells.len() == header.columns.len()
+                && cells[1..].iter().any(|text| cell::parse(text).is_value())
+        };
+        if cells.first().is_some_and(|cell| is_remark(cell) && !is_sample()) || cells.iter().all(|cell| cell.is_empty())
+        {
             return Ok(false);
         }
         if cells.iter().eq(&header.heading) {
@@ -171,7 +178,7 @@ impl Parser {
 
     fn value(&self, index: usize, text: &str, known: &mut KnownLabels) -> Result<f64, Diagnostic> {
         let (header, column) = (&*self.header, &self.header.columns[index]);
-        let problem = |what: &str| Diagnostic::error(format!("`{text}` in the column `{}` {what}", column.name));
+        let problem = |what: &str| Diagnostic::error(format!("`{text:.60}` in the column `{}` {what}", column.name));
         let two_marks = || {
             problem("has another decimal mark than the rest of the log")
                 .help("use one mark, and no thousands separators")

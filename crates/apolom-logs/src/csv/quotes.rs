@@ -3,11 +3,11 @@
 use apolom_diag::Diagnostic;
 
 use super::cell;
-use super::header::Header;
+use super::header::{Column, Header};
 use super::records::records;
 
 /// `raw` is the text of the record, and `is_last` says that no text follows it.
-pub fn check(header: &Header, record: &csv::ByteRecord, raw: &[u8], is_last: bool) -> Result<(), Diagnostic> {
+pub fn check(header: &Header, raw: &[u8], is_last: bool) -> Result<(), Diagnostic> {
     if memchr::memchr(b'"', raw).is_none() {
         return Ok(());
     }
@@ -15,18 +15,17 @@ pub fn check(header: &Header, record: &csv::ByteRecord, raw: &[u8], is_last: boo
         return Err(Diagnostic::error("a quote is never closed")
             .help("the log may be cut short; close the quote, or remove it"));
     }
-    if record.iter().any(|cell| holds_rows(header, cell)) {
+    if raw.trim_ascii().split(|byte| matches!(byte, b'\n' | b'\r')).skip(1).any(|line| is_like_a_row(header, line)) {
         return Err(Diagnostic::error("a quote runs on over what looks like other rows")
             .help("remove stray quotes, such as ditto marks, or write them as \"\"\"\""));
     }
     Ok(())
 }
 
-fn holds_rows(header: &Header, quoted: &[u8]) -> bool {
-    let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
-    let is_value = |part: &[u8]| cell::parse(&String::from_utf8_lossy(part)).is_value();
-    quoted.iter().any(is_line_end)
-        && memchr::memchr_iter(header.separator, quoted).count() + 1 >= header.columns.len()
-        && (header.columns.iter().all(|column| column.is_text)
-            || quoted.split(|byte| *byte == header.separator || is_line_end(byte)).any(is_value))
+/// Whether it would be a sample, if its quotes were plain characters.
+fn is_like_a_row(header: &Header, line: &[u8]) -> bool {
+    let line = String::from_utf8_lossy(line).replace('"', "");
+    let cells = line.split(char::from(header.separator)).filter(|cell| header.separator != b' ' || !cell.is_empty());
+    let fits = |(column, text): (&Column, &str)| column.is_text || cell::parse(text) != cell::Cell::Text;
+    cells.clone().count() >= header.columns.len() && header.columns.iter().zip(cells).all(fits)
 }

@@ -163,7 +163,8 @@ impl<'a> Finder<'a> {
             let named = named.filter(|(_, value)| Objects::ids(value).is_none());
             named
                 .filter_map(|(name, value)| Some((name, value.array()?)))
-                .find(|(_, array)| array.is_vector() && array.imaginary.is_none())
+                .filter(|(_, array)| array.is_vector() && array.imaginary.is_none())
+                .min_by_key(|(name, _)| *name != wanted)
         };
         let chosen = self.options.time.as_deref().and_then(vector);
         let mut clocks: Vec<_> =
@@ -174,6 +175,14 @@ impl<'a> Finder<'a> {
         });
         if self.options.is_dumped && spot.depth == 0 || self.contents.growing.is_some() {
             clocks.clear();
+        }
+        // A capital T is as often a temperature.
+        if let Some(at) = clocks.iter().position(|(name, _)| chosen.is_none() && *name == "T") {
+            if clocks[..at].iter().any(|(_, other)| other.count() == clocks[at].1.count()) {
+                clocks.remove(at);
+            } else {
+                self.log.doubts.push("`T` is taken for the time; say so, or name another variable, with --time".into());
+            }
         }
         let tables: Vec<_> =
             clocks.iter().map(|(name, time)| self.table_over(&spot.field(name).variable, time)).collect();
@@ -239,7 +248,8 @@ impl<'a> Finder<'a> {
         let along =
             match (is_certain || could_be_time(array, Along::Last)?, is_tall && could_be_time(array, Along::First)?) {
                 (true, true) if rows >= 16 * columns => Along::First,
-                (true, true) if self.version != Version::V4 && is_alone && rows > 2 * columns => {
+                (true, true) if rows > 2 * columns && !is_alone => return Ok(false),
+                (true, true) if rows > 2 * columns => {
                     return Diagnostic::error(format!(
                         "time could be the first row or the first column of `{}`",
                         spot.variable

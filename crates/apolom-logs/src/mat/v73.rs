@@ -22,6 +22,7 @@ const OBJECT_MARK: &str = "MATLAB_object_decode";
 fn unreadable(error: hdf5_pure::Error) -> Error {
     Diagnostic::error(format!("cannot read this MAT v7.3 file: {error}"))
         .help("it may be truncated or still being written; if it is from before R2008, save it again in MATLAB")
+        .help("h5py must write it without `libver='latest'`")
         .into()
 }
 

@@ -42,7 +42,11 @@ pub fn run(request: &Request) -> Result<LogListing> {
         signals: summaries.into_iter().flatten().collect(),
         unfinished: run.logs.iter().any(|log| log.unfinished.is_some()),
         warnings: unfinished.chain(absent).collect(),
-        notes: run.logs.iter().flat_map(|log| log.notes.iter().map(|note| format!("{}: {note}", log.file))).collect(),
+        notes: run
+            .logs
+            .iter()
+            .flat_map(|log| log.doubts.iter().chain(&log.notes).map(|note| format!("{}: {note}", log.file)))
+            .collect(),
         exported: request.export.as_ref().map(|path| path.display().to_string()),
     })
 }

@@ -16,6 +16,9 @@ impl Session<'_> {
     pub(super) fn doubts(&self, outcomes: &[Outcome]) -> Vec<String> {
         let alike = |[a, b]: [_; 2]| format!("`{a}` and `{b}` differ only in letter case, and are not equal");
         (self.logs.records.iter().flat_map(|record| record.warnings.clone()))
+            .chain(
+                self.logs.logs.iter().flat_map(|log| log.doubts.iter().map(|doubt| format!("{}: {doubt}", log.file))),
+            )
             .chain(self.sparse_signals())
             .chain(self.seldom_judged(outcomes))
             .chain(self.stopped_signals(outcomes))
