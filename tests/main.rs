@@ -26,6 +26,7 @@ mod matlab_script;
 mod mishaps;
 mod mutate;
 mod pages;
+mod projects;
 mod schemas;
 mod simulate;
 mod simulink_corpus;

@@ -80,10 +80,12 @@ fn a_slip_in_the_name_of_an_output_costs_no_file() {
             ["other.slx", "other.xcos", "bad.csv", "bad.txt", "copy.slx.manifest.json"].map(|own| (line, own))
         })
         .chain(others.map(|line| (line, "other.slx")))
+        .chain([(others[1], "bad.txt")])
     {
         let before = scratch.read(victim);
         assert!(scratch.refusal(&format!("{line} {victim}")).contains(victim), "{line}");
         assert_eq!(scratch.read(victim), before, "{line} {victim}");
     }
     assert!(scratch.refusal("check s.trio good.csv --json pipe").contains("device or a pipe"));
+    assert!(scratch.refusal("check s.trio good.csv --json -").contains("--format"));
 }

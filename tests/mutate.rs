@@ -42,6 +42,24 @@ fn the_lorenz_equations_kill_every_mutant_and_each_only_its_own() {
 }
 
 #[test]
+fn a_mutant_that_survives_one_case_and_crashes_in_another_has_survived() {
+    let (Some(_), scratch) = (scilab(), Scratch::with_example("lorenz")) else { return };
+    let cases = "[[case]]\nname = 'a'\n[[case]]\nname = 'zero'\nvariables.x0 = 0";
+    scratch.write("apolom.toml", format!("model = 'lorenz.zcos'\nspecs = 's.trio'\nstop_time = 0.05\n{cases}"));
+    scratch.write("s.trio", "requirement r: -0.5 < x < 2.5");
+    let outcomes = |flags: &str| {
+        let report = scratch
+            .apolom(&format!("mutate --id arithmetic-c1578d0b56,arithmetic-9b782b310b --format json {flags}"))
+            .json();
+        let mut outcomes: Vec<_> = column(&report["mutants"], "outcome").into_iter().map(String::from).collect();
+        outcomes.sort();
+        outcomes
+    };
+    assert!(outcomes("--case zero").contains(&"invalid".into()));
+    assert_eq!(outcomes(""), ["killed", "survived"]);
+}
+
+#[test]
 fn shards_of_a_campaign_merge_into_its_report() {
     let (Some(_), scratch) = (scilab(), Scratch::with_example("boiler-xcos")) else { return };
     scratch.set_param("boiler.zcos", "Valve", "gain", "valve // and a remark");

@@ -39,6 +39,14 @@ fn a_waiver_names_one_requirement_and_no_module() {
 }
 
 #[test]
+fn a_waiver_for_a_case_that_never_judges_its_requirement_is_refused() {
+    let scratch = project("expires = 2020-01-01\ncase = 'b'");
+    scratch.write("s.trio", "requirement low: x < 5\nrequirement other: x < 99");
+    scratch.replace("apolom.toml", "name = 'a'", "name = 'a'\nrequirements = 'low'");
+    assert!(scratch.refusal("run").contains("no requirement of the case `b`"));
+}
+
+#[test]
 fn it_shows_in_every_report_and_fails_once_unused() {
     let scratch = project("expires = 2999-01-01");
     for command in ["run", "check s.trio a.csv --waivers apolom.toml"] {

@@ -36,7 +36,7 @@ pub struct MutantList {
 pub enum Fate {
     Killed,
     Survived,
-    /// It did not load or run, which says nothing of the requirements.
+    /// It did not load or run in any case, which says nothing of the requirements.
     Invalid,
 }
 
@@ -111,7 +111,8 @@ impl MutationReport {
 
     fn summary(&self) -> String {
         let percent = |share: f64| format!("{} %", (share * 1000.0).floor() / 10.0);
-        let score = self.score.map_or("no score".into(), |score| format!("score {}", percent(score)));
+        let none = if self.shard.is_some() { "no score until the shards are merged" } else { "no score" };
+        let score = self.score.map_or(none.into(), |score| format!("score {}", percent(score)));
         let least = self.min_score.map(|least| format!(", of at least {}", percent(least))).unwrap_or_default();
         let [killed, survived, invalid] = [Fate::Killed, Fate::Survived, Fate::Invalid].map(|fate| self.count(fate));
         format!(

@@ -89,6 +89,12 @@ impl CaseResult {
         }
     }
 
+    /// Those of a check include those of its simulation.
+    pub fn warnings(&self) -> &[String] {
+        let of_check = self.check.as_ref().map(|check| &check.warnings);
+        of_check.or(self.simulation.as_ref().map(|record| &record.warnings)).map_or(&[], Vec::as_slice)
+    }
+
     pub fn failed_simulation(&self) -> Option<&RunRecord> {
         self.simulation
             .iter()
@@ -170,6 +176,7 @@ impl Junit for RunReport {
         let suite = |case: &CaseResult| {
             let mut suite =
                 case.check.as_ref().map_or_else(|| TestSuite::new(&case.name), |check| junit::suite(&case.name, check));
+            junit::warn(&mut suite, case.warnings());
             suite.add_test_cases(
                 case.failed_simulation().map(|record| error(&case.name, "simulation", record.trouble())),
             );

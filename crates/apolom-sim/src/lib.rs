@@ -5,6 +5,7 @@
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
 
 mod batch;
+mod context;
 mod matlab;
 mod process;
 mod scilab;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 use apolom_diag::{Diagnostic, Result};
 
 pub use batch::{Launcher, Observer};
+pub use context::{assigns, read_parts};
 pub use process::{interrupt, is_interrupted};
 pub use status::Outcome;
 pub use value::Value;
@@ -80,9 +82,4 @@ impl Simulator {
                 .into()
         })
     }
-}
-
-/// Whether Scilab code gives a value to this variable.
-pub fn assigns(code: &str, name: &str) -> bool {
-    scilab::assignments(code).any(|span| code[span] == *name)
 }

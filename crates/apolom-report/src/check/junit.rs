@@ -21,8 +21,15 @@ pub(crate) fn of_waiver(suite: &str, waiver: &super::WaiverUse) -> TestCase {
     case(suite, &format!("waiver for {}", waiver.requirement), status)
 }
 
+pub(crate) fn warn(suite: &mut TestSuite, warnings: &[String]) {
+    if !warnings.is_empty() {
+        suite.set_system_err(warnings.iter().map(|warning| format!("warning: {warning}\n")).collect::<String>());
+    }
+}
+
 pub(crate) fn suite(name: &str, report: &CheckReport) -> TestSuite {
     let mut suite = TestSuite::new(name);
+    warn(&mut suite, &report.warnings);
     let untested =
         || if report.strict { TestCaseStatus::non_success(NonSuccessKind::Error) } else { TestCaseStatus::skipped() };
     for requirement in &report.requirements {

@@ -171,6 +171,7 @@ impl Html for RunReport {
                     p.note { "The simulation " (record.status.phrase()) "." }
                     @if let Some(words) = &record.error { pre { (words) } }
                 }
+                @for warning in case.warnings().iter().filter(|_| case.check.is_none()) { p.note { (warning) } }
                 @if let Some(index) = checked.iter().position(|own| own.0 == case.name) { (details(index, checked[index], checked.len())) }
                 @if let Some(faults) = &case.faults { h3 { "Against the run without faults" } @for line in faults.lines() { p { (line) } } @if let Some(effect) = &faults.effect { (effect.body()) } }
                 @if let Some(comparison) = &case.comparison { h3 { "Against the baseline" } (comparison.body()) }

@@ -93,7 +93,9 @@ impl Outputs {
             let message = format!("{} is an input or another output of this command", path.display());
             return Diagnostic::error(message).help("write to another name").into();
         }
-        if path.is_dir() {
+        if path == Path::new("-") {
+            return Diagnostic::error("`-` is no name for a file").help("choose what is printed with --format").into();
+        } else if path.is_dir() {
             return Diagnostic::error(format!("{} is a folder", path.display())).help("name a file in it").into();
         } else if path.exists() && !path.is_file() {
             let message = format!("{} is a device or a pipe, which would be replaced", path.display());
@@ -108,11 +110,22 @@ impl Outputs {
 
     /// For JSON, XML, HTML and SVG, which replace only a file that begins as one of them does.
     pub fn add_report(&mut self, path: &Path, text: &str) -> Result<()> {
+        self.add_over_its_like(path, text, "report", |old| matches!(old, [b'{' | b'<', ..]))
+    }
+
+    /// For a depfile, which is one rule on one line.
+    pub fn add_make_rule(&mut self, path: &Path, text: &str) -> Result<()> {
+        let is_rule = |old: &[u8]| !old.trim_ascii_end().contains(&b'\n') && old.windows(2).any(|own| own == b": ");
+        self.add_over_its_like(path, text, "depfile", is_rule)
+    }
+
+    fn add_over_its_like(&mut self, path: &Path, text: &str, kind: &str, is_like: fn(&[u8]) -> bool) -> Result<()> {
+        const HEAD_BYTES: u64 = 16 << 10;
         self.check(path).and_then(|()| check_report_name(path))?;
-        let mut first = [b'{'];
-        _ = std::fs::File::open(path).and_then(|mut old| old.read(&mut first));
-        if !matches!(first, [b'{' | b'<']) {
-            let message = format!("{} exists, and is no report", path.display());
+        let mut head = Vec::new();
+        _ = std::fs::File::open(path).and_then(|old| old.take(HEAD_BYTES).read_to_end(&mut head));
+        if !head.is_empty() && !is_like(&head) {
+            let message = format!("{} exists, and is no {kind}", path.display());
             return Diagnostic::error(message).help("write to another name, or delete that file first").into();
         }
         self.add(path, text.as_bytes())

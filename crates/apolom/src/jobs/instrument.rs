@@ -10,7 +10,7 @@ use apolom_model::{ApolomTree, LogFormat};
 use apolom_report::instrument::{CopyStatus, Instrumentation, Manifest, SkippedSignal, TappedSignal};
 use apolom_report::{HashedFile, SchemaVersion, to_json};
 
-use super::files::{Outputs, check_report_name, folder_of, relative_to};
+use super::files::{Outputs, folder_of, relative_to};
 use super::manifest;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -70,8 +70,7 @@ pub fn run(request: &Request) -> Result<Instrumentation> {
             refuse_to_replace_a_design(&copy_path, &manifest_path)?;
             files.iter().try_for_each(|(path, bytes)| outputs.add(path, bytes))?;
             if let Some(depfile) = &request.depfile {
-                outputs.check(depfile).and_then(|()| check_report_name(depfile))?;
-                outputs.add(depfile, make_rule(&copy_path, [&request.model, &request.mapping]).as_bytes())?;
+                outputs.add_make_rule(depfile, &make_rule(&copy_path, [&request.model, &request.mapping]))?;
             }
             outputs.commit()?;
             CopyStatus::Written

@@ -123,7 +123,7 @@ pub fn run(
             .into();
     }
     let ids: Vec<_> = chosen.iter().map(|(mutant, _)| format!("{} {cases:?} {min_score:?}", mutant.id)).collect();
-    let shard = request.share.map(|share| share.identify(&project, &request.judging, &ids)).transpose()?;
+    let shard = request.share.map(|share| share.identify(&project, request, &ids)).transpose()?;
     if let Some(share) = request.share {
         // Each shard runs the unmutated model, and they may share a disk.
         project.file.build =
@@ -136,8 +136,8 @@ pub fn run(
     if unmutated.verdict != Verdict::Pass {
         return Ok(Checked { report: Campaign::NotStarted(unmutated), warnings });
     }
-    let (plans, copy) =
-        (CasePlan::all(project, &request.cases, &request.judging)?.0, run::instrumented(project, &mut Vec::new())?);
+    let built = run::instrumented(project, None, progress)?;
+    let (plans, copy) = (CasePlan::all(project, &request.cases, &request.judging)?.0, built.copy.clone());
     let logs = |mutant: &Mutant, plan: &CasePlan| {
         project.build().join("mutants").join(&mutant.id).join(folder_name(&plan.case.name))
     };
@@ -166,18 +166,23 @@ pub fn run(
             has_effect: false,
             reason: None,
         };
+        let mut has_run = false;
         for ((plan, case), (record, _)) in
             plans.iter().zip(&unmutated.cases).zip(records.iter().skip(place).step_by(chosen.len()))
         {
             let Some(unmutated) = &case.simulation else { continue };
             result.has_effect |= record.status == RunStatus::Finished && record.logs != unmutated.logs;
             match killers(plan, &logs(mutant, plan), record, unmutated) {
-                Ok(killers) => result.killed_by.extend(killers),
+                Ok(killers) => {
+                    result.killed_by.extend(killers);
+                    has_run = true;
+                }
                 Err(reason) => _ = result.reason.get_or_insert(reason),
             }
         }
         result.killed_by = result.killed_by.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
-        result.reason = result.reason.filter(|_| result.killed_by.is_empty());
+        // Or else one more case, in which it crashes, would raise the score.
+        result.reason = result.reason.filter(|_| !has_run);
         result.outcome = if !result.killed_by.is_empty() {
             Fate::Killed
         } else if result.reason.is_some() {

@@ -11,6 +11,7 @@ use toml::Spanned;
 
 use super::check::Waiver;
 use super::compare::{Tolerance, Tolerances};
+use super::files::resolved;
 use super::run::faults::DeclaredFault;
 use super::simulate::Setup;
 
@@ -168,6 +169,9 @@ impl Project {
             _ if self.specs(case).is_empty() && case.baseline.is_none() => {
                 ("there is nothing to judge the case by", "set `specs`, or `baseline`")
             }
+            _ if self.specs(case).is_empty() && self.is_own_baseline(case) => {
+                ("the case's logs would be compared with themselves", "keep the baseline in a folder of its own")
+            }
             _ if is_no_duration(case.stop_time.or(self.file.stop_time)) || is_no_duration(self.file.timeout) => {
                 ("`stop_time` and `timeout` must be above 0", "give them in seconds")
             }
@@ -205,6 +209,15 @@ impl Project {
     /// Where a case's simulation leaves its logs.
     pub fn out(&self, case: &Case) -> PathBuf {
         self.build().join("cases").join(folder_name(&case.name))
+    }
+
+    pub fn baseline(&self, case: &Case) -> Option<PathBuf> {
+        case.baseline.as_ref().map(|name| self.path(name))
+    }
+
+    pub fn is_own_baseline(&self, case: &Case) -> bool {
+        let logs = if case.logs.is_empty() { vec![self.out(case)] } else { self.paths(&case.logs) };
+        self.baseline(case).is_some_and(|baseline| logs.iter().any(|own| overlap(own, &baseline)))
     }
 
     pub fn specs(&self, case: &Case) -> Vec<PathBuf> {
@@ -259,6 +272,12 @@ impl Project {
         }
         Ok(self.cases.iter().filter(|case| names.is_empty() || names.contains(&case.name)).collect())
     }
+}
+
+/// Whether one is the other, or lies in it.
+pub(crate) fn overlap(a: &Path, b: &Path) -> bool {
+    let [a, b] = [a, b].map(resolved);
+    a.starts_with(&b) || b.starts_with(&a)
 }
 
 pub(crate) fn folder_name(name: &str) -> String {

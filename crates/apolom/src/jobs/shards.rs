@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use apolom_diag::{Diagnostic, Result};
-use apolom_formats::digest;
+use apolom_formats::{Detail, Document, digest};
 use apolom_report::Shard;
 use apolom_report::mutate::MutationReport;
 use apolom_report::run::RunReport;
 
-use super::check::Judging;
-use super::files::digest_of;
+use super::files::{digest_of, folder_of};
 use super::manifest::read_stored;
 use super::project::Project;
+use super::run::Request;
+use super::simulate::inputs::files_read;
 
 /// Shard `index` of `count`, from 1.
 #[derive(Clone, Copy, Debug)]
@@ -38,24 +39,34 @@ pub(crate) fn take<T>(items: Vec<T>, share: Option<Share>) -> Vec<T> {
 }
 
 impl Share {
-    pub(crate) fn identify(self, project: &Project, judging: &Judging, items: &[String]) -> Result<Shard> {
+    pub(crate) fn identify(self, project: &Project, request: &Request, items: &[String]) -> Result<Shard> {
         let imports = project
             .cases
             .iter()
             .map(|case| apolom_spec::Spec::read(&project.specs(case)))
             .collect::<Result<Vec<_>>>()?;
-        let mut facts: Vec<_> = project
-            .sources()
-            .iter()
-            .filter(|path| path.is_file())
-            .map(|path| digest_of(path))
-            .collect::<Result<_>>()?;
+        let (files, judging) = (files_judged(project, !request.updates_baselines)?, &request.judging);
+        let mut facts: Vec<_> = files.iter().map(|path| digest_of(path)).collect::<Result<_>>()?;
         facts.extend(imports.iter().flat_map(|spec| &spec.sources).map(|source| digest(source.text().as_bytes())));
         let options =
             (&judging.spec.settings, &judging.spec.only, &judging.fail_on, judging.is_strict, judging.most_violations);
         let campaign = digest(format!("{} {facts:?} {options:?} {items:?}", env!("CARGO_PKG_VERSION")).as_bytes());
         Ok(Shard { index: self.index, count: self.count, items: items.len(), campaign })
     }
+}
+
+/// Every file that a verdict can depend on, apart from what specs import.
+fn files_judged(project: &Project, with_baselines: bool) -> Result<Vec<PathBuf>> {
+    let baselines = project.cases.iter().filter_map(|case| project.baseline(case)).filter(|_| with_baselines);
+    let mut files = Vec::new();
+    for path in project.sources().into_iter().chain(baselines) {
+        files.extend(if path.is_dir() { apolom_logs::files_in(&path)? } else { vec![path] });
+    }
+    if let Some(model) = project.model().ok().filter(|model| model.is_file()) {
+        files.extend(files_read(Document::open(&model, Detail::Everything)?.tree(), folder_of(&model)));
+    }
+    files.retain(|path| path.is_file());
+    Ok(files)
 }
 
 pub enum Merged {

@@ -5,8 +5,10 @@ use std::path::Path;
 use apolom_diag::{Diagnostic, Result};
 use apolom_report::compare::Comparison;
 
+use super::CasePlan;
 use crate::jobs::compare::{self, Tolerances};
 use crate::jobs::files::{Outputs, create_folder};
+use crate::jobs::project::overlap;
 use crate::jobs::run_logs::Sources;
 use crate::jobs::simulate::record::{self, Trust};
 
@@ -23,6 +25,27 @@ pub fn compare(baseline: &Path, run: &Sources, tolerances: &Tolerances, plot_byt
         signals: Vec::new(),
         plot_bytes,
     })
+}
+
+/// Refuses to write a baseline twice, or over logs that no simulation of ours left there.
+pub fn check_update(plan: &CasePlan, all: &[CasePlan]) -> Result<()> {
+    let (project, name) = (plan.project, &plan.case.name);
+    let Some(folder) = project.baseline(plan.case) else { return Ok(()) };
+    let shares = |other: &&CasePlan| {
+        other.case.name != *name && project.baseline(other.case).is_some_and(|own| overlap(&own, &folder))
+    };
+    let mut recorded = project.cases.iter().flat_map(|case| project.paths(&case.logs));
+    let (cause, cure) = if let Some(other) = all.iter().find(shares) {
+        (format!("the cases `{name}` and `{}` would both write it", other.case.name), "choose one with --case")
+    } else if recorded.any(|logs| overlap(&logs, &folder)) && record::read(&folder)?.is_none() {
+        ("it holds the recorded logs of a case".into(), "give the baseline a folder of its own")
+    } else {
+        return Ok(());
+    };
+    Diagnostic::error(format!("cannot update the baseline {}: {cause}", folder.display()))
+        .in_file(project.source.name())
+        .help(cure)
+        .into()
 }
 
 /// Only logs that an earlier record lists are removed, so a slip in the path costs the user no file.

@@ -142,11 +142,12 @@ impl CasePlan<'_> {
             plot_bytes: self.judging.plot_bytes / 2,
         };
         let effect = (has_run && is_whole).then(|| compare::run(&request)).transpose()?;
+        let end = fault_free.end_time.or(fault_free.stop_time);
         let is_idle = |fault: &&DeclaredFault| {
-            effect
-                .iter()
-                .flat_map(|own| &own.signals)
-                .any(|own| own.name == fault.signal && own.status == Agreement::Same)
+            // Another fault may have moved the signal of one that never began.
+            let mut signals = effect.iter().flat_map(|own| &own.signals);
+            end.is_some_and(|end| fault.start > end)
+                || signals.any(|own| own.name == fault.signal && own.status == Agreement::Same)
         };
         let mut judging = self.judging.clone();
         (judging.plot_bytes, judging.waivers) = (0, Vec::new());

@@ -5,6 +5,7 @@ mod fail_fast;
 pub mod faults;
 pub mod latest;
 mod plan;
+mod turn;
 
 use std::path::PathBuf;
 
@@ -22,6 +23,7 @@ use super::project::Project;
 use super::shards::{self, Share};
 use super::simulate::{Campaign, Launch, Simulation};
 pub(crate) use plan::CasePlan;
+use turn::Turn;
 
 #[derive(Clone, Default)]
 pub struct Request {
@@ -40,20 +42,24 @@ pub struct Request {
 pub fn run(project: &Project, request: &Request, progress: &dyn Progress) -> Result<Checked<RunReport>> {
     let (plans, mut warnings) = CasePlan::all(project, &request.cases, &request.judging)?;
     let names: Vec<_> = plans.iter().map(|plan| plan.case.name.clone()).collect();
-    let shard = request.share.map(|share| share.identify(project, &request.judging, &names)).transpose()?;
+    let shard = request.share.map(|share| share.identify(project, request, &names)).transpose()?;
+    plans.iter().filter(|_| request.updates_baselines).try_for_each(|plan| baseline::check_update(plan, &plans))?;
     let plans = shards::take(plans, request.share);
     let mut results: Vec<_> =
         plans.iter().map(|plan| CaseResult { name: plan.case.name.clone(), ..CaseResult::default() }).collect();
     let mut fault_free = vec![None; plans.len()];
-    if plans.iter().any(CasePlan::is_simulated) {
-        let (copy, mut own, mut twins) = (instrumented(project, &mut warnings)?, Vec::new(), Vec::new());
+    let is_simulated = plans.iter().any(CasePlan::is_simulated);
+    let built = is_simulated.then(|| instrumented(project, request.share, progress)).transpose()?;
+    if let Some(Built { copy, warnings: on_copy, .. }) = &built {
+        let (mut own, mut twins) = (Vec::new(), Vec::new());
+        warnings.extend(on_copy.iter().map(Diagnostic::warning));
         for (place, plan) in plans.iter().enumerate().filter(|(_, plan)| plan.is_simulated()) {
             let (name, setup) = (format!("simulation of {}", plan.case.name), project.setup(plan.case));
-            own.push((place, Simulation::new(&name, &plan.model(&copy)?, &copy, &project.out(plan.case), &setup)?));
+            own.push((place, Simulation::new(&name, &plan.model(copy)?, copy, &project.out(plan.case), &setup)?));
             if !plan.case.faults.is_empty() {
                 twins.push((
                     place,
-                    Simulation::new(&format!("{name} without faults"), &copy, &copy, &plan.fault_free_logs(), &setup)?,
+                    Simulation::new(&format!("{name} without faults"), copy, copy, &plan.fault_free_logs(), &setup)?,
                 ));
             }
         }
@@ -77,8 +83,8 @@ pub fn run(project: &Project, request: &Request, progress: &dyn Progress) -> Res
         plans.par_iter().zip(results).zip(fault_free).map(|((plan, result), twin)| judge(plan, result, twin, request));
     let cases = judged.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
     for case in &cases {
-        let doubts = case.check.iter().flat_map(|check| &check.warnings);
-        warnings.extend(doubts.map(|doubt| Diagnostic::warning(format!("case {}: {doubt}", case.name))));
+        warnings
+            .extend(case.warnings().iter().map(|doubt| Diagnostic::warning(format!("case {}: {doubt}", case.name))));
     }
     let report = RunReport {
         cases,
@@ -116,8 +122,14 @@ pub(crate) fn simulate(
         .collect())
 }
 
-/// Brings the copy up to date, and returns its path.
-pub(crate) fn instrumented(project: &Project, warnings: &mut Vec<Diagnostic>) -> Result<PathBuf> {
+/// A build folder with a copy that is up to date. No other run uses it while this lives.
+pub(crate) struct Built {
+    pub copy: PathBuf,
+    warnings: Vec<String>,
+    _turn: Turn,
+}
+
+pub(crate) fn instrumented(project: &Project, share: Option<Share>, progress: &dyn Progress) -> Result<Built> {
     let mut request = instrument::Request {
         model: project.model()?,
         mapping: project.mapping(),
@@ -126,13 +138,13 @@ pub(crate) fn instrumented(project: &Project, warnings: &mut Vec<Diagnostic>) ->
     };
     let copy = project.build().join(PathBuf::from(instrument::run(&request)?.model).file_name().unwrap_or_default());
     create_folder(&project.build())?;
+    let _turn = Turn::wait(&project.build(), share, progress)?;
     (request.output, request.mode) = (Some(copy.clone()), Mode::Check);
     let report = instrument::run(&request)?;
     if report.status == CopyStatus::OutOfDate {
         instrument::run(&instrument::Request { mode: Mode::Write, ..request })?;
     }
-    warnings.extend(report.warnings.iter().map(Diagnostic::warning));
-    Ok(copy)
+    Ok(Built { copy, warnings: report.warnings, _turn })
 }
 
 fn judge(
@@ -144,7 +156,7 @@ fn judge(
     let is_whole = result.simulation.as_ref().is_none_or(|record| record.status == RunStatus::Finished);
     if is_whole {
         let sources = plan.sources();
-        if let Some(folder) = plan.baseline().filter(|_| request.updates_baselines) {
+        if let Some(folder) = plan.project.baseline(plan.case).filter(|_| request.updates_baselines) {
             baseline::update(&folder, &sources)?;
         }
         (result.check, result.comparison) = (plan.judge(&sources)?, plan.compare(&sources)?);

@@ -44,6 +44,9 @@ impl<'a> CasePlan<'a> {
                     .filter(applies)
                     .map(|waiver| Waiver { is_shared: waiver.case.is_none(), ..waiver.clone() }),
             );
+            warnings.extend(project.is_own_baseline(case).then(|| {
+                Diagnostic::warning(format!("case {}: its logs are its baseline, so that cannot differ", case.name))
+            }));
             if !case.logs.is_empty() {
                 own.end_time = case.stop_time;
             }
@@ -59,7 +62,19 @@ impl<'a> CasePlan<'a> {
                 waiver.is_shared || judging.spec.only.is_empty() || is_among(&waiver.requirement, &judging.spec.only)
             });
             own.spec.only.retain(|id| !is_among(id, &reserved) || is_among(id, &case.requirements));
-            if own.spec.only.is_empty() && case.baseline.is_none() {
+            if let Some(waiver) =
+                own.waivers.iter().find(|waiver| !waiver.is_shared && !own.spec.only.contains(&waiver.requirement))
+            {
+                let message = format!(
+                    "a waiver names `{}`, which is no requirement of the case `{}`",
+                    waiver.requirement, case.name
+                );
+                return Diagnostic::error(message)
+                    .suggest(&waiver.requirement, own.spec.only.iter().map(String::as_str))
+                    .help("give the whole id of one requirement, with its modules, or remove the waiver")
+                    .in_file(project.source.name())
+                    .into();
+            } else if own.spec.only.is_empty() && case.baseline.is_none() {
                 return Diagnostic::error(format!("no requirement applies to the case `{}`", case.name))
                     .in_file(project.source.name())
                     .help("list some under its `requirements`")
@@ -97,15 +112,11 @@ impl<'a> CasePlan<'a> {
         self.case.logs.is_empty()
     }
 
-    pub fn baseline(&self) -> Option<std::path::PathBuf> {
-        self.case.baseline.as_ref().map(|name| self.project.path(name))
-    }
-
     pub fn compare(&self, run: &Sources) -> Result<Option<apolom_report::compare::Comparison>> {
         let compare = |folder: std::path::PathBuf| {
             super::baseline::compare(&folder, run, self.project.tolerances(self.case), self.judging.plot_bytes)
         };
-        self.baseline().map(compare).transpose()
+        self.project.baseline(self.case).map(compare).transpose()
     }
 
     pub fn sources(&self) -> Sources {

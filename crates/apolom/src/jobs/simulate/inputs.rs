@@ -7,37 +7,56 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_formats::Document;
 use apolom_instrument::identifier_problem;
 use apolom_model::{ApolomTree, BlockId, Role, Weight};
+use apolom_sim::{assigns, read_parts};
 
 use super::Setup;
 
 /// Files that code names without their extension.
 const NAMED_BY_STEM: [&str; 5] = [".m", ".mat", ".slx", ".mdl", ".sldd"];
+/// Files that may name more files.
+const SCRIPTS: [&str; 3] = ["sce", "sci", "m"];
 
-fn expressions(tree: &ApolomTree, keep: impl Fn(BlockId) -> bool) -> impl Iterator<Item = &str> {
-    let blocks = [BlockId::ROOT].into_iter().chain(tree.blocks()).filter(move |&block| keep(block));
+/// The names and values of the design's parameters, outside the dumpers.
+fn expressions(tree: &ApolomTree, keep: impl Fn(BlockId) -> bool) -> impl Iterator<Item = (&str, &str)> {
+    let blocks = [BlockId::ROOT].into_iter().chain(tree.blocks());
+    let kept = blocks.filter(move |&block| keep(block) && tree.enclosing_dumper(block).is_none());
     let params =
-        blocks.flat_map(|block| tree[block].params.iter()).filter(|(name, _)| (tree.weigh)(name) == Weight::Design);
-    params.chain(tree.solver.iter()).map(|(_, value)| value)
+        kept.flat_map(|block| tree[block].params.iter()).filter(|(name, _)| (tree.weigh)(name) == Weight::Design);
+    params.chain(tree.solver.iter())
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-/// A variable that would change nothing is refused, since its case would test something else than it says.
-pub fn check_setup(document: &Document, setup: &Setup) -> Result<Vec<String>> {
+fn script_in(file: &Path) -> Option<String> {
+    file.extension().filter(|own| SCRIPTS.iter().any(|known| own.eq_ignore_ascii_case(known)))?;
+    std::fs::read(file).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// A variable that would change nothing, or only a part of what it should, is refused, since its case would test
+/// something else than it says. `files` are those that the model reads.
+pub fn check_setup(document: &Document, setup: &Setup, files: &[PathBuf]) -> Result<Vec<String>> {
     let (tree, mut warnings) = (document.tree(), Vec::new());
     if setup.stop_time.is_some_and(|time| !(time.is_finite() && time > 0.0)) {
         return Diagnostic::error("the stop time must be a number of seconds above 0").into();
     }
-    let used: BTreeSet<_> = expressions(tree, |_| true).flat_map(words).collect();
+    let is_tag = |block: BlockId| matches!(tree[block].role, Role::Goto(..) | Role::From(_) | Role::TagVisibility(_));
+    let read = expressions(tree, |block| !is_tag(block))
+        .flat_map(|(name, value)| if name == "context" { read_parts(value).collect() } else { vec![value] });
+    let used: BTreeSet<_> = read.flat_map(words).collect();
     let has_other_code =
         tree.blocks().any(|block| matches!(tree[block].role, Role::External(..))) || used.contains("exec");
+    let scripts: Vec<_> = files
+        .iter()
+        .filter(|_| document.format().is_xcos())
+        .filter_map(|file| Some((file, script_in(file)?)))
+        .collect();
     for (name, value) in &setup.variables {
         let refuse =
             |cause: String| Diagnostic::error(format!("cannot set `{name}`: {cause}")).in_file(document.file_name());
-        let shadows =
-            |&block: &BlockId| tree.param(block, "context").is_some_and(|code| apolom_sim::assigns(code, name));
+        let shadows = |&block: &BlockId| tree.param(block, "context").is_some_and(|code| assigns(code, name));
+        let is_read_by_script = || scripts.iter().any(|(_, code)| read_parts(code).any(|part| part == name));
         if let Some(problem) =
             identifier_problem(name).map(|problem| problem.to_string()).or(value.problem().map(String::from))
         {
@@ -45,6 +64,10 @@ pub fn check_setup(document: &Document, setup: &Setup) -> Result<Vec<String>> {
         } else if let Some(block) = tree.blocks().find(shadows) {
             return refuse(format!("the context of `{}` gives it another value", tree.path(block)))
                 .help("move that line to the context of the whole diagram")
+                .into();
+        } else if let Some((file, _)) = scripts.iter().find(|(_, code)| assigns(code, name) && is_read_by_script()) {
+            return refuse(format!("{} gives it another value, from which a script computes more", file.display()))
+                .help("move that line to the diagram's context, before the script is run")
                 .into();
         } else if !used.contains(name.as_str()) && has_other_code {
             warnings.push(format!("the model itself does not use `{name}`; only another file could"));
@@ -55,16 +78,35 @@ pub fn check_setup(document: &Document, setup: &Setup) -> Result<Vec<String>> {
     Ok(warnings)
 }
 
-/// The files in `home` that the model names, apart from those that it writes.
+/// The files that the model names, apart from those that it writes, and those that the scripts among them name.
 pub fn files_read(tree: &ApolomTree, home: &Path) -> Vec<PathBuf> {
     let writes = |block: BlockId| ["ToFile", "WRITE", "WFILE"].iter().any(|kind| tree[block].kind.starts_with(kind));
-    let texts: BTreeSet<_> =
-        expressions(tree, |block| !writes(block) && tree.enclosing_dumper(block).is_none()).collect();
-    let quoted =
-        texts.iter().flat_map(|text| text.split(['"', '\'', '\n'])).map(str::trim).filter(|name| name.contains('.'));
-    let mut names: BTreeSet<_> = quoted.filter(|name| name.contains(char::is_alphabetic)).map(String::from).collect();
     // Scilab finds no file by a bare word.
-    if tree.solver.get("finalIntegrationTime").is_none() {
+    let finds_stems = tree.solver.get("finalIntegrationTime").is_none();
+    let texts =
+        |of_writers: bool| expressions(tree, move |block| writes(block) == of_writers).map(|own| own.1).collect();
+    let (mut files, mut searched) = (files_named(texts(false), home, finds_stems), 0);
+    let written = files_named(texts(true), home, false);
+    while let Some(file) = files.get(searched) {
+        let script = script_in(file).unwrap_or_default();
+        let named = files_named([script.as_str()].into(), home, finds_stems && !script.is_empty());
+        files.extend(
+            named.into_iter().filter(|file| !files.contains(file) && !written.contains(file)).collect::<Vec<_>>(),
+        );
+        searched += 1;
+    }
+    files
+}
+
+fn files_named(texts: BTreeSet<&str>, home: &Path, finds_stems: bool) -> Vec<PathBuf> {
+    let lines = texts.iter().flat_map(|text| text.lines());
+    let quoted = lines.clone().flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2));
+    // A whole parameter may be a name, and so may a word, as in `exec params.sce;`.
+    let parts = lines.flat_map(|line| line.split(['"', '\''])).map(str::trim);
+    let dotted = parts.flat_map(|part| part.split([' ', ';', ',']).chain([part])).filter(|name| name.contains('.'));
+    let mut names: BTreeSet<_> =
+        quoted.chain(dotted).filter(|name| name.contains(char::is_alphabetic)).map(String::from).collect();
+    if finds_stems {
         let used: BTreeSet<_> = texts.iter().flat_map(|text| words(text)).collect();
         let beside =
             home.read_dir().into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
@@ -72,6 +114,5 @@ pub fn files_read(tree: &ApolomTree, home: &Path) -> Vec<PathBuf> {
             NAMED_BY_STEM.iter().any(|end| name.strip_suffix(end).is_some_and(|stem| used.contains(stem)))
         }));
     }
-    let is_inside = |name: &String| Path::new(name).is_relative();
-    names.into_iter().filter(is_inside).map(|name| home.join(name)).filter(|path| path.is_file()).collect()
+    names.into_iter().map(|name| home.join(name)).filter(|path| path.is_file()).collect()
 }

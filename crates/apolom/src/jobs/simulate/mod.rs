@@ -1,6 +1,6 @@
 //! `simulate`: runs the real simulator on a model, and records the run beside its logs.
 
-mod inputs;
+pub(crate) mod inputs;
 pub mod record;
 
 use std::collections::BTreeMap;
@@ -56,11 +56,11 @@ impl Simulation {
         let simulator = if is_xcos { Simulator::Scilab } else { Simulator::Matlab };
         let (sources, signals) = manifest::vouch_for(like, tree)?;
         let home = folder_of(sources.first().map_or(like, PathBuf::as_path));
-        let warnings = inputs::check_setup(&document, setup)?;
         let mut files = [vec![model.to_owned()], sources.clone(), setup.inputs.clone()].concat();
         files.extend(
             inputs::files_read(tree, home).into_iter().filter(|file| !files.contains(file)).collect::<Vec<_>>(),
         );
+        let warnings = inputs::check_setup(&document, setup, &files)?;
         let hashed = |path: &PathBuf| Ok(HashedFile { path: relative_to(out, path), sha256: digest_of(path)? });
         let as_json = |(name, value): (&String, &Value)| (name.clone(), serde_json::json!(value));
         let record = RunRecord {
