@@ -11,7 +11,11 @@ use crate::support::Scratch;
 fn every_dialect_gives_the_same_signal() {
     let utf16: Vec<u8> =
         "\u{feff}time\tx\r\n0\t1.5\r\n0.5\t-2\r\n60\t1000\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let dialects: [&[u8]; 24] = [
+    let dialects: [&[u8]; 28] = [
+        b"temps,t,x\n20,0,1.5\n21,0.5,-2\n22,60,1000\n",
+        b"# time,x\nms,seconds\n0,1.5\n500,-2\n60000,1000\n",
+        b"note,time,x\n\"two\nlines\",0,1.5\na,0.5,-2\nb,60,1000\n",
+        b"run,time,x\n1,0,1.5\n# 1,0.2,99\n1,0.5,-2\n1,60,1000\n",
         b"Tempo;Zeit;x\n0;0;1,5\n50;0,5;-2\n80;60;1000\n",
         b"timestamp,time,x\n7,0,1.5\n8,0.5,-2\n9,60,1000\n",
         b"t,T,x\n0,20,1.5\n0.5,21,-2\n60,22,1000\n",
@@ -77,6 +81,11 @@ fn doubtful_tables_are_refused_by_line() {
         "Zeit;n\n0;950\n1;7.400\n",
         "timestamp,x\n1700000000000,1\n",
         "time,x\n0,\"1,234.5\"\n",
+        "time,x,y,note\n0,1,1,\"\n1,99,n/a,\"\n2,1,1,ok\n",
+        "count\n999\n\"1,500\"\n",
+        "e,time,x\nOK,0,1\n# OK,1,50\nOK,2,1\n",
+        "time [hh:mm],x\n12:30.5,1\n",
+        "time,x\n0,1\n1,1:2.5\n",
     ];
     let scratch = Scratch::new();
     assert_snapshot!(logs.map(|log| scratch.write("log.csv", log).refusal("logs log.csv")).concat());
@@ -92,7 +101,7 @@ fn no_way_of_writing_a_sample_hides_it_from_a_requirement() {
         "e,x,y\nStörung,,\nOK,1,2\nOK,1,2\n",
         "time,x,e\n0,50,Unit: 3 starts\n1,1,OK\n",
         "time,e,x\n0,OK,1\n1,NaN,1\n2,OK,1\n",
-        "e,time,x\nOK,0,1\n# 1 failed,1,50\nOK,2,1\n",
+        "e,time,x\nOK,0,1\n\"# 1 failed\",1,50\nOK,2,1\n",
         "time,e,x\n0,2D,1\n1,1.2.3,1\n2,1st,50\n",
         &format!("time,e,x\n{}1,Störung,1\n", "0,,1\n".repeat(300_000)),
         "time,e,x\n0,OK,1\n1,TRUE,1\n2,Störung,1\n",
@@ -123,6 +132,14 @@ fn a_choice_between_columns_of_time_is_pointed_out() {
         scratch.apolom("check s.trio l.csv").exits(0).err.contains("`time` is taken for the time, and not `timestamp`")
     );
     assert_eq!(scratch.apolom("check s.trio l.csv --time timestamp").exits(0).err, "");
+}
+
+#[test]
+fn an_export_to_mat_changes_no_meaning() {
+    let scratch = Scratch::new();
+    scratch.write("log.csv", "time,a.b,a_b\n0,1,2\n1,1,2\n").apolom("logs log.csv -o out.mat").exits(0);
+    assert_eq!(samples(&scratch.path("out.mat"), "a_b").1, [2.0, 2.0]);
+    assert!(scratch.write("log.csv", "x\n1\n2\n").refusal("logs log.csv -o out.mat").contains("has no time"));
 }
 
 #[test]

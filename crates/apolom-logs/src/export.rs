@@ -1,4 +1,4 @@
-//! Writing chosen signals as CSV or MAT, in forms that read back exactly.
+//! Writing chosen signals as CSV or MAT, in forms whose numbers read back exactly.
 
 use std::io::{BufWriter, Seek, SeekFrom, Write};
 
@@ -104,6 +104,13 @@ pub fn export_mat(catalog: &Catalog, signals: &[Signal], variables: &[String], o
             return Diagnostic::error(format!("`{}` is text, which a matrix cannot hold", signal.name))
                 .help("export it to CSV")
                 .into();
+        } else if !catalog.tables[signal.table].info().is_timed {
+            return Diagnostic::error(format!(
+                "`{}` has no time, and its row numbers would read as seconds",
+                signal.name
+            ))
+            .help("export it to CSV, or name the time with --time")
+            .into();
         }
         let start = out.stream_position().map_err(unwritable)?;
         let header = [0, 1 + all_columns(signal).count() as u32, 0, 0, variable.len() as u32 + 1].map(u32::to_le_bytes);

@@ -57,10 +57,8 @@ fn plain_number(text: &str) -> Option<f64> {
 /// `hh:mm:ss`, `dd:hh:mm:ss`, `mm:ss.0`, or with `AM` or `PM`. Two whole parts could be hours or minutes, so they are no time.
 fn clock(text: &str) -> Option<f64> {
     const HALF_DAY: f64 = 43_200.0;
-    if let Some((time, half @ ("AM" | "PM"))) = text.rsplit_once(' ') {
-        return Some(
-            clock(time).filter(|_| !time.contains(' '))? % HALF_DAY + if half == "PM" { HALF_DAY } else { 0.0 },
-        );
+    if let Some((time, half @ ("AM" | "PM"))) = text.split_once(' ') {
+        return Some(clock(time)? % HALF_DAY + if half == "PM" { HALF_DAY } else { 0.0 });
     }
     let (sign, digits) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
     let parts: Vec<_> = digits.rsplit(':').map(plain_number).collect::<Option<_>>()?;
@@ -135,9 +133,15 @@ pub fn parse(text: &str) -> Cell {
     }
 }
 
+/// `1:12.5` is a time in a column of times, and may be a ratio in any other.
+pub fn may_be_ratio(text: &str) -> bool {
+    text.matches(':').count() == 1
+}
+
 /// A date is a number only as the time.
 pub fn looks_numeric(text: &str) -> bool {
-    !matches!(parse(text), Cell::Empty | Cell::Text | Cell::Date(..)) || is_formatted_number(text)
+    !may_be_ratio(text)
+        && (!matches!(parse(text), Cell::Empty | Cell::Text | Cell::Date(..)) || is_formatted_number(text))
 }
 
 /// A number as a sheet shows it, such as `1,234.5`, `50%` or `12 V`. Labels such as `2D` and `1.2.3` are none.
@@ -187,6 +191,7 @@ mod tests {
             ("01/02/2024 00:00:00", Text),
             ("1,234.5", Text),
             ("12:30", Text),
+            (&format!("1{}", " AM".repeat(100_000)), Text),
             ("#DIV/0!", Text),
         ];
         cases.into_iter().for_each(|(text, cell)| assert_eq!(parse(text), cell, "{text}"));

@@ -163,6 +163,7 @@ impl Header {
         let commas = || cells().filter(|text| matches!(cell::parse(text), Cell::CommaNumber(_)));
         let points = || cells().filter(|text| text.contains('.') && matches!(cell::parse(text), Cell::Number(_)));
         let has_points = points().next().is_some();
+        let has_semicolons = self.separator == b';' && self.columns.len() > 1;
         match commas().next() {
             // Semicolons mostly come with decimal commas, and so with points between thousands.
             None if let Some(text) = points().next()
@@ -174,9 +175,7 @@ impl Header {
                     .into()
             }
             None => Ok(self.separator == b';' && !has_points),
-            Some(_)
-                if commas().any(|text| !may_group_thousands(text, ',')) || self.separator == b';' && !has_points =>
-            {
+            Some(_) if commas().any(|text| !may_group_thousands(text, ',')) || has_semicolons && !has_points => {
                 Ok(true)
             }
             Some(text) => {
@@ -191,6 +190,11 @@ impl Header {
 fn seconds_per_unit(clock: &Column, first: Option<Cell>) -> Result<f64> {
     match (clock.unit.as_deref(), first) {
         (Some(unit), _) if let Some(seconds) = seconds_per(unit) => Ok(seconds),
+        (Some(unit), _) if unit.starts_with(['h', 'H']) && unit.matches(':').count() == 1 => {
+            Diagnostic::error(format!("the time column is in `{unit}`, which has no seconds"))
+                .help("write the times as hh:mm:ss")
+                .into()
+        }
         // Such cells need no unit, so it is a zone or a format.
         (_, Some(Cell::Seconds(_) | Cell::Date(..))) => Ok(1.0),
         (Some(unit), _) => Diagnostic::error(format!("the time column has the unknown unit `{unit}`"))

@@ -122,7 +122,9 @@ pub fn find_heading(rows: &[Row], options: &Options) -> Option<(Option<usize>, u
         rows.iter().position(|row| row.values() * 2 > fullest && !row.cells[0].starts_with('#')).unwrap_or(rows.len());
     let above = || rows[..first_numbers].iter().enumerate().filter(|(_, row)| could_head(row));
     let timed = above().filter(|(_, row)| row.cells.iter().any(names_time) && (row.filled() > 1 || width == 1));
-    let by_time = timed.min_by_key(|(_, row)| is_remark(&row.cells[0]));
+    // `seconds` may head a column, or be its unit.
+    let is_no_unit = |text: &String| names_time(text) && cell::seconds_per(text).is_none();
+    let by_time = timed.min_by_key(|(_, row)| (!row.cells.iter().any(is_no_unit), is_remark(&row.cells[0])));
     let Some((heading, _)) = by_time.or_else(|| above().rev().max_by_key(|(_, row)| row.filled())) else {
         return (first_numbers < rows.len()).then_some((None, first_numbers));
     };

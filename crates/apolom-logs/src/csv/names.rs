@@ -2,7 +2,7 @@
 
 use super::cell::seconds_per;
 
-/// Likeliest first. The last ones may also be a count, a date or a speed.
+/// Likeliest first. The last ones may also be a temperature, a count or a speed.
 const TIME_NAMES: [&str; 14] = [
     "simtime",
     "simulationtime",
@@ -12,10 +12,10 @@ const TIME_NAMES: [&str; 14] = [
     "zeit",
     "tiempo",
     "tijd",
-    "temps",
-    "seconds",
     "timestamp",
     "t",
+    "temps",
+    "seconds",
     "times",
     "tempo",
 ];

@@ -77,7 +77,9 @@ impl Parser {
                 let line = || lines_in(&text[..text.len() - text[start..].trim_ascii_start().len()]);
                 let end = at + reader.position().byte() as usize;
                 let checked = quotes::check(&self.header, &text[start..end], end == text.len());
-                if checked.and_then(|()| self.any_row(&record, &mut row, known)).map_err(|problem| (line(), problem))? {
+                let is_quoted = text[start..end].trim_ascii_start().starts_with(b"\"");
+                let is_sample = checked.and_then(|()| self.any_row(&record, is_quoted, &mut row, known));
+                if is_sample.map_err(|problem| (line(), problem))? {
                     piece.block.has_gaps |= self.columns.iter().any(|&column| is_missing(row[column]));
                     self.push(&row, &mut piece.block);
                 }
@@ -129,8 +131,14 @@ impl Parser {
         }
     }
 
-    /// Says whether the record is a sample of this table.
-    fn any_row(&self, record: &csv::ByteRecord, row: &mut [f64], known: &mut KnownLabels) -> Result<bool, Diagnostic> {
+    /// Says whether the record is a sample of this table. `is_quoted` speaks of its first cell.
+    fn any_row(
+        &self,
+        record: &csv::ByteRecord,
+        is_quoted: bool,
+        row: &mut [f64],
+        known: &mut KnownLabels,
+    ) -> Result<bool, Diagnostic> {
         let header = &*self.header;
         let cells: Vec<_> = cells(record, header.separator).collect();
         // In a column of text, a label may begin as a remark does.
@@ -142,6 +150,13 @@ impl Parser {
         if cells.first().is_some_and(|cell| is_remark(cell) && !is_sample()) || cells.iter().all(|cell| cell.is_empty())
         {
             return Ok(false);
+        }
+        if is_remark(&cells[0]) && !is_quoted {
+            return Err(Diagnostic::error(format!(
+                "the row that starts `{:.60}` could be a sample or a remark",
+                cells[0]
+            ))
+            .help("put that cell in quotes, or delete the row"));
         }
         if cells.iter().eq(&header.heading) {
             return Err(Diagnostic::error("the heading comes again").help("keep one run to a log"));
@@ -193,7 +208,9 @@ impl Parser {
             }
             _ if column.is_text => {
                 let code = self.labels.code(text).ok_or_else(|| problem("is one of over a million labels"))?;
-                known.insert(text, code);
+                if !is_remark(text) {
+                    known.insert(text, code);
+                }
                 code
             }
             Cell::Number(_) if header.has_decimal_comma && cell::may_group_thousands(text, '.') => {
@@ -203,7 +220,7 @@ impl Parser {
                 return Err(two_marks());
             }
             Cell::Number(value) | Cell::CommaNumber(value) => in_seconds(value, column.seconds_per_unit),
-            Cell::Seconds(seconds) => seconds,
+            Cell::Seconds(seconds) if column.is_time || !cell::may_be_ratio(text) => seconds,
             Cell::Date(day, seconds) if column.is_time => {
                 let (first_day, first_seconds) = header.first_date.unwrap_or_default();
                 (day - first_day) as f64 * 86_400.0 + (seconds - first_seconds)
@@ -226,7 +243,7 @@ fn lines_in(text: &[u8]) -> u64 {
 
 fn unquoted_cell(text: &[u8], separator: u8) -> Option<&[u8]> {
     let cell = &text[..memchr::memchr3(separator, b'\n', b'\r', text)?];
-    cell.first().map_or(separator != b' ', |&first| first != b'"').then_some(cell)
+    cell.first().map_or(separator != b' ', |first| !matches!(first, b'"' | b'#')).then_some(cell)
 }
 
 fn with_decimal_comma(cell: &[u8]) -> Option<f64> {

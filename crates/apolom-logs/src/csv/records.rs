@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-pub fn records(text: &[u8], separator: u8) -> csv::Reader<&[u8]> {
+pub fn records<R: std::io::Read>(text: R, separator: u8) -> csv::Reader<R> {
     csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text)
 }
 

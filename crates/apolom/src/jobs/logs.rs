@@ -108,8 +108,14 @@ fn export(run: &RunLogs, signals: &[Signal], path: &Path) -> Result<()> {
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("csv") => outputs.add_with(path, |file| apolom_logs::export_csv(&run.catalog, signals, file))?,
         Some("mat") => {
-            let mut names = UniqueNames::default();
-            let variables: Vec<_> = signals.iter().map(|signal| names.claim(&to_identifier(&signal.name))).collect();
+            let (mut names, mut kept) = (UniqueNames::default(), std::collections::HashSet::new());
+            // A signal whose name needs no change keeps it.
+            signals.iter().for_each(|signal| names.reserve(&signal.name));
+            let variable = |signal: &Signal| match to_identifier(&signal.name) {
+                own if own == signal.name && kept.insert(own.clone()) => own,
+                changed => names.claim(&changed),
+            };
+            let variables: Vec<_> = signals.iter().map(variable).collect();
             outputs.add_with(path, |file| apolom_logs::export_mat(&run.catalog, signals, &variables, file))?;
         }
         _ => {
