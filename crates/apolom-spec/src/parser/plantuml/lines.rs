@@ -47,10 +47,10 @@ enum Aside {
 }
 
 impl Aside {
-    fn is_closed_by(self, line: &str) -> bool {
-        let line = line.to_lowercase();
+    fn is_closed_by(self, whole: &str) -> bool {
+        let line = without_comments(whole).to_lowercase();
         match self {
-            Self::Comment => line.ends_with("'/"),
+            Self::Comment => whole.ends_with("'/"),
             Self::Text => line
                 .strip_prefix("end")
                 .map(str::trim)
@@ -74,8 +74,7 @@ pub fn statements(text: &str) -> Vec<&str> {
             }
             parts => parts,
         };
-        let is_keyword =
-            |words: &[&str]| words.contains(&&*word) && arrow_in(rest).is_none_or(|[left, ..]| !left.is_empty());
+        let is_keyword = |words: &[&str]| words.contains(&&*word) && !starts_with_arrow(rest);
         let is_hidden = |[_, arrow, _]: [&str; 3]| arrow.contains("hidden");
         match aside {
             Some(open) => aside = aside.filter(|_| !open.is_closed_by(whole)),
@@ -97,6 +96,12 @@ pub fn statements(text: &str) -> Vec<&str> {
     // A note that is never closed would swallow the rest of the design.
     found.extend(aside.and(text.trim_end().lines().last()));
     found
+}
+
+/// Also with one that is not read, such as the half arrow `-/`.
+fn starts_with_arrow(text: &str) -> bool {
+    let shaft = &text[..text.find(|c| !"-/\\".contains(c)).unwrap_or(text.len())];
+    shaft.contains('-') && shaft.contains(['/', '\\']) || arrow_in(text).is_some_and(|[left, ..]| left.is_empty())
 }
 
 /// An arrow such as `-->`, `<-up-` or `-[#red]>`, between what stands left and right of it.

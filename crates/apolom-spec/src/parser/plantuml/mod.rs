@@ -2,6 +2,7 @@
 //! since passing over it could change what the design means.
 
 mod lines;
+mod prose;
 
 use apolom_diag::{Diagnostic, Source};
 
@@ -11,6 +12,7 @@ use crate::automaton::Priority;
 use crate::lexer::{Kind, tokens_in};
 use crate::syntax::{Expr, ExprKind, Machine, Name, Place, Scenario, Step, Transition};
 use lines::{PSEUDO_STATE, ends, first_word, split_label, statements};
+use prose::{has_amount, is_action};
 
 const LIFELINES: [&str; 15] = [
     "autoactivate",
@@ -38,34 +40,6 @@ struct Diagram<'a> {
 
 fn without_blanks(text: &str) -> String {
     text.replace("\\n", "").split_whitespace().collect()
-}
-
-fn has_word(text: &str, words: &[&str]) -> bool {
-    text.to_lowercase().replace("\\n", " ").split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))
-}
-
-/// Whether a state's description may be an action, in the notation of UML or of Stateflow.
-fn is_action(label: &str) -> bool {
-    const TRIGGERS: [&str; 9] = ["entry", "exit", "do", "during", "en", "du", "ex", "on", "bind"];
-    const LONGEST_UNIT: usize = 3;
-    let is_unit = |before: &str, after: &str| {
-        !before.ends_with(' ')
-            && (1..=LONGEST_UNIT).contains(&after.split([' ', ',', '.', ')']).next().map_or(0, str::len))
-            && !after.contains('(')
-    };
-    let acts = |line: &str| {
-        let has_trigger = |head: &str| head.split_whitespace().next().is_some_and(|first| has_word(first, &TRIGGERS));
-        line.split_once(['/', ':']).is_some_and(|(head, _)| has_trigger(head))
-            || line.split_once('/').is_some_and(|(before, after)| !is_unit(before, after))
-    };
-    label.contains(['=', '[']) || label.split("\\n").any(acts)
-}
-
-/// Whether free text may state a count or a time.
-fn has_amount(text: &str) -> bool {
-    const AMOUNTS: &str = "once twice thrice one two three four five six seven eight nine ten times within least most";
-    let is_number = |word: &str| word.trim_start_matches(['x', 'X']).starts_with(|c: char| c.is_ascii_digit());
-    text.split(|c: char| !c.is_alphanumeric()).any(is_number) || has_word(text, &AMOUNTS.split(' ').collect::<Vec<_>>())
 }
 
 /// In UML, a semicolon may stand between effects, and after the last.
@@ -146,7 +120,8 @@ impl<'a> Diagram<'a> {
             }
             Some([PSEUDO_STATE, _]) => return self.refuse(line, "a machine has one initial transition, with no label"),
             Some(ends) => machine.transitions.push(self.transition(line, ends, label)?),
-            None if is_action(label) => {
+            // Below a state's name may stand its actions.
+            None if is_action(label) || head.split_once("\\n").is_some_and(|(_, below)| is_action(below)) => {
                 return self.refuse(line, "the actions of a state are not read");
             }
             None if line.contains(['{', '<']) && !line.contains(':') => {
