@@ -1,6 +1,6 @@
 //! `diff`, `textconv`, `verify` and `strip` on the boiler, and inside git.
 
-use crate::support::mdl::{block, lines, model};
+use crate::support::mdl::{block, lines, model, subsystem};
 use crate::support::{Run, Scratch, column, repository, zipped};
 
 fn edited_boiler() -> Scratch {
@@ -116,6 +116,53 @@ fn strip_keeps_later_edits_and_spares_the_original() {
     );
     scratch.replace("copy.mdl", "\"To double\"", "\"My filter\"");
     assert!(scratch.refusal("strip copy.mdl -o lossy.mdl").contains("would be lost"));
+}
+
+#[test]
+fn strip_spares_a_log_of_the_users_inside_a_dumper() {
+    let inside = [block("Inport", "In1", ""), block("ToFile", "apolom_log", ""), block("ToFile", "Mine", "")];
+    let scratch = Scratch::new();
+    scratch.write("copy.mdl", model(&[subsystem("Dumper", "", &inside)]));
+    assert!(scratch.refusal("strip copy.mdl -o bare.mdl").contains("would be lost"));
+}
+
+#[test]
+fn instrumenting_again_keeps_an_edited_copy() {
+    let (scratch, command) = (Scratch::with_example("boiler"), "instrument boiler.mdl --map mapping.toml -o copy.mdl");
+    scratch.apolom(command).exits(0);
+    assert!(!scratch.apolom(command).exits(0).err.contains("kept as"));
+    let edited = scratch.set_param("copy.mdl", "Critical level", "Value", "11").text("copy.mdl");
+    let said = scratch.apolom(command).exits(0).err;
+    let backup = said.split_whitespace().find(|word| word.ends_with(".bak")).expect(&said);
+    assert_eq!(scratch.text(backup), edited);
+}
+
+#[test]
+fn no_name_or_default_hides_a_change_of_design() {
+    let chart = |kind: &str, target: u32| {
+        let end = |id| {
+            format!("{kind} {{\nid {id}\nchart 1\n{}}}\n", if kind == "state" { "labelString \"On\"\n" } else { "" })
+        };
+        let transition = format!("transition {{\nid 4\nchart 1\nsrc {{\nid 2\n}}\ndst {{\nid {target}\n}}\n}}\n");
+        format!("{}Stateflow {{\nchart {{\nid 1\nname \"C\"\n}}\n{}{}{transition}}}\n", model(&[]), end(2), end(3))
+    };
+    let link = |params: &str| model(&[block("Reference", "R", &format!("SourceBlock=mine/Thing; {params}"))]);
+    let plain = model(&[block("Abs", "A", "")]);
+    let defaults = "BlockParameterDefaults {\nBlock {\nBlockType Abs\nSampleTime \"5\"\n}\n}\nSystem {";
+    for [old, new] in [
+        [chart("state", 2), chart("state", 3)],
+        [chart("junction", 2), chart("junction", 3)],
+        [link("PaperSpeed=1"), link("PaperSpeed=2")],
+        [link("Version=1"), link("Version=2")],
+        [plain.clone(), plain.replace("System {", defaults)],
+    ] {
+        let scratch = Scratch::new();
+        assert_eq!(
+            scratch.write("old.mdl", old).write("new.mdl", &new).apolom("diff old.mdl new.mdl").code,
+            1,
+            "{new}"
+        );
+    }
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn random_edits_are_reported_exactly_and_never_verify() {
                 wires.iter().flat_map(|wire| [wire.from.block, wire.to.block]).chain([block]).collect();
             let is_value = |name: &str| {
                 ["Gain", "Value", "gain", "value", "InitialCondition", "initial", "Inputs"].contains(&name)
-                    && (tree.weigh)(name) == Weight::Design
+                    && tree.weight(block, name) == Weight::Design
             };
             match (operation, tree[block].params.iter().find(|(name, _)| is_value(name)), tree.wires_into(block).next())
             {

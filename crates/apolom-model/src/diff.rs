@@ -76,7 +76,7 @@ impl Diff {
 pub fn diff(old: &ApolomTree, new: &ApolomTree) -> Diff {
     let matching = Matching::new(old, new);
     let mut changes = Vec::new();
-    for (name, before, after) in differing(&old.solver, &new.solver, None, None) {
+    for (name, before, after) in differing(&old.solver, &new.solver, [None, None], false) {
         changes.push(Change::Solver { name, before, after });
     }
     changes.extend(compared(old).filter(|block| matching.to_new[block.index()].is_none()).map(Change::Removed));
@@ -98,7 +98,7 @@ pub fn diff(old: &ApolomTree, new: &ApolomTree) -> Diff {
         let (before, after) = (old.opaque.get(name), new.opaque.get(name));
         if before != after {
             let (was_there, is_there) = (before.is_some(), after.is_some());
-            changes.push(Change::Opaque { name: name.clone(), was_there, is_there, weight: (new.weigh)(name) });
+            changes.push(Change::Opaque { name: name.clone(), was_there, is_there, weight: (new.weigh)("", name) });
         }
     }
     Diff { changes, matching }
@@ -134,19 +134,22 @@ fn compare_identity((old, was): Side, (new, is): Side, matching: &Matching, chan
 }
 
 fn compare_params((old, was): Side, (new, is): Side, changes: &mut Vec<Change>) {
-    let (old_defaults, new_defaults) = (old.defaults.get(&old[was].kind), new.defaults.get(&new[is].kind));
-    for (name, before, after) in differing(&old[was].params, &new[is].params, old_defaults, new_defaults) {
-        let weight = (new.weigh)(&name);
+    let defaults = [old.defaults.get(&old[was].kind), new.defaults.get(&new[is].kind)];
+    // A copy lists the defaults of a dumper's blocks only once it has been saved again.
+    let list_alike = old.release == new.release && old[was].kind == new[is].kind && new.enclosing_dumper(is).is_none();
+    for (name, before, after) in differing(&old[was].params, &new[is].params, defaults, list_alike) {
+        let weight = new.weight(is, &name);
         changes.push(Change::Param { blocks: (was, is), name, before, after, weight });
     }
 }
 
-/// A default that only one file lists is no difference: the other file leaves it to its release.
+/// Unless the files should `list_alike`, a default that only one lists is no difference: the other leaves it to its
+/// release.
 fn differing(
     old: &Params,
     new: &Params,
-    old_defaults: Option<&Params>,
-    new_defaults: Option<&Params>,
+    [old_defaults, new_defaults]: [Option<&Params>; 2],
+    list_alike: bool,
 ) -> Vec<(Text, Option<Text>, Option<Text>)> {
     let mut values: BTreeMap<&str, ([Option<&str>; 2], bool)> = BTreeMap::new();
     for (side, params, written) in
@@ -159,7 +162,7 @@ fn differing(
         }
     }
     let differs = |&([before, after], written): &([Option<&str>; 2], bool)| {
-        before != after && (written || (before.is_some() && after.is_some()))
+        before != after && (written || list_alike || (before.is_some() && after.is_some()))
     };
     let changed = values.into_iter().filter(|(_, entry)| differs(entry));
     changed.map(|(name, ([before, after], _))| (name.into(), before.map(Text::from), after.map(Text::from))).collect()

@@ -74,8 +74,8 @@ pub struct ApolomTree {
     pub support_code: Option<String>,
     /// What the reader could not look into.
     pub warnings: Vec<String>,
-    /// The dialect's view of each parameter name.
-    pub weigh: fn(&str) -> Weight,
+    /// The dialect's view of a name, after the kind of block that has it. Opaque parts have no kind.
+    pub weigh: fn(&str, &str) -> Weight,
     graph: StableDiGraph<Node, Wire>,
     /// The graph finds an input's wire only by a scan, which a Mux with thousands of inputs would make quadratic.
     sources: HashMap<Port, Port>,
@@ -97,7 +97,7 @@ impl ApolomTree {
             opaque: BTreeMap::new(),
             support_code: None,
             warnings: Vec::new(),
-            weigh: |_| Weight::Design,
+            weigh: |_, _| Weight::Design,
             graph,
             sources: HashMap::default(),
         }
@@ -201,6 +201,10 @@ impl ApolomTree {
     }
 
     /// A parameter's value, from the block or else from the defaults for its type.
+    pub fn weight(&self, block: BlockId, param: &str) -> Weight {
+        (self.weigh)(&self[block].kind, param)
+    }
+
     pub fn param(&self, block: BlockId, name: &str) -> Option<&str> {
         let block = &self[block];
         block.params.get(name).or_else(|| self.defaults.get(&block.kind)?.get(name))

@@ -129,20 +129,35 @@ fn describe_chart(chart: &Chart, block: BlockId, tree: &mut ApolomTree) {
     tree[block].params.push("Chart", describe(&chart.objects));
 }
 
+fn title(node: Node) -> String {
+    let text = node.param("labelString").or_else(|| node.get("name")).unwrap_or_default();
+    text.lines().next().unwrap_or(node.tag()).into()
+}
+
+/// Names, by node, for the junctions and for the states that their titles do not tell apart.
+fn marks(objects: &[Node]) -> HashMap<u32, String> {
+    let mut alike = HashMap::<_, Vec<_>>::default();
+    for &end in objects.iter().filter(|object| object.is("state") || object.is("junction")) {
+        alike.entry(title(end)).or_default().push(end);
+    }
+    let mut marks = HashMap::default();
+    for (title, ends) in alike.iter().filter(|(_, ends)| ends.len() > 1 || ends[0].is("junction")) {
+        for (end, count) in ends.iter().zip(1..) {
+            // Old releases have no stable id.
+            let stable_id = end.attribute("SSID").or_else(|| end.param("ssIdNumber"));
+            marks.insert(end.index, format!("{title} {}", stable_id.unwrap_or(format!("#{count}").into())));
+        }
+    }
+    marks
+}
+
 /// A line for each object, in an order that does not depend on how the file numbers them.
 fn describe(objects: &[Node]) -> String {
     let id = |node: Node| {
         node.attribute("SSID").or_else(|| node.param("SSID")).or_else(|| node.param("id")).map(Cow::into_owned)
     };
-    let label = |node: Node| {
-        let text = node.param("labelString").or_else(|| node.get("name")).unwrap_or_default();
-        let stable_id = node.attribute("SSID").or_else(|| node.param("ssIdNumber")).unwrap_or_default();
-        if text.is_empty() {
-            format!("{} {stable_id}", node.tag())
-        } else {
-            text.lines().next().unwrap_or_default().into()
-        }
-    };
+    let marks = marks(objects);
+    let label = |node: Node| marks.get(&node.index).cloned().unwrap_or_else(|| title(node));
     let labels: HashMap<_, _> = objects.iter().filter_map(|&node| Some((id(node)?, label(node)))).collect();
     let mut parents = HashMap::default();
     for &object in objects.iter().filter(|object| object.is("state")) {
@@ -154,6 +169,7 @@ fn describe(objects: &[Node]) -> String {
         let by_link = by_link.filter(|parent| objects.first().and_then(|&chart| id(chart)).as_ref() != Some(parent));
         let parent = parents.get(&object.index).or_else(|| labels.get(&by_link?));
         let mut facts = Vec::from_iter(parent.map(|parent| format!("in {parent}")));
+        facts.extend(marks.get(&object.index).map(|mark| format!("as {mark}")));
         for end in ["src", "dst"] {
             facts.extend(
                 object.first(end).and_then(id).and_then(|id| labels.get(&id)).map(|label| format!("{end} {label}")),

@@ -105,6 +105,9 @@ impl Xcos {
         }
         let mut reader = read::Reader { tree, dictionary: &dictionary, detail, diagrams: HashMap::default() };
         reader.system(BlockId::ROOT, diagram, 0)?;
+        if detail == Detail::Everything {
+            params::count_caches_in_use(&mut reader.tree);
+        }
         let format = if package.container == Container::Plain { Format::Xcos } else { Format::Zcos };
         Ok((Self { format, part, syntax, diagrams: reader.diagrams }, reader.tree))
     }
@@ -114,11 +117,12 @@ impl Xcos {
     }
 
     /// Whether writing `edited` must cause this change too. A name belongs to one link of a signal, and goes when
-    /// that is cut.
+    /// that is cut. Whether saved values are in use follows from the expressions.
     pub fn is_side_effect(change: &Change, original: &ApolomTree, edited: &ApolomTree) -> bool {
         let is_cut =
             |wire: Wire| original[wire.to.block].dumper().is_none() && edited.source(wire.to) != Some(wire.from);
         matches!(change, Change::SignalName { blocks, .. } if original.wires_from(blocks.0).any(is_cut))
+            || matches!(change, Change::Param { name, .. } if name == params::SAVED_VALUES)
     }
 }
 

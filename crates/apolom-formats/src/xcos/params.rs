@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use apolom_diag::Result;
-use apolom_model::{Params, Weight};
+use apolom_model::{ApolomTree, BlockId, Params, Weight};
+use foldhash::HashSet;
 
 use super::sheet::property;
 use super::value::Value;
@@ -19,7 +20,9 @@ pub const ATTRIBUTES: [(&str, &str); 5] = [
     ("dependsOnT", "0"),
 ];
 
-pub fn weigh(name: &str) -> Weight {
+pub const SAVED_VALUES: &str = "saved values";
+
+pub fn weigh(_kind: &str, name: &str) -> Weight {
     match name {
         "style" | "notes" | "background" | "gridEnabled" => Weight::Layout,
         "cached" | "title" | "savedFile" | "version" | "modified" | "mimetype" | "META-INF/manifest.xml" => {
@@ -92,6 +95,27 @@ pub fn add_details(node: Node, dictionary: &[Rc<Value>], params: &mut Params) ->
     }
     node.attribute("style").into_iter().for_each(|style| params.push("style", style));
     Ok(())
+}
+
+/// Where an expression names a variable that no context has, Scilab runs with the cache, so that is design too.
+pub fn count_caches_in_use(tree: &mut ApolomTree) {
+    const NUMBERS: [&str; 7] = ["gain", "value", "upper", "lower", "initial", "period", "start"];
+    fn variables(code: &str) -> impl Iterator<Item = &str> {
+        let is_mark = |c: char| !c.is_alphanumeric() && !"_%.".contains(c);
+        let uncalled = code.split_inclusive(is_mark).filter(|word| !word.ends_with('('));
+        uncalled
+            .filter_map(move |word| word.split(|c| is_mark(c) || c == '.').next())
+            .filter(|word| word.starts_with(char::is_alphabetic))
+    }
+    let contexts = [BlockId::ROOT].into_iter().chain(tree.blocks()).filter_map(|block| tree.param(block, "context"));
+    let known: HashSet<_> = contexts.flat_map(variables).collect();
+    let in_use = |block: BlockId| {
+        let mut named = NUMBERS.iter().filter_map(|name| tree.param(block, name)).flat_map(variables);
+        Some((block, tree.param(block, "cached").filter(|_| named.any(|name| !known.contains(name)))?.to_owned()))
+    };
+    for (block, cache) in tree.blocks().filter_map(in_use).collect::<Vec<_>>() {
+        tree[block].params.push(SAVED_VALUES, cache);
+    }
 }
 
 /// A line for each value and link of a diagram that Scilab 5 kept as a parameter.

@@ -128,7 +128,7 @@ impl Reader<'_> {
             [BlockId::ROOT].into_iter().chain(tree.blocks()).filter(|&block| tree[block].role != Role::Junction)
         {
             let design =
-                tree[block].params.iter().filter(|(key, _)| params::weigh(key) == apolom_model::Weight::Design);
+                tree[block].params.iter().filter(|(key, _)| params::weigh("", key) == apolom_model::Weight::Design);
             lines.extend(design.map(|(key, value)| format!("{} {key} = {value}", name(block))));
         }
         lines.extend(

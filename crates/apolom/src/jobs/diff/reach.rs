@@ -59,7 +59,11 @@ pub fn annotate(
     // The mapping is the new model's, so it need not fit the old one.
     let (earlier, now) = (taps(sides[0], &mapping).unwrap_or_default(), taps(sides[1], &mapping)?);
     let influences = sides.map(|side| Influence::new(side.design()));
-    let touched: Vec<_> = changes.iter().map(|change| touched(change, sides, &influences)).collect();
+    let mut touched: Vec<_> = changes.iter().map(|change| touched(change, sides, &influences)).collect();
+    // Every event of an Xcos clock makes the solver stop, and so moves the samples of other signals.
+    let has_clock =
+        |(blocks, side): (&Vec<BlockId>, &Side)| blocks.iter().any(|&block| side.design()[block].traits.is_clock);
+    touched.iter_mut().filter(|own| own.iter().zip(sides).any(has_clock)).for_each(|own| own[1].push(BlockId::ROOT));
     described.iter_mut().for_each(|change| change.signals = Some(Vec::new()));
     for tap in &now {
         let same_port = diff.predecessor(tap.source.block).map(|block| Port { block, ..tap.source });

@@ -19,7 +19,7 @@ fn block_text(tree: &ApolomTree, block: BlockId, shows: &dyn Fn(Weight) -> bool)
     // A value that equals its default is left out, since releases differ in whether they write it.
     let is_default =
         |name: &str, value: &str| tree.defaults.get(&own.kind).and_then(|defaults| defaults.get(name)) == Some(value);
-    let params = own.params.iter().filter(|&(name, value)| shows((tree.weigh)(name)) && !is_default(name, value));
+    let params = own.params.iter().filter(|&(name, value)| shows(tree.weight(block, name)) && !is_default(name, value));
     let mut lines: Vec<_> = params.map(|(name, value)| entry(name, value)).collect();
     lines.extend(own.signal_names.iter().map(|(port, name)| entry(&format!("name of output {port}"), name)));
     lines.extend(tree.wires_into(block).map(|wire| entry(&wire.to.to_string(), &tree.describe(wire.from))));
@@ -45,7 +45,7 @@ pub fn to_text(path: &Path, shows_layout: bool) -> Result<String> {
         tree.blocks().filter_map(|block| tree.defaults.get_key_value(&tree[block].kind)).collect();
     let defaults =
         used.into_iter().flat_map(|(kind, params)| params.iter().map(move |(name, value)| (kind, name, value)));
-    let defaults = defaults.filter(|(_, name, _)| shows((tree.weigh)(name)));
+    let defaults = defaults.filter(|(kind, name, _)| shows((tree.weigh)(kind, name)));
     out += &section("defaults", defaults.map(|(kind, name, value)| entry(&format!("{kind}.{name}"), value)).collect());
     let mut blocks: Vec<_> = tree
         .blocks()
@@ -57,7 +57,7 @@ pub fn to_text(path: &Path, shows_layout: bool) -> Result<String> {
         let heading = format!("block {path} ({})", tree[block].kind).replace(char::is_control, " ");
         out += &format!("{heading}\n{}", block_text(tree, block, &shows));
     }
-    let opaque = tree.opaque.iter().filter(|(name, _)| shows((tree.weigh)(name)));
+    let opaque = tree.opaque.iter().filter(|(name, _)| shows((tree.weigh)("", name)));
     out += &section("opaque", opaque.map(|(name, digest)| entry(name, digest)).collect());
     Ok(out + &section("dumpers", side.dumpers.values().map(|(path, what)| entry(path, what)).collect()))
 }
