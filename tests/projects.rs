@@ -1,5 +1,8 @@
 //! Ways in which a project could pass on something else than it says.
 
+use apolom_formats::{Detail, Document};
+use apolom_model::Edits;
+
 use crate::simulate::wait_until;
 use crate::support::judged::csv;
 use crate::support::{Run, Scratch, column, scilab};
@@ -31,12 +34,17 @@ fn boiler(context: &str, cases: &str) -> Scratch {
 fn no_statement_or_script_undoes_a_variable() {
     let Some(_) = scilab() else { return };
     let hot = "variables = { power = 20 }";
-    for context in ["exec('p.sce', -1); heat = 2 * power", "[power, spare] = (1, 5), heat = 2 * power"] {
-        boiler(context, hot).write("p.sce", "power = 1;").apolom("run").exits(1);
+    for (context, script) in [
+        ("exec('p.sce', -1); heat = 2 * power", "power = 1;"),
+        ("function f(), end, [power, spare] = (1, 5), heat = 2 * power // not 'p.sce'", "power = 1; heat = power;"),
+        ("exec('p.sce', -1)", "if ~exists('power') then power = 1; end\nheat = 2 * power; mputl('ran', 'runs.log');"),
+    ] {
+        boiler(context, hot).write("p.sce", script).write("runs.log", "").apolom("run").exits(1);
     }
-    let said =
-        boiler("exec('p.sce', -1)", hot).write("p.sce", "power = 1; heat = 2 * power;").apolom("run").exits(2).err;
-    assert!(said.contains("p.sce gives it another value"), "{said}");
+    for script in ["power = 1; heat = 2 * power;", "[power, b] = (1, 2); heat = evstr('2 * power');"] {
+        let said = boiler("exec('p.sce', -1)", hot).write("p.sce", script).apolom("run").exits(2).err;
+        assert!(said.contains("p.sce gives it another value"), "{said}");
+    }
 }
 
 #[test]
@@ -53,6 +61,7 @@ fn a_change_to_a_file_that_the_model_names_in_any_way_is_noticed() {
     let far = elsewhere.path("far.sce").display().to_string();
     for (context, file) in [
         ("exec p.sce;", "p.sce"),
+        ("getd('functions')", "functions/f.sci"),
         ("exec('outer.sce', -1)", "p.sce"),
         ("heat = read('amount', 1, 1)", "amount"),
         (&format!("exec('{far}', -1)"), &far),
@@ -75,6 +84,26 @@ fn shards_of_different_inputs_do_not_merge() {
         scratch.apolom("run --shard 1/2 --json 1.json").exits(0);
         scratch.write(changed, csv("level: 1 3")).apolom("run --shard 2/2 --json 2.json").exits(0);
         assert!(scratch.refusal("merge 1.json 2.json").contains("another campaign"), "{changed}");
+    }
+}
+
+#[test]
+fn a_change_to_any_clock_may_change_every_log() {
+    let scratch = boiler("heat = 2", "");
+    let document = Document::open(&scratch.path("boiler.zcos"), Detail::Everything).unwrap();
+    let (tree, mut edits) = (document.tree(), Edits::new(document.tree()));
+    edits.remove_block(tree.blocks().find(|&block| tree[block].traits.is_clock).unwrap());
+    scratch.write("mapping.toml", "[signals]\nheat = 'Burner'");
+    let changed = scratch.write("new.zcos", document.write(&edits).unwrap());
+    let report = changed.apolom("diff new.zcos boiler.zcos --map mapping.toml --format json").exits(1).json();
+    let added = report["changes"].as_array().unwrap().iter().find(|change| change["kind"] == "added").unwrap();
+    assert!(added["signals"].as_array().unwrap().contains(&"heat".into()), "{report}");
+}
+
+#[test]
+fn a_saved_value_is_design_where_scilab_would_run_with_it() {
+    for (context, is_used) in [("heat = 2", false), ("haet = 2", true)] {
+        assert_eq!(boiler(context, "").apolom("textconv boiler.zcos").exits(0).out.contains("saved values"), is_used);
     }
 }
 

@@ -9,6 +9,7 @@ mod context;
 mod matlab;
 mod process;
 mod scilab;
+mod scilab_code;
 mod status;
 mod value;
 
@@ -17,8 +18,8 @@ use std::path::{Path, PathBuf};
 use apolom_diag::{Diagnostic, Result};
 
 pub use batch::{Launcher, Observer};
-pub use context::{assigns, read_parts};
 pub use process::{interrupt, is_interrupted};
+pub use scilab_code::{assigns, read_parts, without_outputs};
 pub use status::Outcome;
 pub use value::Value;
 

@@ -7,7 +7,7 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_formats::Document;
 use apolom_instrument::identifier_problem;
 use apolom_model::{ApolomTree, BlockId, Role, Weight};
-use apolom_sim::{assigns, read_parts};
+use apolom_sim::{assigns, read_parts, without_outputs};
 
 use super::Setup;
 
@@ -20,8 +20,9 @@ const SCRIPTS: [&str; 3] = ["sce", "sci", "m"];
 fn expressions(tree: &ApolomTree, keep: impl Fn(BlockId) -> bool) -> impl Iterator<Item = (&str, &str)> {
     let blocks = [BlockId::ROOT].into_iter().chain(tree.blocks());
     let kept = blocks.filter(move |&block| keep(block) && tree.enclosing_dumper(block).is_none());
-    let params =
-        kept.flat_map(|block| tree[block].params.iter()).filter(|(name, _)| (tree.weigh)(name) == Weight::Design);
+    let params = kept.flat_map(move |block| {
+        tree[block].params.iter().filter(move |(name, _)| tree.weight(block, name) == Weight::Design)
+    });
     params.chain(tree.solver.iter())
 }
 
@@ -45,8 +46,8 @@ pub fn check_setup(document: &Document, setup: &Setup, files: &[PathBuf]) -> Res
     let read = expressions(tree, |block| !is_tag(block))
         .flat_map(|(name, value)| if name == "context" { read_parts(value).collect() } else { vec![value] });
     let used: BTreeSet<_> = read.flat_map(words).collect();
-    let has_other_code =
-        tree.blocks().any(|block| matches!(tree[block].role, Role::External(..))) || used.contains("exec");
+    let has_other_code = tree.blocks().any(|block| matches!(tree[block].role, Role::External(..)))
+        || ["exec", "getd"].iter().any(|call| used.contains(call));
     let scripts: Vec<_> = files
         .iter()
         .filter(|_| document.format().is_xcos())
@@ -56,7 +57,8 @@ pub fn check_setup(document: &Document, setup: &Setup, files: &[PathBuf]) -> Res
         let refuse =
             |cause: String| Diagnostic::error(format!("cannot set `{name}`: {cause}")).in_file(document.file_name());
         let shadows = |&block: &BlockId| tree.param(block, "context").is_some_and(|code| assigns(code, name));
-        let is_read_by_script = || scripts.iter().any(|(_, code)| read_parts(code).any(|part| part == name));
+        let is_read_by_script =
+            || scripts.iter().any(|(_, code)| read_parts(code).flat_map(words).any(|word| word == name));
         if let Some(problem) =
             identifier_problem(name).map(|problem| problem.to_string()).or(value.problem().map(String::from))
         {
@@ -83,13 +85,14 @@ pub fn files_read(tree: &ApolomTree, home: &Path) -> Vec<PathBuf> {
     let writes = |block: BlockId| ["ToFile", "WRITE", "WFILE"].iter().any(|kind| tree[block].kind.starts_with(kind));
     // Scilab finds no file by a bare word.
     let finds_stems = tree.solver.get("finalIntegrationTime").is_none();
-    let texts =
-        |of_writers: bool| expressions(tree, move |block| writes(block) == of_writers).map(|own| own.1).collect();
-    let (mut files, mut searched) = (files_named(texts(false), home, finds_stems), 0);
-    let written = files_named(texts(true), home, false);
+    let to_read = |code: &str| if finds_stems { code.into() } else { without_outputs(code) };
+    let text = |(name, value)| if name == "context" { to_read(value) } else { String::from(value) };
+    let texts = |of_writers: bool| expressions(tree, move |block| writes(block) == of_writers).map(text).collect();
+    let (mut files, mut searched) = (files_named(&texts(false), home, finds_stems), 0);
+    let written = files_named(&texts(true), home, false);
     while let Some(file) = files.get(searched) {
         let script = script_in(file).unwrap_or_default();
-        let named = files_named([script.as_str()].into(), home, finds_stems && !script.is_empty());
+        let named = files_named(&[to_read(&script)].into(), home, finds_stems && !script.is_empty());
         files.extend(
             named.into_iter().filter(|file| !files.contains(file) && !written.contains(file)).collect::<Vec<_>>(),
         );
@@ -98,21 +101,28 @@ pub fn files_read(tree: &ApolomTree, home: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn files_named(texts: BTreeSet<&str>, home: &Path, finds_stems: bool) -> Vec<PathBuf> {
+fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
+}
+
+fn files_named(texts: &BTreeSet<String>, home: &Path, finds_stems: bool) -> Vec<PathBuf> {
     let lines = texts.iter().flat_map(|text| text.lines());
     let quoted = lines.clone().flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2));
     // A whole parameter may be a name, and so may a word, as in `exec params.sce;`.
     let parts = lines.flat_map(|line| line.split(['"', '\''])).map(str::trim);
     let dotted = parts.flat_map(|part| part.split([' ', ';', ',']).chain([part])).filter(|name| name.contains('.'));
     let mut names: BTreeSet<_> =
-        quoted.chain(dotted).filter(|name| name.contains(char::is_alphabetic)).map(String::from).collect();
+        quoted.clone().chain(dotted).filter(|name| name.contains(char::is_alphabetic)).map(PathBuf::from).collect();
+    let used: BTreeSet<_> = texts.iter().flat_map(|text| words(text)).collect();
+    // `getd` loads every function file of a folder.
+    for folder in quoted.chain([""]).filter(|_| used.contains("getd")).map(Path::new) {
+        names.extend(names_in(&home.join(folder)).filter(|name| name.ends_with(".sci")).map(|name| folder.join(name)));
+    }
     if finds_stems {
-        let used: BTreeSet<_> = texts.iter().flat_map(|text| words(text)).collect();
-        let beside =
-            home.read_dir().into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
-        names.extend(beside.filter(|name| {
+        let is_named = |name: &String| {
             NAMED_BY_STEM.iter().any(|end| name.strip_suffix(end).is_some_and(|stem| used.contains(stem)))
-        }));
+        };
+        names.extend(names_in(home).filter(is_named).map(PathBuf::from));
     }
     names.into_iter().map(|name| home.join(name)).filter(|path| path.is_file()).collect()
 }
