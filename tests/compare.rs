@@ -20,6 +20,8 @@ fn tolerances_grids_and_what_is_always_a_difference() {
         ("x: 1 2 3", "x: 1 2.5 3", "--abs 0.5", "same"),
         ("x: 1 2 3", "x: 1 2.5 3", "--abs 0.4", "differs"),
         ("x: 1 2 3", "x: 1 2.5 3", "--abs 9 --abs x=0.1", "differs"),
+        ("p[kPa]: 1 2", "p[bar]: 1 2", "", "differs"),
+        ("p[kPa]: 1 2", "p: 1 2", "", "same"),
         ("x: 0 100", "x: 0 101", "--rel 1%", "same"),
         ("x: 0 100", "x: 1e-9 100", "--rel 0.5", "differs"),
         ("x: 0 0 1 1 1", "x: 0 0 0 1 1", "", "differs"),

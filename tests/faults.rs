@@ -97,7 +97,7 @@ fn simulink_faults_use_only_blocks_and_parameters_that_real_files_show() {
         let params = blocks
             .chain(tree.defaults.iter().filter(|_| keep("")))
             .flat_map(|(kind, params)| params.iter().map(move |(name, _)| (kind.to_string(), name.to_owned())));
-        params.filter(|(_, name)| (tree.weigh)(name) == Weight::Design).collect()
+        params.filter(|(_, name)| (tree.weigh)("", name) == Weight::Design).collect()
     };
 
     for ((model, _), effect) in

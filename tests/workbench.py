@@ -87,8 +87,11 @@ def play(page, shoot):
     page.fill("#draft [name=name]", "slower")
     expect(page.locator("#preview .badge")).to_have_text("fail")
     shoot("wizard")
+    expect(page.locator("#preview .stale")).to_have_count(0)
+    Path("mapping.toml").write_bytes(Path("mapping.toml").read_bytes() + b"# later\r\n")
     page.fill("#draft [name=within]", "40")
     expect(page.locator("#rule")).to_contain_text("0, 40)")
+    expect(page.locator("#preview .stale")).to_be_visible()
 
     page.click("[data-tab=spec]")
     expect(page.locator("#outline")).to_contain_text("control")

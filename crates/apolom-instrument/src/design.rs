@@ -16,6 +16,7 @@ pub fn is_added(tree: &ApolomTree, block: BlockId) -> bool {
             tree.wires_from(block).next().is_none()
                 && tree.wires_into(block).all(|wire| wire.to.kind == PortKind::In && wire.to.index == 1)
                 && inside.len() <= 3
+                && inside.iter().filter(|&&part| tree[part].traits.data_file.is_some()).count() <= 1
                 && inside.iter().all(is_part)
         }
         Role::SamplingClock(_) => {

@@ -24,6 +24,15 @@ pub struct ModelPane<'a> {
     pub mapping: PathBuf,
 }
 
+/// An entry takes the comments above it along when it is removed, though they may head several.
+fn keeping_comments(old: &str, new: &str) -> String {
+    let [old, mut new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let same = old.iter().zip(&new).take_while(|(was, is)| was == is).count();
+    let removed = &old[same..][..old.len().saturating_sub(new.len())];
+    new.splice(same..same, removed.iter().copied().filter(|line| line.trim_start().starts_with('#')));
+    new.concat()
+}
+
 impl ModelPane<'_> {
     fn block(&self, number: usize, version: &str) -> Option<BlockId> {
         self.document.tree().blocks().find(|block| block.index() == number).filter(|_| version == self.version)
@@ -130,7 +139,7 @@ impl ModelPane<'_> {
         if must_hold {
             self.taps(&file, &document.to_string())?;
         }
-        self.bench.save(&file, &document.to_string(), &file.version())?;
+        self.bench.save(&file, &keeping_comments(&file.text, &document.to_string()), &file.version())?;
         Ok(Reply { html: vec![("picked", html! {})], ..Reply::default() })
     }
 
@@ -158,5 +167,16 @@ impl ModelPane<'_> {
         self.edit(false, |signals| {
             signals.remove(name).map(drop).ok_or_else(|| Diagnostic::error(format!("`{name}` is not mapped")).into())
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn comments_outlive_the_entry_below_them() {
+        let old = "[signals]\n# Plant\na = 'A'\nb = 'B'\n";
+        let mut document: toml_edit::DocumentMut = old.parse().unwrap();
+        document["signals"].as_table_mut().unwrap().remove("a");
+        assert_eq!(super::keeping_comments(old, &document.to_string()), "[signals]\n# Plant\nb = 'B'\n");
     }
 }

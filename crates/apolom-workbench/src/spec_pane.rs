@@ -129,7 +129,8 @@ impl<'a> SpecPane<'a> {
         let preview = html! {
             pre #rule { (rule) } (listed(&problems))
             @if is_sound && cases.is_empty() { p.soft { "There are no logs yet. After a run, the rule is tried on them as you build it." } }
-            @for (case, judged) in &cases {
+            @for run::latest::Preview { case, is_stale, judged } in &cases {
+                @if *is_stale { p.note.stale { "The model or its mapping has changed since " (case) " was run, so this may no longer hold. Run again." } }
                 @match judged.as_ref().map(|report| report.requirements.last()) {
                     Ok(Some(result)) => {
                         h3 { (badge(result.verdict)) " " (case) " " span.soft { (result.triggered) " triggered, " (apolom_diag::plural(result.violation_count, "violation")) } }

@@ -218,6 +218,8 @@ fn compare_signal(signal: &Signal, logs: [&RunLogs; 2], tube: Tube) -> Result<Co
             Agreement::Reshaped,
             format!("it has {} elements {:?}, against {width} {:?}", columns[1].len(), twin.shape, signal.shape),
         );
+    } else if let Some((old, new)) = signal.unit.as_ref().zip(twin.unit.as_ref()).filter(|(old, new)| old != new) {
+        return unlike(Agreement::Differs, format!("its unit is {new}, against {old}"));
     } else if infos[0].is_timed != infos[1].is_timed {
         return Diagnostic::error(format!("only one of the logs gives the time of `{}`", signal.name))
             .help("name the column with --time")

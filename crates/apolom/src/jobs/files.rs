@@ -141,6 +141,8 @@ impl Outputs {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let hide_temporary_name = |error: std::io::Error| Diagnostic::io("write", path, &error.kind().into());
         let mut file = builder.tempfile_in(folder_of(&target)).map_err(hide_temporary_name)?;
+        // Some file systems have no permissions to keep.
+        _ = target.metadata().and_then(|old| file.as_file().set_permissions(old.permissions()));
         fill(file.as_file_mut()).map_err(|error| error.in_file(path.display()))?;
         self.protected.push(target.clone());
         self.staged.push((file, target));

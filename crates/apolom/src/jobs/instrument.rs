@@ -42,7 +42,7 @@ pub fn run(request: &Request) -> Result<Instrumentation> {
     let earlier = LazyCell::new(|| manifest::read(&manifest_path).ok());
     let earlier_id = |name: &str| earlier.as_ref()?.signals.iter().find(|signal| signal.name == name)?.id.clone();
     let tree = document.tree();
-    let plan = plan(tree, document.file_name(), document.dialect(), &mapping, &earlier_id)?;
+    let mut plan = plan(tree, document.file_name(), document.dialect(), &mapping, &earlier_id)?;
     let copy = document.write(&plan.edits)?;
 
     let hashed = |path: &Path, bytes: &[u8]| HashedFile {
@@ -67,7 +67,11 @@ pub fn run(request: &Request) -> Result<Instrumentation> {
         }
         Mode::Check => CopyStatus::OutOfDate,
         Mode::Write => {
-            refuse_to_replace_a_design(&copy_path, &manifest_path)?;
+            if let Some(edited) = edited_copy(&copy_path, &manifest_path)?.filter(|edited| *edited != copy) {
+                let backup = copy_path.with_added_extension(format!("{}.bak", &digest(&edited)[..8]));
+                outputs.add(&backup, &edited)?;
+                plan.warnings.push(format!("the earlier copy had been edited, and is kept as {}", backup.display()));
+            }
             files.iter().try_for_each(|(path, bytes)| outputs.add(path, bytes))?;
             if let Some(depfile) = &request.depfile {
                 outputs.add_make_rule(depfile, &make_rule(&copy_path, [&request.model, &request.mapping]))?;
@@ -117,19 +121,22 @@ pub(crate) fn check_model_name(path: &Path, document: &Document) -> Result<()> {
     }
 }
 
-/// A slip in `-o` must not cost the user another model.
-fn refuse_to_replace_a_design(copy: &Path, manifest: &Path) -> Result<()> {
-    let Ok(old) = std::fs::read(copy) else { return Ok(()) };
-    let is_ours = old.is_empty() || manifest::read(manifest).is_ok_and(|manifest| manifest.copy.sha256 == digest(&old));
-    // Beside its manifest, a file that no longer reads as a model is a damaged copy.
-    let was_ours = || {
-        Document::parse("", old, Detail::Wiring).map_or(manifest.exists(), |old| old.tree().dumpers().next().is_some())
-    };
-    if !is_ours && !was_ours() {
-        let message = format!("{} exists, and is not an instrumented copy", copy.display());
-        return Diagnostic::error(message).help("write to another name, or delete that file first").into();
+/// The earlier copy, if its manifest shows it to be edited. Any other model there is refused: a slip in `-o` must not
+/// cost the user a design.
+fn edited_copy(copy: &Path, manifest: &Path) -> Result<Option<Vec<u8>>> {
+    let Ok(old) = std::fs::read(copy) else { return Ok(None) };
+    let is_intact = manifest::read(manifest).ok().map(|manifest| manifest.copy.sha256 == digest(&old));
+    if old.is_empty() || is_intact == Some(true) {
+        return Ok(None);
     }
-    Ok(())
+    match Document::parse("", old.clone(), Detail::Wiring) {
+        Ok(document) if document.tree().dumpers().next().is_some() => Ok(is_intact.map(|_| old)),
+        // Beside its manifest, a file that no longer reads as a model is a damaged copy.
+        Err(_) if manifest.exists() => Ok(None),
+        _ => Diagnostic::error(format!("{} exists, and is not an instrumented copy", copy.display()))
+            .help("write to another name, or delete that file first")
+            .into(),
+    }
 }
 
 fn make_rule(target: &Path, inputs: [&PathBuf; 2]) -> String {

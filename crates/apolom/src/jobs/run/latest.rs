@@ -24,15 +24,24 @@ pub fn zoom(project: &Project, case: &str, id: &str, times: RangeInclusive<f64>)
     Session::new(spec, plan.sources().open()?, &judging)?.zoom(id, times)
 }
 
-/// How one requirement of a draft fares in each case that has logs, even if the model has changed since.
-pub fn preview(project: &Project, spec: &Spec, id: &str) -> Vec<(String, Result<CheckReport>)> {
+pub struct Preview {
+    pub case: String,
+    /// The model has changed since the logs were made.
+    pub is_stale: bool,
+    pub judged: Result<CheckReport>,
+}
+
+/// How one requirement of a draft fares in each case that has logs.
+pub fn preview(project: &Project, spec: &Spec, id: &str) -> Vec<Preview> {
     let judge = |case| {
         let mut judging = Judging { plot_bytes: PLOT_BYTES / 10, ..Judging::default() };
         let constants = project.constants(case).into_iter().filter(|(name, _)| spec.has_constant(name));
         (judging.spec.settings, judging.spec.only) = (constants.collect(), vec![id.into()]);
         let plan = CasePlan { project, case, spec: None, judging };
-        let logs = Sources { trust: Trust::Finished, ..plan.sources() }.open().ok()?;
-        Some((case.name.clone(), check::judge(spec, logs, &plan.judging, &()).map(|checked| checked.report)))
+        let open = |trust| Sources { trust, ..plan.sources() }.open().ok().map(|logs| (logs, trust != Trust::Current));
+        let (logs, is_stale) = open(Trust::Current).or_else(|| open(Trust::Finished))?;
+        let judged = check::judge(spec, logs, &plan.judging, &()).map(|checked| checked.report);
+        Some(Preview { case: case.name.clone(), is_stale, judged })
     };
     project.cases.iter().filter_map(judge).collect()
 }
