@@ -200,11 +200,11 @@ impl ApolomTree {
         (1..=self[block].ports.get(kind)).map(move |index| block.port(kind, index))
     }
 
-    /// A parameter's value, from the block or else from the defaults for its type.
     pub fn weight(&self, block: BlockId, param: &str) -> Weight {
         (self.weigh)(&self[block].kind, param)
     }
 
+    /// A parameter's value, from the block or else from the defaults for its type.
     pub fn param(&self, block: BlockId, name: &str) -> Option<&str> {
         let block = &self[block];
         block.params.get(name).or_else(|| self.defaults.get(&block.kind)?.get(name))

@@ -26,7 +26,7 @@ pub struct Column {
     pub seconds_per_unit: f64,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Default)]
 pub struct Header {
     pub separator: u8,
     pub has_decimal_comma: bool,

@@ -67,7 +67,8 @@ pub fn run(request: &Request) -> Result<Instrumentation> {
         }
         Mode::Check => CopyStatus::OutOfDate,
         Mode::Write => {
-            if let Some(edited) = edited_copy(&copy_path, &manifest_path)?.filter(|edited| *edited != copy) {
+            let edited = edited_copy(&copy_path, &manifest_path, earlier.as_ref())?;
+            if let Some(edited) = edited.filter(|edited| *edited != copy) {
                 let backup = copy_path.with_added_extension(format!("{}.bak", &digest(&edited)[..8]));
                 outputs.add(&backup, &edited)?;
                 plan.warnings.push(format!("the earlier copy had been edited, and is kept as {}", backup.display()));
@@ -123,16 +124,16 @@ pub(crate) fn check_model_name(path: &Path, document: &Document) -> Result<()> {
 
 /// The earlier copy, if its manifest shows it to be edited. Any other model there is refused: a slip in `-o` must not
 /// cost the user a design.
-fn edited_copy(copy: &Path, manifest: &Path) -> Result<Option<Vec<u8>>> {
+fn edited_copy(copy: &Path, manifest_path: &Path, manifest: Option<&Manifest>) -> Result<Option<Vec<u8>>> {
     let Ok(old) = std::fs::read(copy) else { return Ok(None) };
-    let is_intact = manifest::read(manifest).ok().map(|manifest| manifest.copy.sha256 == digest(&old));
+    let is_intact = manifest.map(|manifest| manifest.copy.sha256 == digest(&old));
     if old.is_empty() || is_intact == Some(true) {
         return Ok(None);
     }
     match Document::parse("", old.clone(), Detail::Wiring) {
         Ok(document) if document.tree().dumpers().next().is_some() => Ok(is_intact.map(|_| old)),
         // Beside its manifest, a file that no longer reads as a model is a damaged copy.
-        Err(_) if manifest.exists() => Ok(None),
+        Err(_) if manifest_path.exists() => Ok(None),
         _ => Diagnostic::error(format!("{} exists, and is not an instrumented copy", copy.display()))
             .help("write to another name, or delete that file first")
             .into(),
