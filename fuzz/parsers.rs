@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use apolom_diag::{Diagnostic, Source};
 use apolom_formats::{Detail, Document};
 use apolom_instrument::{Mapping, plan};
-use apolom_spec::{SignalInfo, Signals, Spec, lower};
+use apolom_spec::{SignalInfo, Signals, Spec, compile};
 use apolom_trace::{Block, Progress, Reading, open};
 
 const DIAGRAM: &str = r#"<XcosDiagram><mxGraphModel><root><BasicBlock id="a" interfaceFunctionName="CONST_m">
@@ -69,7 +69,7 @@ impl Signals for AnySignal {
 
 fn spec(text: &str) {
     let options = apolom_spec::Options { with_margins: true, ..<_>::default() };
-    _ = lower(&Spec::parse(Source::new("s.trio", text)), &AnySignal, &options).map_err(|error| error.to_string());
+    _ = compile(&Spec::parse(Source::new("s.trio", text)), &AnySignal, &options).map_err(|error| error.to_string());
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -7,7 +7,9 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::support::{Scratch, mdl, repository, zipped};
 
+/// `PROPTEST_CASES` asks for a longer search.
 pub fn seeded(cases: u32) -> Config {
+    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
     Config { cases, rng_seed: RngSeed::Fixed(2014), failure_persistence: None, ..Config::default() }
 }
 

@@ -10,7 +10,7 @@ use crate::support::{Run, Scratch, column, scilab};
 const TOP: &str = "model = 'boiler.zcos'\nspecs = 's.trio'\nstop_time = 2\n";
 
 /// The boiler with this context. It passes where `heat` is 2, and fails where it is 40.
-fn boiler(context: &str, cases: &str) -> Scratch {
+pub fn boiler(context: &str, cases: &str) -> Scratch {
     let scratch = Scratch::with_example("boiler-xcos");
     let mut content = String::new();
     let mut archive = zip::ZipArchive::new(std::fs::File::open(scratch.path("boiler.zcos")).unwrap()).unwrap();

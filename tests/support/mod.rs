@@ -160,13 +160,17 @@ impl Scratch {
     }
 
     /// Runs a script in plain Scilab, again if that hangs as it starts. It shares its settings with no other test.
-    pub fn scilab(&self, script: &str) {
+    pub fn try_scilab(&self, script: &str) -> Run {
         let settings = tempfile::tempdir().unwrap();
         let mut command = self
             .write("run.sce", script)
             .command("timeout", &["-s", "KILL", "40", "scilab-adv-cli", "-nb", "-quit", "-f", "run.sce"]);
         command.arg("-scihome").arg(settings.path()).envs([("SCI_DISABLE_TK", "1"), ("SCI_JAVA_ENABLE_HEADLESS", "1")]);
-        (0..4).map(|_| Run::of(&mut command)).find(|run| run.code != -1 && run.code != 137).unwrap().exits(0);
+        (0..4).map(|_| Run::of(&mut command)).find(|run| run.code != -1 && run.code != 137).unwrap()
+    }
+
+    pub fn scilab(&self, script: &str) {
+        self.try_scilab(script).exits(0);
     }
 
     pub fn apolom_with(&self, arguments: &[&str]) -> Run {

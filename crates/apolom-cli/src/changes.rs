@@ -158,7 +158,7 @@ impl Verify {
             verify::run(&verify::Request { original: self.original, copy: self.copy, simulation }, &Bars::default())?;
         warn(&report.warnings);
         self.print.show(&report)?;
-        Ok(if report.has_failed_simulation() { Exit::SimulatorFailed } else { report.verdict.into() })
+        Ok((&report).into())
     }
 }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 use apolom::jobs::check::{self, Checked, Follower, Judging, Request};
 use apolom::jobs::run_logs::Sources;
 use apolom::jobs::simulate::record::Trust;
+use apolom::verdict::{Policy, Waiver};
 use apolom_diag::{Diagnostic, Result};
 use apolom_report::check::{CheckReport, Event, Verdict, ViolationKind};
 use clap::Args;
@@ -53,6 +54,9 @@ pub struct JudgingArguments {
     /// Exit 3 also for a vacuous requirement or a missed cover
     #[arg(long)]
     strict: bool,
+    /// Make a requirement inconclusive if the logs leave one of its triggers open
+    #[arg(long)]
+    require_decided: bool,
     /// Let only these kinds of violation fail the run; a NaN always does
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kinds())]
     fail_on: Vec<ViolationKind>,
@@ -68,24 +72,18 @@ impl From<JudgingArguments> for Judging {
     fn from(arguments: JudgingArguments) -> Self {
         let mut judging = Self {
             most_violations: arguments.max_violations,
-            fail_on: arguments.fail_on,
-            is_strict: arguments.strict,
+            policy: Policy {
+                fail_on: arguments.fail_on,
+                is_strict: arguments.strict,
+                requires_decided: arguments.require_decided,
+                waivers: Vec::new(),
+            },
             hashes_every_log: arguments.hash_logs,
             ..Self::default()
         };
         (judging.spec.settings, judging.spec.only, judging.spec.with_margins) =
             (arguments.set, arguments.only, arguments.margin);
         judging
-    }
-}
-
-impl From<Verdict> for Exit {
-    fn from(verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Pass | Verdict::Vacuous => Self::Done,
-            Verdict::Inconclusive => Self::Inconclusive,
-            Verdict::Fail => Self::Failed,
-        }
     }
 }
 
@@ -131,13 +129,13 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<Exit> {
-        let judging = Judging {
+        let mut judging = Judging {
             is_prefix: self.prefix,
             end_time: self.end_time,
             most_instants: self.max_instants,
-            waivers: self.waivers.as_deref().map(check::Waiver::read_all).transpose()?.unwrap_or_default(),
             ..self.judging.into()
         };
+        judging.policy.waivers = self.waivers.as_deref().map(Waiver::read_all).transpose()?.unwrap_or_default();
         let trust = match (self.prefix, self.allow_stale) {
             (false, false) => Trust::Current,
             (false, true) => Trust::Finished,
@@ -196,8 +194,12 @@ fn follow(
         has_seen_enough: &|| apolom_sim::is_interrupted() || fails_fast && has_failed.load(Relaxed),
         violated: &|requirement, violation| {
             has_failed.fetch_or(requirement.fails_run, Relaxed);
-            let event =
-                Event::Violation { schema: <_>::default(), id: requirement.id.clone(), violation: violation.clone() };
+            let event = Event::Violation {
+                schema: <_>::default(),
+                id: requirement.id.clone(),
+                untimed: requirement.untimed,
+                violation: violation.clone(),
+            };
             if output.is_json() || output.is_text() {
                 _ = print(&event.to_line(output.is_json()));
             }

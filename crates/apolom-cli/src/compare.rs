@@ -6,9 +6,11 @@ use apolom::jobs::compare::{self, Interpolation, Request, Tolerances};
 use apolom::jobs::run_logs::Sources;
 use apolom::jobs::simulate::record::Trust;
 use apolom_diag::Result;
+use apolom_logs::Hints;
 use clap::Args;
 
-use crate::output::{Exit, ReportOutput};
+use crate::logs::HintArguments;
+use crate::output::{Exit, ReportOutput, warn};
 
 /// An amount, and the signal that it is for unless it is for all.
 type Amount = (Option<String>, f64);
@@ -70,16 +72,16 @@ pub struct Compare {
     /// Only this signal; may be repeated
     #[arg(short, long = "signal", value_name = "NAME")]
     signals: Vec<String>,
-    /// The column or variable that holds time, or `none` to number the rows
-    #[arg(long, value_name = "NAME")]
-    time: Option<String>,
+    #[command(flatten)]
+    hints: HintArguments,
     #[command(flatten)]
     print: ReportOutput,
 }
 
 impl Compare {
     pub fn run(self) -> Result<Exit> {
-        let sources = |path| Sources { paths: vec![path], time: self.time.clone(), trust: Trust::Finished };
+        let hints = Hints::from(self.hints);
+        let sources = |path| Sources { paths: vec![path], hints: hints.clone(), trust: Trust::Finished };
         let (baseline, run) = (sources(self.baseline), sources(self.run));
         let report = compare::run(&Request {
             baseline,
@@ -88,6 +90,7 @@ impl Compare {
             signals: self.signals,
             plot_bytes: self.print.plot_bytes(),
         })?;
+        warn(&report.warnings);
         self.print.show(&report, report.baseline.iter().chain(&report.run))?;
         Ok(report.verdict.into())
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use apolom::jobs::files::{Outputs, check_report_name};
-
+pub use apolom::verdict::Exit;
 use apolom_diag::{Diagnostic, Result};
 use apolom_report::html::Html;
 use apolom_report::{Junit, Report, to_json};
@@ -13,23 +13,6 @@ use clap::{Args, ValueEnum};
 
 /// A command that finds many problems shows this many.
 const DIAGNOSTICS_SHOWN: usize = 50;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Exit {
-    Done = 0,
-    Failed = 1,
-    BadInput = 2,
-    Inconclusive = 3,
-    SimulatorFailed = 4,
-    /// As shells report Ctrl-C.
-    Interrupted = 130,
-}
-
-impl Exit {
-    pub fn failed_if(condition: bool) -> Self {
-        if condition { Self::Failed } else { Self::Done }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {

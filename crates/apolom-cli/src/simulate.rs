@@ -192,13 +192,3 @@ impl Run {
         Ok((&checked.report).into())
     }
 }
-
-impl From<&apolom_report::run::RunReport> for Exit {
-    fn from(report: &apolom_report::run::RunReport) -> Self {
-        if report.cases.iter().any(|case| case.failed_simulation().is_some()) {
-            Self::SimulatorFailed
-        } else {
-            report.verdict.into()
-        }
-    }
-}

@@ -71,7 +71,7 @@ pub fn export_csv(catalog: &Catalog, signals: &[Signal], out: impl Write) -> Res
     let mut sources = groups.iter().map(open).collect::<Result<Vec<_>>>()?;
     let is_text: Vec<Vec<_>> =
         groups.iter().map(|group| group.iter().flat_map(|s| all_columns(s).map(|_| s.is_text)).collect()).collect();
-    let is_timed = signals.iter().all(|signal| catalog.tables[signal.table].info().is_timed);
+    let is_timed = signals.iter().all(|signal| catalog.tables[signal.table].info().is_timed());
     let first = if is_timed { "time" } else { "row" };
     writer.write_record([first.to_owned()].into_iter().chain(signals.iter().flat_map(headings))).map_err(unwritable)?;
     loop {
@@ -104,7 +104,7 @@ pub fn export_mat(catalog: &Catalog, signals: &[Signal], variables: &[String], o
             return Diagnostic::error(format!("`{}` is text, which a matrix cannot hold", signal.name))
                 .help("export it to CSV")
                 .into();
-        } else if !catalog.tables[signal.table].info().is_timed {
+        } else if !catalog.tables[signal.table].info().is_timed() {
             return Diagnostic::error(format!(
                 "`{}` has no time, and its row numbers would read as seconds",
                 signal.name

@@ -4,8 +4,10 @@
 
 mod csv;
 mod export;
+mod hints;
 mod mat;
 mod naming;
+mod stamps;
 
 use std::fs::File;
 use std::io::Read;
@@ -16,12 +18,12 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_trace::{Signal, Table};
 
 pub use export::{export_csv, export_mat};
+pub use hints::{DecimalMark, Hints, Separator, TimeUnit};
 pub use naming::{Naming, catalog};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
-    /// The column or variable that holds time, where its name does not say so.
-    pub time: Option<String>,
+    pub hints: Hints,
     /// A dumper wrote the file, so a matrix in it has time in its first row whatever its shape.
     pub is_dumped: bool,
     /// Its writer may not be done, so the file can stop anywhere.
@@ -37,8 +39,10 @@ pub struct Log {
     pub signals: Vec<Signal>,
     /// What was passed over, and why.
     pub notes: Vec<String>,
-    /// Choices made in reading it that could change a verdict.
-    pub doubts: Vec<String>,
+    /// The error to give, unless another log of the run has the variable that the hints name for the time.
+    pub lacks_named_time: Option<Diagnostic>,
+    /// None of its stamps are in the unit that the hints give.
+    pub ignores_time_unit: bool,
     /// Why the log seems to have been cut short.
     pub unfinished: Option<String>,
 }
@@ -118,9 +122,11 @@ pub fn time_reached(path: &Path) -> Option<f64> {
 
 /// The log files in a folder and below it, in the order of their names.
 pub fn files_in(folder: &Path) -> Result<Vec<std::path::PathBuf>> {
-    // Hidden files and the locks that Excel leaves beside an open sheet are nobody's logs.
-    let is_listed =
-        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with(['.', '~']);
+    // Hidden files, the locks that Excel leaves beside an open sheet, and backups are no logs of the run.
+    let is_listed = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !name.starts_with(['.', '~']) && !name.ends_with(".bak")
+    };
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new(folder).into_iter().filter_entry(is_listed) {
         let path =

@@ -55,6 +55,7 @@ pub fn catalog(logs: &mut [(Log, Naming)]) -> Result<Catalog> {
         }
     }
     let mut catalog = Catalog::default();
+    let mut named = Vec::new();
     for (log, naming) in logs.iter() {
         let first_table = catalog.tables.len();
         catalog.tables.extend(log.tables.iter().cloned());
@@ -82,18 +83,41 @@ pub fn catalog(logs: &mut [(Log, Naming)]) -> Result<Catalog> {
             } else {
                 signal.aliases.clear();
             }
-            let name = signal.name.clone();
-            if let Err(earlier) = catalog.add(signal).map_err(Signal::clone) {
-                let first = catalog.file_of(&earlier);
-                return Diagnostic::error(format!(
-                    "two signals are named `{name}`: one in {first}, and one in {}",
-                    log.file
-                ))
-                .help("if these are different runs, pass the files of one run only")
-                .help(format!("to keep both, name a file yourself, as in `other={}`", log.file))
-                .into();
-            }
+            named.push((signal, &*log));
         }
     }
+    add_apart(&mut catalog, named)?;
     Ok(catalog)
+}
+
+/// Signals of several files that have one name, as a second time stamp has in each topic of a flight log, are named
+/// after their files. The bare name then finds none of them.
+fn add_apart(catalog: &mut Catalog, signals: Vec<(Signal, &Log)>) -> Result<()> {
+    let mut namesakes: HashMap<String, Vec<&Log>> = HashMap::new();
+    for (signal, log) in &signals {
+        namesakes.entry(signal.name.clone()).or_default().push(log);
+    }
+    let clash = |name: &str, first: &str, second: &str| {
+        Diagnostic::error(format!("two signals are named `{name}`: one in {first}, and one in {second}"))
+            .help("if these are different runs, pass the files of one run only")
+            .help(format!("to keep both, name a file yourself, as in `other={second}`"))
+    };
+    let are_all_twice = namesakes.values().all(|logs| logs.len() > 1);
+    for (mut signal, log) in signals {
+        let name = signal.name.clone();
+        if let logs @ [first, second, ..] = &namesakes[&name][..] {
+            let problem = clash(&name, &first.file, &second.file);
+            if are_all_twice {
+                return problem.into();
+            }
+            let is_stem_shared = logs.iter().filter(|other| stem(other) == stem(log)).count() > 1;
+            signal.name = format!("{}.{name}", if is_stem_shared { log.file.clone() } else { stem(log) });
+            catalog.refuse(name, problem.help(format!("or write `{}`", signal.name)));
+        }
+        let name = signal.name.clone();
+        if let Err(earlier) = catalog.add(signal).map_err(Signal::clone) {
+            return clash(&name, catalog.file_of(&earlier), &log.file).into();
+        }
+    }
+    Ok(())
 }

@@ -6,6 +6,7 @@
 use apolom_spec::{Binary, Bound, Edge, Graph, Id, Node, Nth, Reach, Side, UNKNOWN, Way, Window, is_unknown};
 
 use crate::buffer::Instant;
+use crate::integral::{Pieces, area, pieces, step_after};
 use crate::timeline::{Ending, Timeline, computed_bound};
 
 /// Conditions are 0, 0.5 and 1 here, so that AND is the minimum and OR the maximum.
@@ -14,7 +15,7 @@ const MAYBE: f64 = 0.5;
 /// More of the run is needed.
 pub struct Pending;
 
-type Answer<T> = Result<T, Pending>;
+pub type Answer<T> = Result<T, Pending>;
 
 pub struct Definitions<'a, K> {
     pub graph: &'a Graph,
@@ -23,6 +24,8 @@ pub struct Definitions<'a, K> {
     pub known: K,
     /// The instant at which each open scope was entered.
     pub scopes: Vec<(u32, Instant)>,
+    /// Some value was a NaN that is no mere unknown.
+    pub has_met_nan: bool,
 }
 
 fn truth(value: bool) -> f64 {
@@ -56,7 +59,11 @@ pub fn none_found(edge: Edge, timeline: &Timeline) -> f64 {
     }
 }
 
-impl<K: Fn(Id, Instant) -> Option<Answer<f64>>> Definitions<'_, K> {
+impl<'a, K: Fn(Id, Instant) -> Option<Answer<f64>>> Definitions<'a, K> {
+    pub fn new(graph: &'a Graph, timeline: &'a Timeline, known: K) -> Self {
+        Self { graph, timeline, known, scopes: Vec::new(), has_met_nan: false }
+    }
+
     fn unknown(&self, id: Id) -> f64 {
         if self.graph.is_condition(id) { MAYBE } else { UNKNOWN }
     }
@@ -66,7 +73,11 @@ impl<K: Fn(Id, Instant) -> Option<Answer<f64>>> Definitions<'_, K> {
         match now {
             _ if now >= self.timeline.count() && self.timeline.ending.is_none() => Err(Pending),
             _ if now < 0 || now >= self.timeline.count() => Ok(self.unknown(id)),
-            _ => (self.known)(id, now).unwrap_or_else(|| self.work_out(id, now)),
+            _ => {
+                let value = (self.known)(id, now).unwrap_or_else(|| self.work_out(id, now))?;
+                self.has_met_nan |= value.is_nan() && !is_unknown(value);
+                Ok(value)
+            }
         }
     }
 
@@ -88,6 +99,11 @@ impl<K: Fn(Id, Instant) -> Option<Answer<f64>>> Definitions<'_, K> {
             }
             Node::Unary(function, a) => function.apply(self.at(a, now)?),
             Node::Binary(function, a, b) => function.apply(self.at(a, now)?, self.at(b, now)?),
+            Node::Decode(table, a) => self.graph.tables[table as usize].decode(self.at(a, now)?),
+            Node::Snap(a, b) => {
+                let [a, b] = [self.at(a, now)?, self.at(b, now)?];
+                if timeline.is_same_time(now, a, b) { b } else { a }
+            }
             Node::Select(test, yes, no) => match self.at(test, now)? {
                 1.0 => self.at(yes, now)?,
                 0.0 => self.at(no, now)?,
@@ -124,6 +140,7 @@ impl<K: Fn(Id, Instant) -> Option<Answer<f64>>> Definitions<'_, K> {
                 Some((_, None)) => return Err(Pending),
                 None => UNKNOWN,
             },
+            Node::Integral(a, window) => self.integral(a, window, now)?,
             Node::Nth(nth) => self.nth(nth, now)?,
             Node::Latch(when, value) => {
                 let mut latest =
@@ -151,13 +168,13 @@ impl<K: Fn(Id, Instant) -> Option<Answer<f64>>> Definitions<'_, K> {
         })
     }
 
-    fn fixed(&mut self, bound: Bound, side: Side, now: Instant) -> Answer<Option<Bound>> {
+    pub fn fixed(&mut self, bound: Bound, side: Side, now: Instant) -> Answer<Option<Bound>> {
         let Bound::Computed { value, in_seconds } = bound else { return Ok(Some(bound)) };
         Ok(computed_bound(self.at(value, now)?, in_seconds, side))
     }
 
     /// The first instant of a window, and the last unless the run has not got there. `None` if a bound is unknown.
-    fn window(&mut self, window: Window, now: Instant) -> Answer<Option<(Instant, Option<Instant>)>> {
+    pub fn window(&mut self, window: Window, now: Instant) -> Answer<Option<(Instant, Option<Instant>)>> {
         let (Some(from), Some(to)) =
             (self.fixed(window.from, Side::First, now)?, self.fixed(window.to, Side::Last, now)?)
         else {
@@ -201,6 +218,22 @@ impl<K: Fn(Id, Instant) -> Option<Answer<f64>>> Definitions<'_, K> {
         Ok(found)
     }
 
+    fn integral(&mut self, operand: Id, window: Window, now: Instant) -> Answer<f64> {
+        let Some((from, to)) = self.window(window, now)? else { return Ok(UNKNOWN) };
+        let to = to.ok_or(Pending)?;
+        if let Some(unknown) = beyond_the_edge(Edge::Unknown, (from, to), self.timeline) {
+            return Ok(unknown);
+        }
+        let fixed = Window {
+            from: self.fixed(window.from, Side::First, now)?.unwrap_or(Bound::NOW),
+            to: self.fixed(window.to, Side::Last, now)?.unwrap_or(Bound::NOW),
+        };
+        let timeline = self.timeline;
+        let Pieces { whole, partial } = pieces(timeline, now, fixed, from, to);
+        let mut all = whole.map(|at| (at, step_after(timeline, at))).chain(partial);
+        all.try_fold(0.0, |sum, (at, seconds)| Ok(sum + area(self.at(operand, at)?, seconds)))
+    }
+
     fn nth(&mut self, nth: Nth, now: Instant) -> Answer<f64> {
         let mut wanted = self.at(nth.count, now)?.round();
         if wanted.is_nan() || wanted < 1.0 {
@@ -221,12 +254,12 @@ impl<K: Fn(Id, Instant) -> Option<Answer<f64>>> Definitions<'_, K> {
 
 /// A node at every instant of a whole run, with conditions as 0, 0.5 and 1. `columns` has one for each input.
 pub fn by_definition(graph: &Graph, id: Id, time: &[f64], columns: &[Vec<f64>], ending: Ending) -> Vec<f64> {
-    let mut timeline = Timeline::default();
+    let mut timeline = Timeline::for_nodes(graph, &graph.needed_by([id]), false);
     timeline.push(time, false);
     timeline.ending = Some(ending);
     let known = |id, now: Instant| {
         if let Node::Input(index) = graph.node(id) { Some(Ok(columns[index][now as usize])) } else { None }
     };
-    let mut definitions = Definitions { graph, timeline: &timeline, known, scopes: Vec::new() };
+    let mut definitions = Definitions::new(graph, &timeline, known);
     (0..timeline.count()).map_while(|now| definitions.at(id, now).ok()).collect()
 }

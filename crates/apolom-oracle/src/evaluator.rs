@@ -57,11 +57,7 @@ impl<'a> Evaluator<'a> {
             .into_iter()
             .map(|(id, (operator, reads))| Step { id, operator, reads: slots_of(&reads) })
             .collect();
-        let mut timeline = Timeline::default();
-        let nodes = graph.needed_by(roots.iter().copied());
-        (timeline.ignores_seconds, timeline.is_revisited) =
-            (!nodes.iter().any(|&id| graph.node(id).measures_seconds()), is_revisited);
-        timeline.is_blind = is_revisited && !nodes.iter().any(|&id| graph.needs_time(id));
+        let timeline = Timeline::for_nodes(graph, &graph.needed_by(roots.iter().copied()), is_revisited);
         let columns = steps.iter().filter(|step| !graph.is_condition(step.id)).count() + 1;
         Self {
             graph,
@@ -80,7 +76,7 @@ impl<'a> Evaluator<'a> {
         self.timeline.count()
     }
 
-    /// The comparisons that have met a NaN.
+    /// The nodes that a NaN has left unknown somewhere.
     pub fn tainted(&self) -> impl Iterator<Item = Id> {
         self.steps.iter().filter(|step| step.operator.has_met_nan()).map(|step| step.id)
     }
@@ -134,7 +130,7 @@ impl<'a> Evaluator<'a> {
             reader(Context { graph: self.graph, timeline: &self.timeline, buffers: &self.buffers, slots: &self.slots });
         self.roots.iter().for_each(|&root| self.needed_from[root] = self.needed_from[root].min(needed));
         self.buffers.iter_mut().zip(&self.needed_from).for_each(|(buffer, &needed)| buffer.keep_from(needed));
-        self.timeline.time.keep_from(oldest.min(needed));
+        self.timeline.keep_from(oldest.min(needed));
         most
     }
 }

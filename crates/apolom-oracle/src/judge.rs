@@ -5,7 +5,9 @@ use apolom_spec::{Id, Program, Requirement, Rule, Spurious};
 use multiversion::multiversion;
 
 use crate::buffer::{Instant, low_bits, words};
+use crate::cause::{CauseFinder, SLOW_SEARCHES, sample_at};
 use crate::operators::Context;
+use crate::timeline::Timeline;
 use crate::{Interval, Kind, Outcome, View};
 
 /// How many instants on each side of a violation's start are kept with it, and of how many inputs.
@@ -15,7 +17,9 @@ pub const INPUTS_SHOWN: usize = 12;
 #[derive(Clone)]
 pub struct Judge<'a> {
     requirement: &'a Requirement,
-    pub roots: Vec<Id>,
+    /// The nodes that it waits for.
+    roots: Vec<Id>,
+    causes: CauseFinder,
     views: Vec<View>,
     inputs: Vec<Id>,
     most_kept: usize,
@@ -57,10 +61,24 @@ fn has_lower(margins: &[f64], least: f64) -> bool {
     margins.iter().fold(false, |found, &margin| found | (margin < least))
 }
 
+fn extend(interval: &mut Interval, last: Instant, timeline: &Timeline) {
+    interval.last = last as u64;
+    interval.end_time = timeline.stamp(last);
+    interval.next_time = (last + 1 < timeline.count()).then(|| timeline.stamp(last + 1));
+}
+
 impl<'a> Judge<'a> {
     pub fn new(program: &Program, requirement: &'a Requirement, most_kept: usize, views: Vec<View>) -> Self {
-        let inputs = requirement.inputs.iter().take(INPUTS_SHOWN).map(|&input| program.inputs[input].1).collect();
+        let inputs: Vec<_> =
+            requirement.inputs.iter().take(INPUTS_SHOWN).map(|&input| program.inputs[input].1).collect();
+        let can_be_traced = !requirement.is_cover && requirement.automaton.is_none();
+        let traced = requirement.rules().filter(|_| can_be_traced).flat_map(|rule| {
+            let whole = rule.parts.is_empty().then_some(rule.node);
+            rule.parts.iter().map(|&(_, part)| part).chain(whole)
+        });
+        let causes = CauseFinder::new(&program.graph, traced, inputs.clone());
         let outcome = Outcome {
+            has_slow_causes: causes.is_slow,
             fails_on_spurious: matches!(requirement.spurious, Some((Spurious::Fail, _))),
             recordings: vec![Vec::new(); views.len()],
             ..Outcome::default()
@@ -68,6 +86,7 @@ impl<'a> Judge<'a> {
         Self {
             requirement,
             roots: requirement.roots().into_iter().chain(views.iter().flat_map(|view| view.nodes.clone())).collect(),
+            causes,
             views,
             inputs,
             most_kept,
@@ -79,6 +98,11 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// The nodes whose buffers it reads.
+    pub fn reads(&self) -> impl Iterator<Item = Id> {
+        self.roots.iter().chain(&self.causes.kept).copied()
+    }
+
     pub fn limit_to(&mut self, instants: std::ops::Range<Instant>) {
         (self.first, self.done, self.last) = (instants.start, instants.start, instants.end);
     }
@@ -86,6 +110,7 @@ impl<'a> Judge<'a> {
     /// Returns the earliest instant that it will read again.
     pub fn advance(&mut self, context: Context) -> Instant {
         let timeline = context.timeline;
+        self.causes.look_out(context);
         // Until the end it takes whole words only, and leaves the instants that a violation would show.
         let ready = context.ready(self.roots.iter().copied());
         let is_complete = context.is_complete(ready);
@@ -103,7 +128,7 @@ impl<'a> Judge<'a> {
         self.done = self.done.max(end);
         self.outcome.instants = (self.done - self.first) as u64;
         self.outcome.tallies.iter_mut().zip(self.is_open).for_each(|(tally, is_open)| tally.is_open = is_open);
-        self.done - NEARBY
+        (self.done - NEARBY).min(self.causes.needed_from(context, self.done))
     }
 
     fn note_moves(&mut self, codes: &[f64]) {
@@ -136,12 +161,13 @@ impl<'a> Judge<'a> {
         let counts = count(sure(main), possible(main), requirement.trigger.map(sure), self.is_open[failures]);
         let is_keeping =
             counts.failed > 0 && !requirement.is_cover && outcome.tallies[failures].intervals <= self.most_kept as u64;
-        let has_news = is_keeping && (counts.intervals > 0 || !counts.is_open);
+        let may_be_open = counts.undecided > 0 && requirement.main.any_trigger.is_some();
+        let has_news = may_be_open || is_keeping && (counts.intervals > 0 || !counts.is_open);
         if has_news || from == self.first || counts.confirmed > 0 && outcome.first_confirmed.is_none() {
             return false;
         }
         if let Some(open) = outcome.tallies[failures].kept.last_mut().filter(|_| is_keeping) {
-            (open.last, open.end_time) = (end as u64 - 1, context.timeline.stamp(end - 1));
+            extend(open, end - 1, context.timeline);
         }
         outcome.triggered += counts.triggered;
         outcome.undecided += counts.undecided;
@@ -172,18 +198,32 @@ impl<'a> Judge<'a> {
         let (outcome, ones) = (&mut self.outcome, |bits: u64| u64::from(bits.count_ones()));
         outcome.triggered += ones(triggered);
         outcome.undecided += ones(valid & !holds & !fails);
-        outcome.confirmed += ones(triggered & holds);
-        if outcome.first_confirmed.is_none() && triggered & holds != 0 {
-            let first = at + Instant::from((triggered & holds).trailing_zeros());
-            outcome.first_confirmed = Some((first as u64, context.timeline.stamp(first)));
+        let all_sure = |rules: &[Rule]| rules.iter().fold(valid, |all, rule| all & sure(rule.node));
+        let first_of = |bits: u64| {
+            let first = at + Instant::from(bits.trailing_zeros());
+            (first as u64, context.timeline.stamp(first))
+        };
+        let confirmed = triggered & holds & all_sure(&requirement.constraints);
+        outcome.confirmed += ones(confirmed);
+        if outcome.first_confirmed.is_none() && confirmed != 0 {
+            outcome.first_confirmed = Some(first_of(confirmed));
         }
         if requirement.is_cover {
             return;
         }
-        let (constrained, unsafe_) =
-            (holds & any_refuted(&requirement.constraints), any_refuted(&requirement.safeguards));
-        outcome.undecided_constraints +=
-            ones(requirement.constraints.iter().fold(0, |open, rule| open | holds & !sure(rule.node)) & !constrained);
+        let left_open = |rule: &Rule| rule.any_trigger.map_or(0, sure) & !sure(rule.node) & !refuted(rule.node);
+        let in_constraints = requirement.constraints.iter().fold(0, |open, rule| open | left_open(rule));
+        let open = left_open(&requirement.main) | holds & in_constraints;
+        outcome.open_triggers += ones(open);
+        if outcome.first_open_trigger.is_none() && open != 0 {
+            outcome.first_open_trigger = Some(first_of(open));
+        }
+        let constrained = holds & any_refuted(&requirement.constraints);
+        let unsafe_ = any_refuted(&requirement.safeguards);
+        let may_be_unsafe = !all_sure(&requirement.safeguards) & !unsafe_;
+        outcome.undecided_constraints += ones(holds & !all_sure(&requirement.constraints) & !constrained);
+        outcome.tallies[Kind::NonCritical as usize].may_be_critical += ones(fails & may_be_unsafe);
+        outcome.tallies[Kind::Constraint as usize].may_be_critical += ones(constrained & may_be_unsafe);
         if let Some((condition, margin)) = requirement.margin {
             self.lower_margin(
                 context,
@@ -240,7 +280,7 @@ impl<'a> Judge<'a> {
                 self.outcome.tallies[kind as usize].kept.push(interval);
             }
             if let Some(interval) = self.outcome.tallies[kind as usize].kept.last_mut() {
-                (interval.last, interval.end_time) = (last as u64, context.timeline.stamp(last));
+                extend(interval, last, context.timeline);
             }
             bits &= !low_bits(Instant::from(offset + length));
         }
@@ -254,22 +294,27 @@ impl<'a> Judge<'a> {
             Kind::Constraint | Kind::ConstraintCritical => true,
             Kind::NotANumber | Kind::Spurious => false,
         };
-        let failed =
-            self.requirement.rules().enumerate().filter(|(place, rule)| applies(*place) && is_false(rule.node));
-        let values = |at: Instant| {
-            (at as u64, timeline.stamp(at), self.inputs.iter().map(|&input| context.numbers(input).get(at)).collect())
+        let rules: Vec<_> = self.requirement.rules().collect();
+        let broken = rules.iter().enumerate().filter(|(place, rule)| applies(*place) && is_false(rule.node));
+        let failed: Vec<_> =
+            broken.map(|(place, rule)| (place, rule.parts.iter().position(|part| is_false(part.1)))).collect();
+        let cause_in = |&(rule, part): &(usize, Option<usize>)| {
+            let condition = part.map_or(rules[rule].node, |part| rules[rule].parts[part].1);
+            self.causes.find(context, condition, first)
         };
+        // One more, since the first may turn out to go on from an earlier stretch.
+        let wants_cause = !self.causes.is_slow || self.outcome.tally(kind).kept.len() <= SLOW_SEARCHES;
+        let around = (first - NEARBY).max(0)..timeline.count().min(first + NEARBY + 1);
         Interval {
             kind,
             first: first as u64,
             last: first as u64,
             start_time: timeline.stamp(first),
             end_time: timeline.stamp(first),
-            failed: failed.map(|(place, rule)| (place, rule.parts.iter().position(|part| is_false(part.1)))).collect(),
-            nearby: ((first - NEARBY).max(0)..timeline.count().min(first + NEARBY + 1))
-                .filter(|_| !timeline.is_revisited)
-                .map(values)
-                .collect(),
+            cause: failed.iter().filter(|_| wants_cause).find_map(cause_in),
+            failed,
+            nearby: around.filter(|_| !timeline.is_revisited).map(|at| sample_at(context, &self.inputs, at)).collect(),
+            next_time: None,
         }
     }
 }

@@ -4,8 +4,10 @@
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
 
 mod buffer;
+mod cause;
 mod definitions;
 mod evaluator;
+mod integral;
 mod judge;
 mod operators;
 mod outcome;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use apolom_spec::{Bound, Side};
-use apolom_trace::{Precision, tolerance};
+use apolom_spec::{Bound, Graph, Id, Node, Side};
+use apolom_trace::{Precision, RoundingSigns, SHARE_OF_STEP, rounding_between_singles, tolerance};
 
 use crate::buffer::{Instant, Numbers};
 
@@ -24,15 +24,44 @@ pub enum Ending {
 pub struct Timeline {
     pub time: Numbers,
     pub ending: Option<Ending>,
-    /// No offset is in seconds, so rounding does not matter.
-    pub ignores_seconds: bool,
+    /// No offset is in seconds and no stamp is compared, so rounding does not matter.
+    ignores_rounding: bool,
     /// Reports get their times and values later, from the log.
     pub is_revisited: bool,
     /// Nothing reads the stamps, so they are only counted.
-    pub is_blind: bool,
+    is_blind: bool,
+    /// Where stamps are compared: the step that led to each.
+    steps: Option<Steps>,
     precision: Precision,
+    signs: RoundingSigns,
     /// The instants whose stamps may have been rounded to single precision.
     single: Range<Instant>,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Steps {
+    /// Across the instants of one stamp, the step before them. At the first stamp it is infinite.
+    lengths: Numbers,
+    first_stamp: f64,
+    /// The last stamp, and its step.
+    last: Option<(f64, f64)>,
+}
+
+impl Steps {
+    fn push(&mut self, stamps: &[f64]) {
+        for &stamp in stamps {
+            let step = match self.last {
+                Some((last, _)) if stamp > last => stamp - last,
+                Some((_, step)) => step,
+                None => {
+                    self.first_stamp = stamp;
+                    f64::INFINITY
+                }
+            };
+            self.lengths.values.push(step);
+            self.last = Some((stamp, step));
+        }
+    }
 }
 
 /// The first in a range for which `holds`, which once true stays so, or else its end. The cost grows with the logarithm
@@ -63,6 +92,27 @@ pub fn gallop(
 }
 
 impl Timeline {
+    /// One that keeps what these nodes need.
+    pub fn for_nodes(graph: &Graph, nodes: &[Id], is_revisited: bool) -> Self {
+        let compares_stamps =
+            |id: Id| matches!(graph.node(id), Node::Snap(..) | Node::Automaton(..)) && graph.needs_time(id);
+        let steps = nodes.iter().any(|&id| compares_stamps(id)).then(Steps::default);
+        Self {
+            ignores_rounding: steps.is_none() && !nodes.iter().any(|&id| graph.node(id).measures_seconds()),
+            is_blind: is_revisited && !nodes.iter().any(|&id| graph.needs_time(id)),
+            is_revisited,
+            steps,
+            ..Self::default()
+        }
+    }
+
+    pub fn keep_from(&mut self, at: Instant) {
+        self.time.keep_from(at);
+        if let Some(steps) = &mut self.steps {
+            steps.lengths.keep_from(at);
+        }
+    }
+
     /// How many instants there have been.
     #[inline]
     pub fn count(&self) -> Instant {
@@ -82,28 +132,60 @@ impl Timeline {
         if self.is_blind {
             return self.time.skip(stamps.len());
         }
-        let is_alike = self.ignores_seconds || self.precision.explains(stamps);
+        let is_alike = self.ignores_rounding || self.precision.explains(stamps);
         let mut start = self.count();
         for alike in stamps.chunks(if is_alike { stamps.len().max(1) } else { 1 }) {
             self.precision.observe(alike[0]);
             if has_single_stamps || self.precision == Precision::Single {
-                self.single =
-                    if self.single.is_empty() { start } else { self.single.start }..start + alike.len() as Instant;
+                let first_rounded = start + self.signs.count_unrounded(alike) as Instant;
+                self.single = if self.single.is_empty() { first_rounded } else { self.single.start }
+                    ..start + alike.len() as Instant;
             }
             start += alike.len() as Instant;
         }
         self.time.append(stamps);
+        if let Some(steps) = &mut self.steps {
+            steps.push(stamps);
+        }
     }
 
-    /// How far `other` lies beyond `seconds` after `now`, and how much of that rounding could explain.
+    /// Whether two times that are worked out from the stamps up to `now` differ by rounding alone.
     #[inline]
-    fn excess(&self, now: Instant, seconds: f64, other: Instant) -> (f64, f64) {
-        let (from, to) = (self.time.get(now), self.time.get(other));
-        let (size, steps) = (from.abs().max(to.abs()), (other - now).abs() as f64);
-        (
-            to - from - seconds,
-            tolerance(size, self.single.contains(&now.max(other)), steps, seconds.abs() * DRIFT_PER_WINDOW),
-        )
+    pub fn is_same_time(&self, now: Instant, a: f64, b: f64) -> bool {
+        let Some(steps) = &self.steps else { return a == b };
+        let apart = (a - b).abs();
+        let slack = || {
+            let stamp = self.time.get(now);
+            let size = stamp.abs().max(steps.first_stamp.abs());
+            tolerance(size, self.single.contains(&now), now as f64, (stamp - steps.first_stamp) * DRIFT_PER_WINDOW)
+        };
+        apart <= steps.lengths.get(now) * SHARE_OF_STEP && apart <= slack()
+    }
+
+    /// How far `other` lies beyond `seconds` after `now`.
+    #[inline]
+    pub fn excess(&self, now: Instant, seconds: f64, other: Instant) -> f64 {
+        self.time.get(other) - self.time.get(now) - seconds
+    }
+
+    /// How much of that rounding could explain, if there were no other stamp near.
+    #[inline]
+    fn slack(&self, now: Instant, seconds: f64, other: Instant) -> f64 {
+        let size = self.time.get(now).abs().max(self.time.get(other).abs());
+        let of_doubles = tolerance(size, false, (other - now).abs() as f64, seconds.abs() * DRIFT_PER_WINDOW);
+        if self.single.contains(&now.max(other)) {
+            of_doubles + rounding_between_singles(size, seconds.abs())
+        } else {
+            of_doubles
+        }
+    }
+
+    /// Whether `other` is `seconds` after `now`, apart from rounding. That is held below the mean step between them.
+    #[inline]
+    pub fn is_at(&self, now: Instant, seconds: f64, other: Instant) -> bool {
+        let apart = self.excess(now, seconds, other).abs();
+        let step = seconds.abs() / (other - now).abs().max(1) as f64;
+        apart <= step * SHARE_OF_STEP && apart <= self.slack(now, seconds, other)
     }
 
     /// The instant that an offset leads to, or `None` until more of the run is known. In seconds, that is the sample
@@ -124,25 +206,39 @@ impl Timeline {
     fn locate_in_time(&self, now: Instant, seconds: f64, side: Side, hint: Instant) -> Option<Instant> {
         let count = self.count();
         let range = if seconds > 0.0 { now + 1..count } else { self.time.start()..now };
-        let is_after = |other| matches!(self.excess(now, seconds, other), (excess, slack) if excess > slack);
-        let is_reached = |other| matches!(self.excess(now, seconds, other), (excess, slack) if excess >= -slack);
-        let last = gallop(range.clone(), hint + 1, is_after) - 1;
-        let is_exact = last >= range.start && is_reached(last);
+        let excess = |other| self.excess(now, seconds, other);
+        let after = gallop(range.clone(), hint + 1, |other| excess(other) > 0.0);
+        let before = after - 1;
+        // Of the two samples round that time, rounding can only have moved the nearer.
+        let is_next_nearer = after < range.end && (before < self.time.start() || excess(after) < -excess(before));
+        let exact = if is_next_nearer { after } else { before };
+        let is_exact = range.contains(&exact) && self.is_at(now, seconds, exact);
+        let last = match is_exact && is_next_nearer {
+            true => gallop(after..range.end, after + 1, |other| excess(other) > excess(after)) - 1,
+            false => before,
+        };
         if last == count - 1 {
             let is_covered = match self.ending? {
-                Ending::Closed(Some(end)) => {
-                    is_exact
-                        || self.time.get(now) + seconds
-                            <= end + tolerance(end.abs(), self.single.contains(&last), 0.0, 0.0)
-                }
+                Ending::Closed(Some(end)) => is_exact || self.has_passed(self.time.get(now), seconds, end),
                 Ending::Closed(None) | Ending::Prefix => is_exact,
-                Ending::Paused => is_exact && side == Side::First,
+                // A row that is still to come could be nearer.
+                Ending::Paused => is_exact && side == Side::First && excess(last) >= 0.0,
             };
             if !is_covered {
                 return Some(count);
             }
         }
-        Some(if is_exact && side == Side::First { gallop(range.start..last, last - 1, is_reached) } else { last })
+        if is_exact && side == Side::First {
+            return Some(gallop(range.start..last, last - 1, |other| excess(other) >= excess(last)));
+        }
+        Some(last)
+    }
+
+    /// Whether `seconds` from the stamp `start` are over by the time `end`.
+    pub fn has_passed(&self, start: f64, seconds: f64, end: f64) -> bool {
+        let slack = tolerance(end.abs(), self.single.contains(&(self.count() - 1)), 0.0, 0.0);
+        let last_step = end - self.time.get(self.count() - 1);
+        start + seconds <= end + slack.min(last_step.abs() * SHARE_OF_STEP)
     }
 }
 

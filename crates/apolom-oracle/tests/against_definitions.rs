@@ -2,7 +2,7 @@
 
 use apolom_diag::{Diagnostic, Source};
 use apolom_oracle::{Ending, by_definition, evaluate_in_blocks};
-use apolom_spec::{Options, Program, SignalInfo, Signals, Spec, UNKNOWN, lower};
+use apolom_spec::{Options, Program, SignalInfo, Signals, Spec, UNKNOWN};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
@@ -25,7 +25,7 @@ impl Signals for Scalars {
 
 fn compile(rule: &str) -> Program {
     let spec = Spec::parse(Source::new("rule", &format!("requirement r: {rule}")));
-    lower(&spec, &Scalars, &Options { with_margins: true, ..Options::default() })
+    apolom_spec::compile(&spec, &Scalars, &Options { with_margins: true, ..Options::default() })
         .unwrap_or_else(|error| panic!("{error}"))
 }
 

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Verdict, junit};
-use crate::text::{BAD, FAINT, number, paint, plain, significant};
+use crate::text::{BAD, FAINT, at_time, number, paint, plain, significant};
 use crate::{Junit, Report, SchemaVersion};
 
 /// The output of `apolom compare`.
@@ -21,6 +21,9 @@ pub struct Comparison {
     pub signals: Vec<ComparedSignal>,
     /// Signals that only the run has. They are no difference.
     pub extra: Vec<String>,
+    /// What casts doubt on the logs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -66,6 +69,9 @@ pub struct ComparedSignal {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Divergence {
     pub time: f64,
+    /// The logs have no time, so `time` is the number of a row.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untimed: bool,
     /// From 1, column by column.
     pub element: usize,
     /// Numbers, or text for labels and for what JSON has no number for.
@@ -82,7 +88,7 @@ impl std::fmt::Display for Divergence {
         });
         let element = if self.element > 1 { format!(", element {}", self.element) } else { String::new() };
         let excess = self.excess.map(|excess| format!(", {} beyond the tolerance", number(excess))).unwrap_or_default();
-        write!(out, "at {} s{element}: {run} against {baseline}{excess}", significant(self.time, 12))
+        write!(out, "{}{element}: {run} against {baseline}{excess}", at_time(self.time, self.untimed))
     }
 }
 
@@ -132,6 +138,7 @@ impl Report for Comparison {
 impl Junit for Comparison {
     fn to_junit(&self) -> String {
         let mut suite = TestSuite::new("compare");
+        junit::warn(&mut suite, &self.warnings);
         suite.add_test_cases(self.test_cases("compare"));
         junit::to_xml([suite])
     }

@@ -20,7 +20,7 @@ pub mod verify;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use text::{Junit, Report, to_json};
+pub use text::{Junit, Report, number, to_json};
 
 /// The version of a document's layout. Later releases add keys without changing it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::text::{FAINT, GOOD, number, paint, plain, row, table};
+use crate::text::{FAINT, GOOD, number, paint, plain, row, stamp, table};
 use crate::{Report, SchemaVersion};
 
 const NOTES_SHOWN: usize = 10;
@@ -49,8 +49,9 @@ impl Report for LogListing {
     fn to_text(&self) -> String {
         let mut rows = vec![row!["signal", "samples", "size", "from", "to", "min", "max", "mean", ""]];
         for signal in &self.signals {
-            let [from, to, min, max, mean] = [signal.first_time, signal.last_time, signal.min, signal.max, signal.mean]
-                .map(|value| value.map_or("-".into(), number));
+            let shown = |time: f64| if time.abs() < 1e4 { number(time) } else { stamp(time) };
+            let [from, to] = [signal.first_time, signal.last_time].map(|time| time.map_or("-".into(), shown));
+            let [min, max, mean] = [signal.min, signal.max, signal.mean].map(|value| value.map_or("-".into(), number));
             let size = signal
                 .shape
                 .iter()

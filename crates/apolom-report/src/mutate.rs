@@ -88,25 +88,8 @@ impl MutantResult {
 }
 
 impl MutationReport {
-    fn count(&self, fate: Fate) -> usize {
+    pub fn count(&self, fate: Fate) -> usize {
         self.mutants.iter().filter(|mutant| mutant.outcome == fate).count()
-    }
-
-    /// With what follows from its mutants. One shard has no score.
-    pub fn concluded(self) -> Self {
-        let (killed, is_whole) = (self.count(Fate::Killed), self.shard.is_none());
-        let valid = killed + self.count(Fate::Survived) + self.unobserved.len();
-        let score = (valid > 0 && is_whole).then(|| killed as f64 / valid as f64);
-        let verdict = match score {
-            None if is_whole => Verdict::Inconclusive,
-            Some(score) if Some(score) < self.min_score => Verdict::Fail,
-            _ => Verdict::Pass,
-        };
-        let idle = self
-            .requirements
-            .iter()
-            .filter(|id| is_whole && !self.mutants.iter().any(|mutant| mutant.killed_by.contains(id)));
-        Self { verdict, score, killed_nothing: idle.cloned().collect(), ..self }
     }
 
     fn summary(&self) -> String {

@@ -7,7 +7,7 @@ use quick_junit::{NonSuccessKind, TestCaseStatus, TestSuite};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::check::{CheckReport, Verdict, WaiverStatus, WaiverUse, junit};
+use crate::check::{CheckReport, Verdict, WaiverUse, junit};
 use crate::compare::Comparison;
 use crate::simulation::{RunRecord, RunStatus};
 use crate::text::{DOUBTFUL, STRONG, paint, plain};
@@ -46,6 +46,9 @@ pub struct CaseResult {
     pub comparison: Option<Comparison>,
     /// For a case that has faults. The rest of its result is with them in the model.
     pub faults: Option<FaultStudy>,
+    /// About the case itself. Its simulation, check and comparison have their own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -79,20 +82,20 @@ impl FaultStudy {
 }
 
 impl CaseResult {
-    pub fn conclude(&mut self) {
-        let differs = self.comparison.as_ref().is_some_and(|comparison| comparison.verdict == Verdict::Fail);
-        let judged = self.check.as_ref().map(|check| check.verdict);
-        let compared = self.comparison.as_ref().map(|comparison| comparison.verdict);
-        self.verdict = if differs { Verdict::Fail } else { judged.or(compared).unwrap_or(Verdict::Inconclusive) };
-        if self.failed_simulation().is_some() || self.faults.as_ref().is_some_and(|study| !study.idle.is_empty()) {
-            self.verdict = self.verdict.max(Verdict::Inconclusive);
-        }
-    }
-
     /// Those of a check include those of its simulation.
-    pub fn warnings(&self) -> &[String] {
+    pub(crate) fn warnings_of_logs(&self) -> &[String] {
         let of_check = self.check.as_ref().map(|check| &check.warnings);
         of_check.or(self.simulation.as_ref().map(|record| &record.warnings)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn all_warnings(&self) -> Vec<String> {
+        let mut all = [&self.warnings[..], self.warnings_of_logs()].concat();
+        for warning in self.comparison.iter().flat_map(|comparison| &comparison.warnings) {
+            if !all.contains(warning) {
+                all.push(warning.clone());
+            }
+        }
+        all
     }
 
     pub fn failed_simulation(&self) -> Option<&RunRecord> {
@@ -100,43 +103,6 @@ impl CaseResult {
             .iter()
             .chain(self.faults.iter().map(|study| &study.simulation))
             .find(|record| !matches!(record.status, RunStatus::Finished | RunStatus::Stopped))
-    }
-}
-
-/// The ids that are untested wherever they occur.
-fn untested_everywhere<'a>(results: impl Iterator<Item = (&'a String, bool)>) -> Vec<String> {
-    let mut ids = BTreeMap::new();
-    results.for_each(|(id, is_untested)| *ids.entry(id).or_insert(true) &= is_untested);
-    ids.into_iter().filter(|&(_, is_untested)| is_untested).map(|(id, _)| id.clone()).collect()
-}
-
-impl RunReport {
-    /// With what follows from its cases. One shard cannot tell what no case does.
-    pub fn concluded(self) -> Self {
-        let (cases, strict) = (&self.cases, self.strict);
-        let checks = || cases.iter().filter(|_| self.shard.is_none()).filter_map(|case| case.check.as_ref());
-        let shared = || checks().flat_map(|check| &check.waivers).filter(|waiver| waiver.case.is_none());
-        let is_whole = self.all_cases
-            && cases.iter().all(|case| {
-                case.check.as_ref().is_none_or(|check| !check.prefix) && case.failed_simulation().is_none()
-            });
-        let mut unused_waivers = Vec::new();
-        for waiver in shared().filter(|waiver| is_whole && waiver.status == WaiverStatus::UnusedHere) {
-            let is_used = shared().any(|own| {
-                WaiverUse { status: WaiverStatus::UnusedHere, violations: 0, ..own.clone() } == *waiver
-                    && own.violations > 0
-            });
-            let unused = WaiverUse { status: WaiverStatus::Unused, ..waiver.clone() };
-            unused_waivers.extend((!is_used && !unused_waivers.contains(&unused)).then_some(unused));
-        }
-        let requirements = checks().flat_map(|check| &check.requirements);
-        let always_vacuous = untested_everywhere(requirements.map(|own| (&own.id, own.verdict == Verdict::Vacuous)));
-        let never_hit =
-            untested_everywhere(checks().flat_map(|check| &check.covers).map(|cover| (&cover.id, !cover.hit)));
-        let is_untested = strict && !(always_vacuous.is_empty() && never_hit.is_empty());
-        let verdicts = cases.iter().map(|case| case.verdict).chain(is_untested.then_some(Verdict::Inconclusive));
-        let verdict = verdicts.chain(unused_waivers.first().map(|_| Verdict::Fail)).max().unwrap_or(Verdict::Pass);
-        Self { verdict, always_vacuous, never_hit, unused_waivers, ..self }
     }
 }
 
@@ -176,7 +142,7 @@ impl Junit for RunReport {
         let suite = |case: &CaseResult| {
             let mut suite =
                 case.check.as_ref().map_or_else(|| TestSuite::new(&case.name), |check| junit::suite(&case.name, check));
-            junit::warn(&mut suite, case.warnings());
+            junit::warn(&mut suite, &case.all_warnings());
             suite.add_test_cases(
                 case.failed_simulation().map(|record| error(&case.name, "simulation", record.trouble())),
             );

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::instrument::TappedSignal;
-use crate::text::{BAD, DOUBTFUL, GOOD, paint, plain, significant};
+use crate::text::{BAD, DOUBTFUL, GOOD, paint, plain, stamp};
 use crate::{HashedFile, Report, SchemaVersion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -80,7 +80,7 @@ impl Report for RunRecord {
     fn to_text(&self) -> String {
         match self.status {
             RunStatus::Finished => {
-                let end = self.end_time.map(|time| format!(" to {} s", significant(time, 12))).unwrap_or_default();
+                let end = self.end_time.map(|time| format!(" to {} s", stamp(time))).unwrap_or_default();
                 format!(
                     "{}{end} in {}, with {}\n",
                     paint(GOOD, "simulated"),

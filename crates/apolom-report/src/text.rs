@@ -64,3 +64,20 @@ pub fn significant(value: f64, digits: usize) -> String {
     let is_extreme = value != 0.0 && !(1e-4..1e12).contains(&value.abs());
     if is_extreme { format!("{rounded:e}") } else { format!("{}", rounded + 0.0) }
 }
+
+/// A time in seconds, without the noise of summed steps. One that counts from 1970 still shows its microseconds.
+pub fn stamp(time: f64) -> String {
+    significant(time, if time.abs() < 1e6 { 12 } else { 16 })
+}
+
+/// A log with no time has the numbers of its rows in place of times.
+pub fn at_time(time: f64, is_untimed: bool) -> String {
+    if is_untimed { format!("at instant {time}") } else { format!("at {} s", stamp(time)) }
+}
+
+/// With a stand-in for each character that XML cannot hold, even escaped.
+pub fn as_xml_text(text: &str) -> String {
+    let is_forbidden =
+        |c| matches!(c, '\0'..='\u{8}' | '\u{b}' | '\u{c}' | '\u{e}'..='\u{1f}' | '\u{fffe}' | '\u{ffff}');
+    text.replace(is_forbidden, "\u{fffd}")
+}

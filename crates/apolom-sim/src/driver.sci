@@ -59,6 +59,20 @@ function apolom_status(folder, lines)
     mputl([lines(:); "end"], folder + "/apolom_status.txt");
 endfunction
 
+// Scilab raises no error when a write fails, as on a full disk. The file remembers it until it is closed.
+apolom_mclose = mclose;
+function status = mclose(varargin)
+  has_failed = %f;
+  if length(varargin) == 1 && type(varargin(1)) == 1 && or(file() == varargin(1)(1)) then
+    has_failed = merror(varargin(1)(1)) <> 0;
+  end
+  status = apolom_mclose(varargin(:));
+  if has_failed then
+    global apolom_has_lost_data
+    apolom_has_lost_data = %t;
+  end
+endfunction
+
 function fd = apolom_open_log(name, rows)
     fd = mopen(getenv("APOLOM_LOGS") + "/" + name + ".mat", "wb");
     mput([0, rows, 0, 0, 4], "il", fd);
@@ -146,7 +160,9 @@ function apolom_simulate(apolom_model, apolom_home, apolom_logs, apolom_stop, ap
         if apolom_context <> [] then scs_m.props.context = apolom_context; end
         apolom_failure = "failed";
         apolom_play(scs_m, apolom_support);
-        apolom_lines = ["finished" + apolom_end; apolom_stale];
+        global apolom_has_lost_data
+    if apolom_has_lost_data <> [] then error("a log could not be written whole; the disk may be full"); end
+    apolom_lines = ["finished" + apolom_end; apolom_stale];
     catch
         apolom_error = lasterror();
         global apolom_notes

@@ -7,6 +7,7 @@
 mod batch;
 mod context;
 mod matlab;
+mod mentions;
 mod process;
 mod scilab;
 mod scilab_code;
@@ -18,6 +19,7 @@ use std::path::{Path, PathBuf};
 use apolom_diag::{Diagnostic, Result};
 
 pub use batch::{Launcher, Observer};
+pub use mentions::{Mention, is_harmless, mentions, names_given};
 pub use process::{interrupt, is_interrupted};
 pub use scilab_code::{assigns, read_parts, without_outputs};
 pub use status::Outcome;

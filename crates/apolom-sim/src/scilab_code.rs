@@ -18,7 +18,7 @@ pub(crate) struct Token<'a> {
     pub ends_statement: bool,
 }
 
-fn is_word(c: char) -> bool {
+pub(crate) fn is_word(c: char) -> bool {
     c.is_alphanumeric() || "_%#$!?".contains(c)
 }
 
@@ -86,7 +86,7 @@ pub(crate) fn tokens(code: &str) -> Vec<Token<'_>> {
     found
 }
 
-fn significant_tokens(code: &str) -> Vec<Token<'_>> {
+pub(crate) fn significant_tokens(code: &str) -> Vec<Token<'_>> {
     let mut found = tokens(code);
     found.retain(|token| !token.text.starts_with([' ', '\t']) && !is_comment(token.text));
     found

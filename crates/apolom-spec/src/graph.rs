@@ -17,7 +17,11 @@ struct Facts {
 pub struct Graph {
     nodes: Vec<(Node, Facts)>,
     ids: HashMap<Node, Id>,
+    /// For nodes that stand in for a slower one of the same value: that one.
+    pub(crate) replaced: HashMap<Id, Id>,
     pub automata: Vec<crate::Automaton>,
+    /// The first has the labels of every enumeration.
+    pub tables: Vec<crate::LabelTable>,
 }
 
 impl Graph {
@@ -51,7 +55,8 @@ impl Graph {
             Node::Automaton(index, _) => {
                 self.automata[index as usize].edges.iter().any(|edge| matches!(edge.deadline, Some(Bound::Seconds(_))))
             }
-            node => node == Node::Clock || node.measures_seconds(),
+            Node::Clock | Node::Snap(..) | Node::Integral(..) => true,
+            node => node.measures_seconds(),
         }
     }
 
@@ -68,12 +73,21 @@ impl Graph {
         if let Node::Number(value) = self.node(id) { Some(value.0) } else { None }
     }
 
+    /// The node as the spec has it, before any rewriting for speed.
+    pub fn as_written(&self, id: Id) -> Id {
+        self.replaced.get(&id).copied().unwrap_or(id)
+    }
+
+    pub fn input(&self, id: Id) -> Option<usize> {
+        if let Node::Input(index) = self.node(id) { Some(index) } else { None }
+    }
+
     /// Whether what the node looks at differs from instant to instant, so that it must be worked out for each alone.
     pub fn is_direct(&self, id: Id) -> bool {
         match self.node(id) {
             Node::Scope(..) | Node::Guarded(..) => true,
             Node::Nth(nth) => self.constant(nth.count).is_none(),
-            node @ (Node::Shift(..) | Node::Reach(_) | Node::Best(_) | Node::Aggregate(..)) => {
+            node @ (Node::Shift(..) | Node::Reach(_) | Node::Best(_) | Node::Aggregate(..) | Node::Integral(..)) => {
                 node.operands().iter().any(|operand| !operand.1)
             }
             _ => false,
@@ -139,6 +153,7 @@ impl Graph {
         let folded = match node {
             Node::Unary(function, a) => Node::Number(Real(function.apply(self.constant(a)?))),
             Node::Binary(Binary::Power, a, b) if self.constant(b) == Some(2.0) => Node::Binary(Binary::Multiply, a, a),
+            Node::Binary(Binary::Multiply | Binary::Divide, a, b) if self.constant(b) == Some(1.0) => return Some(a),
             Node::Binary(function, a, b) => both(a, b).map(|(a, b)| Node::Number(Real(function.apply(a, b))))?,
             Node::Compare(comparison, a, b) => both(a, b)
                 .filter(|(a, b)| !a.is_nan() && !b.is_nan())
@@ -179,13 +194,22 @@ impl Graph {
         self.add(Node::Or(a, b))
     }
 
+    pub fn implies(&mut self, trigger: Id, conclusion: Id) -> Id {
+        let is_idle = self.not(trigger);
+        self.or(is_idle, conclusion)
+    }
+
+    pub fn against(&mut self, comparison: Comparison, id: Id, number: f64) -> Id {
+        let number = self.number(number);
+        self.add(Node::Compare(comparison, id, number))
+    }
+
     pub fn binary(&mut self, function: Binary, a: Id, b: Id) -> Id {
         self.add(Node::Binary(function, a, b))
     }
 
     pub fn is_not_zero(&mut self, a: Id) -> Id {
-        let zero = self.number(0.0);
-        let is_zero = self.add(Node::Compare(Comparison::Equal, a, zero));
+        let is_zero = self.against(Comparison::Equal, a, 0.0);
         self.not(is_zero)
     }
 

@@ -3,7 +3,7 @@
 use apolom_diag::Source;
 
 use crate::Spec;
-use crate::lower::{BUILT_IN_BEHAVIORS, FUNCTIONS, OPERATORS};
+use crate::built_in::{self, BEHAVIORS, FUNCTIONS, OPERATORS};
 use crate::syntax::{Item, ItemKind};
 
 #[derive(Clone, Debug, Default)]
@@ -75,12 +75,13 @@ impl Spec {
     }
 }
 
+fn describe<T>(kind: &'static str, entry: &built_in::Entry<T>) -> Entry {
+    let [name, usage, description] = [entry.name(), entry.usage(), entry.description()].map(String::from);
+    Entry { kind, name, usage, description, ..Entry::default() }
+}
+
 pub fn built_in() -> Vec<Entry> {
-    let entry = |kind, &(usage, description): &(&str, &str)| {
-        let name = usage.split('(').next().unwrap_or_default().into();
-        Entry { kind, name, usage: usage.into(), description: description.into(), ..Entry::default() }
-    };
-    let operators =
-        OPERATORS.iter().map(|own| entry("operator", own)).chain(FUNCTIONS.iter().map(|own| entry("function", own)));
-    operators.chain(Spec::parse(Source::new("", BUILT_IN_BEHAVIORS)).outline()).collect()
+    let operators = OPERATORS.iter().map(|entry| describe("operator", entry));
+    let functions = FUNCTIONS.iter().map(|entry| describe("function", entry));
+    operators.chain(functions).chain(Spec::parse(Source::new("", BEHAVIORS)).outline()).collect()
 }

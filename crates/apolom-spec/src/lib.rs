@@ -4,23 +4,28 @@
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
 
 mod automaton;
+mod built_in;
+mod check;
+mod checked;
+mod compile;
 mod graph;
 pub mod help;
+mod label_table;
 mod lexer;
 mod load;
 mod lower;
+mod nan_trace;
 mod node;
 mod parser;
 mod program;
 mod rewrite;
 mod syntax;
-mod walk;
 
 pub use automaton::{Automaton, Move};
+pub use compile::{Options, SignalInfo, Signals, compile, is_chosen};
 pub use graph::Graph;
+pub use label_table::LabelTable;
 pub use lexer::as_name;
 pub use load::Spec;
-pub use lower::{Options, SignalInfo, Signals, lower};
 pub use node::*;
 pub use program::*;
-pub use walk::{News, Walk};

@@ -259,6 +259,10 @@ pub enum Node {
     AtEnd,
     Unary(Unary, Id),
     Binary(Binary, Id, Id),
+    /// The code of a label, as the number that the graph's table of that index gives it.
+    Decode(u32, Id),
+    /// The second operand where the first is within the rounding of a time stamp from it, and otherwise the first.
+    Snap(Id, Id),
     Select(Id, Id, Id),
     /// A condition as a number: the values for false, unknown and true.
     Level(Id, [Real; 3]),
@@ -274,6 +278,8 @@ pub enum Node {
     /// The robustness of a [`Reach`], over operands that are robustness too.
     Best(Reach),
     Aggregate(Binary, Id, Window, Edge),
+    /// Over time, with each value held until the next sample. Unknown if the window leaves the run.
+    Integral(Id, Window),
     Nth(Nth),
     /// The second operand as it was when the first last held.
     Latch(Id, Id),
@@ -294,8 +300,14 @@ impl Node {
     pub fn map(mut self, mut change: impl FnMut(Id, bool) -> Id) -> Self {
         let (mut here, mut elsewhere, mut bounds) = (Vec::new(), Vec::new(), Vec::new());
         match &mut self {
-            Self::Unary(_, a) | Self::Level(a, _) | Self::IsNan(a) | Self::Not(a) | Self::Scope(_, a) => here.push(a),
+            Self::Unary(_, a)
+            | Self::Decode(_, a)
+            | Self::Level(a, _)
+            | Self::IsNan(a)
+            | Self::Not(a)
+            | Self::Scope(_, a) => here.push(a),
             Self::Binary(_, a, b)
+            | Self::Snap(a, b)
             | Self::Compare(_, a, b)
             | Self::And(a, b)
             | Self::Or(a, b)
@@ -308,7 +320,9 @@ impl Node {
             Self::Frozen(_, a) | Self::Automaton(_, a) => elsewhere.push(a),
             Self::Latch(a, b) => elsewhere.extend([a, b]),
             Self::Shift(a, by, _) => (elsewhere, bounds) = (vec![a], vec![by]),
-            Self::Aggregate(_, a, Window { from, to }, _) => (elsewhere, bounds) = (vec![a], vec![from, to]),
+            Self::Aggregate(_, a, Window { from, to }, _) | Self::Integral(a, Window { from, to }) => {
+                (elsewhere, bounds) = (vec![a], vec![from, to])
+            }
             Self::Nth(Nth { operand, count, .. }) => (elsewhere, here) = (vec![operand], vec![count]),
             Self::Reach(Reach { goal, way, window: Window { from, to }, .. })
             | Self::Best(Reach { goal, way, window: Window { from, to }, .. }) => {
@@ -336,9 +350,10 @@ impl Node {
     pub fn measures_seconds(self) -> bool {
         let bounds = match self {
             Self::Shift(_, by, _) => [by; 3],
-            Self::Reach(Reach { window, .. }) | Self::Best(Reach { window, .. }) | Self::Aggregate(_, _, window, _) => {
-                [window.from, window.to, window.to]
-            }
+            Self::Reach(Reach { window, .. })
+            | Self::Best(Reach { window, .. })
+            | Self::Aggregate(_, _, window, _)
+            | Self::Integral(_, window) => [window.from, window.to, window.to],
             Self::Match(Match { window, length, .. }) => [window.from, window.to, length],
 
             _ => return false,

@@ -31,6 +31,8 @@ pub struct Rule {
     pub node: Id,
     /// The conjuncts of the rule or of its conclusion, to say which failed.
     pub parts: Vec<(String, Id)>,
+    /// Where the rule is `A -> B`, or has such conjuncts: true where some `A` is.
+    pub any_trigger: Option<Id>,
 }
 
 #[derive(Debug, Clone)]
@@ -60,16 +62,46 @@ pub struct Requirement {
     pub events: Option<usize>,
     /// Whether it needs time stamps, and not only the order of the rows.
     pub uses_time: bool,
+    /// For a machine: the logs say what its state is.
+    pub compares_state: bool,
+    /// The distances that it counts in instants, from the shortest.
+    pub counted: Vec<u64>,
 }
 
 impl Requirement {
+    /// With nothing but its main rule.
+    pub(crate) fn of(main: Rule) -> Self {
+        Self {
+            id: String::new(),
+            description: String::new(),
+            file: String::new(),
+            line: 0,
+            is_cover: false,
+            trigger: None,
+            constraints: Vec::new(),
+            safeguards: Vec::new(),
+            spurious: None,
+            has_nan: main.node,
+            margin: None,
+            inputs: Vec::new(),
+            automaton: None,
+            events: None,
+            uses_time: false,
+            compares_state: false,
+            counted: Vec::new(),
+            main,
+        }
+    }
+
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
         [&self.main].into_iter().chain(&self.constraints).chain(&self.safeguards)
     }
 
     /// Every node that judging it reads.
     pub fn roots(&self) -> Vec<Id> {
-        let of_rules = self.rules().flat_map(|rule| rule.parts.iter().map(|part| part.1).chain([rule.node]));
+        let of_rules = self
+            .rules()
+            .flat_map(|rule| rule.parts.iter().map(|part| part.1).chain([rule.node]).chain(rule.any_trigger));
         let margin = self.margin.into_iter().flat_map(|(condition, margin)| [condition, margin]);
         of_rules
             .chain(self.trigger)
@@ -91,7 +123,7 @@ pub struct Program {
     pub constants: Vec<(String, String)>,
     /// Each module that has a description.
     pub modules: Vec<(String, String)>,
-    /// Text signals that rules compare with text in quotes, so that they may hold any.
-    pub free_text: Vec<String>,
+    /// Text signals that may hold only the labels of enumerations.
+    pub enumerated: std::collections::HashSet<String>,
     pub warnings: Vec<Diagnostic>,
 }

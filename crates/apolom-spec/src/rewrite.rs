@@ -23,7 +23,12 @@ impl Graph {
                     .map(|operand, is_elsewhere| if is_elsewhere { operand } else { self.close(scope, operand, memo) });
                 let inner = self.add(node);
                 match self.through_extremes(scope, inner) {
-                    Some(rewritten) => self.close(scope, rewritten, memo),
+                    Some(rewritten) => {
+                        let quick = self.close(scope, rewritten, memo);
+                        let slow = self.add(Node::Scope(scope, inner));
+                        self.replaced.insert(quick, slow);
+                        quick
+                    }
                     None if self.free_scopes(inner).contains(&scope) => self.add(Node::Scope(scope, inner)),
                     None => inner,
                 }

@@ -51,13 +51,50 @@ pub enum ExprKind {
     Call(Name, Vec<Expr>),
     /// Its rows.
     Matrix(Vec<Vec<Expr>>),
-    Prefix(&'static str, Box<Expr>),
-    Infix(&'static str, Box<[Expr; 2]>),
+    Prefix(Prefix, Box<Expr>),
+    Infix(Infix, Box<[Expr; 2]>),
     /// `a < b <= c`.
-    Comparisons(Box<Expr>, Vec<(&'static str, Expr)>),
+    Comparisons(Box<Expr>, Vec<(Relation, Expr)>),
     If(Box<[Expr; 3]>),
     /// Already reported.
     Invalid,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Prefix {
+    Not,
+    Minus,
+    Plus,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Infix {
+    Implies,
+    Or,
+    And,
+    Add,
+    Subtract,
+    /// Between matrices, the matrix product.
+    Times,
+    EachTimes,
+    Divide,
+    Power,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Relation {
+    Equal,
+    Differs,
+    Below,
+    AtMost,
+    Above,
+    AtLeast,
+}
+
+impl Relation {
+    pub fn is_equality(self) -> bool {
+        matches!(self, Self::Equal | Self::Differs)
+    }
 }
 
 #[derive(Debug)]
@@ -68,7 +105,7 @@ pub struct Rule {
 }
 
 #[derive(Debug, Default)]
-pub struct Unit {
+pub struct Clauses {
     pub main: Option<Rule>,
     pub constraints: Vec<Rule>,
     pub safeguards: Vec<Rule>,
@@ -87,7 +124,7 @@ pub enum ItemKind {
     /// Each parameter may have a default.
     Behavior(Vec<(Name, Option<Expr>)>, Expr),
     Module(Vec<Item>),
-    Requirement(Box<Unit>),
+    Requirement(Box<Clauses>),
     Cover(Expr),
     Machine(Box<Machine>),
     Scenario(Box<Scenario>),

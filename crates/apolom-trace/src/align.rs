@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::extent::Extent;
-use crate::{Block, MISSING, Precision, is_missing, tolerance};
+use crate::{Block, MISSING, Precision, SHARE_OF_STEP, is_missing, tolerance};
 
 const MERGED_ROWS: usize = 1024;
 /// Summed steps drift apart, but by no more than this share of a step.
@@ -70,6 +70,7 @@ pub struct Aligner {
     /// The rows are events, so even an exact repeat is an instant.
     keeps_repeats: bool,
     has_repeats: bool,
+    first: Option<f64>,
     /// The last instant's stamp and values.
     last: Option<f64>,
     held: Vec<f64>,
@@ -115,8 +116,9 @@ impl Aligner {
         (0..self.held.len()).filter(|&column| is_missing(self.held[column]))
     }
 
-    pub fn last_stamp(&self) -> Option<f64> {
-        self.last
+    /// Of the first instant and the last.
+    pub fn span(&self) -> Option<(f64, f64)> {
+        self.first.zip(self.last)
     }
 
     /// The columns whose steady samples stopped long before the last instant, and when.
@@ -147,10 +149,14 @@ impl Aligner {
         Ok(())
     }
 
-    fn is_same_stamp(&self, a: f64, b: f64, is_single: bool) -> bool {
-        a == b
-            || (a - b).abs()
-                <= tolerance(a.abs().max(b.abs()), is_single, self.instants as f64, self.step * DRIFT_PER_STEP)
+    /// `before` is the stamp of the instant before them.
+    fn is_same_stamp(&self, [a, b]: [f64; 2], before: Option<f64>, is_single: bool) -> bool {
+        if a == b {
+            return true;
+        }
+        let step = before.map(|before| a.min(b) - before).filter(|&step| step > 0.0);
+        let slack = tolerance(a.abs().max(b.abs()), is_single, self.instants as f64, self.step * DRIFT_PER_STEP);
+        (a - b).abs() <= step.map_or(slack, |step| slack.min(step * SHARE_OF_STEP))
     }
 
     fn is_single(&self) -> bool {
@@ -181,7 +187,8 @@ impl Aligner {
         for row in 0..rows {
             let before: Vec<_> = self.sources.iter().map(|source| source.precision).collect();
             self.sources.iter_mut().zip(&all).for_each(|(source, own)| source.precision.observe(own[row]));
-            let is_alike = all.iter().all(|own| self.is_same_stamp(own[row], all[0][row], self.is_single()));
+            let earlier = row.checked_sub(1).map(|earlier| all[0][earlier]).or(self.last);
+            let is_alike = all.iter().all(|own| self.is_same_stamp([own[row], all[0][row]], earlier, self.is_single()));
             let repeats_alike =
                 row == 0 || all.iter().all(|own| (own[row] == own[row - 1]) == (all[0][row] == all[0][row - 1]));
             if !is_alike || !repeats_alike || row > 0 && self.is_single() != was_single {
@@ -230,6 +237,7 @@ impl Aligner {
             }
         }
         emit(start, rows);
+        self.first.get_or_insert(time[0]);
         self.held.iter_mut().zip(&columns).for_each(|(held, column)| *held = column[rows - 1]);
         self.extents.iter_mut().for_each(|extent| extent.append(Extent::of_stamps(time)));
         self.step = time[rows - 1] - rows.checked_sub(2).map(|before| time[before]).or(self.last).unwrap_or(time[0]);
@@ -252,6 +260,7 @@ impl Aligner {
                 break;
             }
             let Some((stamp, own)) = self.open.take() else { break };
+            self.first.get_or_insert(stamp);
             self.out.time.push(stamp);
             self.out.columns.iter_mut().zip(&self.held).for_each(|(column, &value)| column.push(value));
             (self.step, self.last, self.instants, stamps) =
@@ -277,7 +286,7 @@ impl Aligner {
         stamps.extend(
             self.sources
                 .iter()
-                .map(|source| source.head().filter(|&head| self.is_same_stamp(head, earliest, is_single))),
+                .map(|source| source.head().filter(|&head| self.is_same_stamp([head, earliest], self.last, is_single))),
         );
         let mut held = self.held.iter_mut().zip(&mut self.extents);
         for (source, stamp) in self.sources.iter_mut().zip(stamps.iter()) {

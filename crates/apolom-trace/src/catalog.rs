@@ -1,6 +1,6 @@
 //! The signals of one run, and finding one by the name that a user gives.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use apolom_diag::Diagnostic;
@@ -29,13 +29,29 @@ pub struct Catalog {
     pub tables: Vec<Arc<dyn Table>>,
     signals: Vec<Signal>,
     by_name: HashMap<String, usize>,
+    /// Names that several files have, with the error for using one.
+    refused: BTreeMap<String, Diagnostic>,
 }
 
 /// Which element of `whole` a column is, by its name.
-fn index_in(whole: &str, signal: &Signal) -> Option<Vec<usize>> {
-    let rest = signal.name.strip_prefix(whole).filter(|_| signal.columns.len() == 1)?;
+fn index_by_name(whole: &str, column: &str) -> Option<Vec<usize>> {
+    let rest = column.strip_prefix(whole)?;
     let inside = rest.strip_prefix('_').or_else(|| rest.strip_prefix(['(', '['])?.strip_suffix([')', ']']))?;
     inside.split([',', '_']).map(|index| index.trim().parse().ok()).collect()
+}
+
+fn index_in(whole: &str, signal: &Signal) -> Option<Vec<usize>> {
+    index_by_name(whole, &signal.name).filter(|_| signal.columns.len() == 1)
+}
+
+impl Signal {
+    /// `v` for a column such as `v(2)` or `v_2`, and `m` for `m[1,2]`.
+    pub fn name_of_whole(&self) -> Option<&str> {
+        let whole = self.name.trim_end_matches(|c: char| c.is_ascii_digit() || "_()[], ".contains(c));
+        // The name of the whole may itself end in digits.
+        let mut ends = self.name[whole.len()..].match_indices(['_', '(', '[']).map(|(at, _)| whole.len() + at);
+        ends.find(|&end| index_in(&self.name[..end], self).is_some()).map(|end| &self.name[..end])
+    }
 }
 
 impl Catalog {
@@ -57,8 +73,12 @@ impl Catalog {
         Ok(())
     }
 
+    pub fn refuse(&mut self, name: String, problem: Diagnostic) {
+        self.refused.insert(name, problem);
+    }
+
     pub fn has(&self, name: &str) -> bool {
-        self.by_name.contains_key(name)
+        self.by_name.contains_key(name) || self.refused.contains_key(name)
     }
 
     fn named(&self, name: &str) -> Option<&Signal> {
@@ -66,12 +86,19 @@ impl Catalog {
     }
 
     pub fn find(&self, name: &str) -> Result<Signal, Diagnostic> {
+        if let Some(signal) = self.named(name) {
+            return Ok(signal.clone());
+        }
+        let is_part = |refused: &str| refused == name || index_by_name(name, refused).is_some();
+        if let Some((_, problem)) = self.refused.iter().find(|(refused, _)| is_part(refused)) {
+            return Err(problem.clone());
+        }
         let aliased = || {
             self.signals
                 .iter()
                 .filter(|signal| signal.variable == name || signal.aliases.iter().any(|alias| alias == name))
         };
-        if let Some(signal) = self.named(name).or_else(|| aliased().next().filter(|_| aliased().count() == 1)) {
+        if let Some(signal) = aliased().next().filter(|_| aliased().count() == 1) {
             return Ok(signal.clone());
         }
         if aliased().next().is_some() {
@@ -107,6 +134,7 @@ impl Catalog {
         let (shape, last) = elements.last()?.clone();
         let fits = |(index, signal): &(Vec<usize>, &Signal)| {
             signal.table == last.table
+                && signal.is_text == last.is_text
                 && index.len() == shape.len()
                 && index.iter().zip(&shape).all(|(at, length)| at <= length)
         };

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 const MOST_LABELS: usize = 1 << 20;
-/// Numbers for new text count up from here, far from those of any enumeration.
-const FIRST_FRESH_CODE: f64 = 4.0e15;
+/// Codes count up from here, far from the values of any enumeration.
+const FIRST_CODE: f64 = 4.0e15;
 
 #[derive(Default)]
 struct Dictionary {
@@ -22,10 +22,9 @@ impl Labels {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn define(&self, text: &str, code: f64) {
-        let mut dictionary = self.dictionary();
-        dictionary.codes.insert(text.into(), code);
-        dictionary.texts.insert(code.to_bits(), text.into());
+    /// Makes `text` another spelling of the text that has this code.
+    pub fn add_spelling(&self, text: &str, code: f64) {
+        self.dictionary().codes.insert(text.into(), code);
     }
 
     /// `None` once there is more different text than any enumeration has.
@@ -34,7 +33,7 @@ impl Labels {
         if let Some(&code) = dictionary.codes.get(text) {
             return Some(code);
         }
-        let code = (dictionary.codes.len() < MOST_LABELS).then(|| FIRST_FRESH_CODE + dictionary.codes.len() as f64)?;
+        let code = (dictionary.codes.len() < MOST_LABELS).then(|| FIRST_CODE + dictionary.codes.len() as f64)?;
         dictionary.codes.insert(text.into(), code);
         dictionary.texts.insert(code.to_bits(), text.into());
         Some(code)
@@ -46,11 +45,6 @@ impl Labels {
             self.dictionary().codes.keys().map(|text| (text.to_lowercase(), text.clone())).collect();
         texts.sort_unstable();
         texts.array_windows().find(|[a, b]| a.0 == b.0).map(|pair| pair.clone().map(|own| own.1))
-    }
-
-    /// Whether a code was made up for text that nobody defined.
-    pub fn is_fresh(code: f64) -> bool {
-        code >= FIRST_FRESH_CODE
     }
 
     pub fn text(&self, code: f64) -> Option<String> {

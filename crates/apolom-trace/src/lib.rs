@@ -4,6 +4,7 @@
 
 mod align;
 mod catalog;
+mod empty;
 mod envelope;
 mod extent;
 mod labels;
@@ -15,10 +16,11 @@ mod tube;
 
 pub use align::{Aligner, MustMerge, Rows};
 pub use catalog::{Catalog, Signal};
+pub use empty::EmptyTable;
 pub use envelope::{Bucket, Envelope};
 pub use labels::Labels;
-pub use precision::{Precision, drift, tolerance};
+pub use precision::{Precision, RoundingSigns, SHARE_OF_STEP, drift, rounding_between_singles, tolerance};
 pub use statistics::Statistics;
-pub use stream::{Block, Growth, MISSING, Progress, Reading, Stream, Table, TableInfo, is_missing, open};
+pub use stream::{Block, Growth, MISSING, Progress, Reading, Stream, Table, TableInfo, Timing, is_missing, open};
 pub use summary::Summary;
 pub use tube::{Departure, Findings, Tube};

@@ -104,9 +104,29 @@ pub struct TableInfo {
     pub name: String,
     /// Where it is known without reading them.
     pub rows: Option<u64>,
-    /// Without time stamps, rows are numbered from 0 in their place.
-    pub is_timed: bool,
+    pub timing: Timing,
     pub can_grow: bool,
+    /// It comes through a pipe.
+    pub is_read_once: bool,
+}
+
+/// What is known of a table's time stamps.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Timing {
+    /// It has none, and rows are numbered from 0 in their place.
+    Rows,
+    Seconds,
+    /// Whole numbers with no unit, which are taken for seconds but may count something finer.
+    /// The step is that of the first rows, if there are two.
+    Ticks {
+        usual_step: Option<f64>,
+    },
+}
+
+impl TableInfo {
+    pub fn is_timed(&self) -> bool {
+        self.timing != Timing::Rows
+    }
 }
 
 pub trait Table: Send + Sync {
@@ -114,6 +134,11 @@ pub trait Table: Send + Sync {
 
     /// Use [`open`], which also checks the time stamps.
     fn stream(&self, reading: &Reading) -> Result<Box<dyn Stream>>;
+
+    /// What was guessed in reading it so far, and could change a verdict.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// A stream whose time stamps are finite and never decrease.

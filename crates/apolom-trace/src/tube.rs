@@ -197,7 +197,9 @@ impl Findings {
     fn note(&mut self, time: f64, element: usize, [baseline, run]: [f64; 2], tube: &Tube) {
         self.compared += 1;
         let allowed = if baseline.is_finite() { tube.absolute.max(tube.relative * baseline.abs()) } else { 0.0 };
-        if baseline == run || baseline.is_nan() && run.is_nan() || (run - baseline).abs() <= allowed {
+        // As decimals, 1.01 is within 0.01 of 1. As doubles it is a little further.
+        let rounding = if allowed > 0.0 { f64::EPSILON * (baseline.abs() + 2.0 * allowed) } else { 0.0 };
+        if baseline == run || baseline.is_nan() && run.is_nan() || (run - baseline).abs() <= allowed + rounding {
             return;
         }
         let excess = Some((run - baseline).abs() - allowed).filter(|excess| !excess.is_nan()).unwrap_or(f64::INFINITY);
@@ -224,13 +226,13 @@ impl Tube {
             let Some(time) = heads.into_iter().flatten().reduce(f64::min) else { break };
             let is_due = heads.map(|head| head.is_some_and(|head| head <= time + rounding(time)));
             sides.iter_mut().try_for_each(|side| side.slide(time, self))?;
-            let lasts = |side: usize| {
-                heads[side].is_some()
-                    || ends[side]
-                        .or(sides[side].extent.map(|own| own.1))
-                        .is_some_and(|end| end >= time - rounding(time))
+            let lasts_to = |side: usize, time: f64| {
+                let end = ends[side].or(sides[side].extent.map(|(_, last)| last));
+                heads[side].is_some() || end.is_some_and(|end| end >= time - rounding(time))
             };
-            for element in (0..width).filter(|_| lasts(0) && lasts(1)) {
+            // A run may end early by the tolerance in time, but must still show the baseline's last values.
+            let is_covered = lasts_to(0, time) && lasts_to(1, time - self.seconds);
+            for element in (0..width).filter(|_| is_covered) {
                 // Of two samples at one stamp, the one that is further out speaks for both.
                 let pair = |side: usize| {
                     let own = is_due[side].then(|| sides[side].value(sides[side].next, element))?;

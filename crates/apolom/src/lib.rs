@@ -20,5 +20,7 @@
 mod api;
 #[doc(hidden)]
 pub mod jobs;
+#[doc(hidden)]
+pub mod verdict;
 
 pub use api::{Check, Error, Report, Verdict, instrument};

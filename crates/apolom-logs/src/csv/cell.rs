@@ -1,5 +1,11 @@
 //! What one cell means.
 
+use super::dates;
+use crate::stamps::in_seconds;
+
+/// How R writes that there is no value.
+pub const NOT_AVAILABLE: &str = "NA";
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Cell {
     Empty,
@@ -32,11 +38,6 @@ pub fn seconds_per(unit: &str) -> Option<f64> {
     })
 }
 
-/// Dividing by a power of ten rounds as the decimal text would, and multiplying by its inverse does not.
-pub fn in_seconds(value: f64, seconds_per_unit: f64) -> f64 {
-    if seconds_per_unit < 1.0 { value / (1.0 / seconds_per_unit).round() } else { value * seconds_per_unit }
-}
-
 fn number(text: &str) -> Option<Cell> {
     if let Ok(value) = fast_float2::parse(text) {
         return Some(Cell::Number(value));
@@ -62,6 +63,11 @@ fn clock(text: &str) -> Option<f64> {
     }
     let (sign, digits) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
     let parts: Vec<_> = digits.rsplit(':').map(plain_number).collect::<Option<_>>()?;
+    // Only the first part may overflow into the next larger unit. A minute may have a leap second.
+    let mut inner = parts[..parts.len() - 1].iter().zip([61.0, 60.0, 24.0]);
+    if inner.any(|(part, most)| !(0.0..most).contains(part)) {
+        return None;
+    }
     (if digits.contains(['.', ',']) { 2..=4 } else { 3..=4 })
         .contains(&parts.len())
         .then(|| sign * parts.iter().zip([1.0, 60.0, 3600.0, 86_400.0]).map(|(part, unit)| part * unit).sum::<f64>())
@@ -71,36 +77,6 @@ fn clock(text: &str) -> Option<f64> {
 fn days_and_clock(text: &str) -> Option<f64> {
     let (days, time) = text.split_once(" days ")?;
     Some(plain_number(days)? * 86_400.0 + clock(time)?)
-}
-
-/// Seconds into the day, in UTC if a zone such as `+01:00` follows.
-fn time_of_day(text: &str) -> Option<f64> {
-    let Some(at) = text.find(['+', '-']) else { return clock(text) };
-    let (zone, sign) = (text[at + 1..].replace(':', ""), if text[at..].starts_with('-') { -1.0 } else { 1.0 });
-    let digits: u16 = zone.parse().ok().filter(|_| zone.len() == 4)?;
-    Some(clock(&text[..at])? - sign * f64::from(digits / 100 * 60 + digits % 100) * 60.0)
-}
-
-/// `2024-05-31`, `31.05.2024` or MATLAB's `31-May-2024`, and a time. With slashes the order differs by country.
-fn date(text: &str) -> Option<Cell> {
-    let (day, time) = text.trim_end_matches('Z').split_once([' ', 'T'])?;
-    let parts: Vec<_> = if day.contains('.') { day.rsplit('.').collect() } else { day.split('-').collect() };
-    let [first, month, last] = parts[..] else { return None };
-    let named = "JanFebMarAprMayJunJulAugSepOctNovDec".find(month).filter(|at| month.len() == 3 && at % 3 == 0);
-    let (year, month, day): (i64, i64, i64) = match named {
-        Some(at) => (last.parse::<u16>().ok()?.into(), at as i64 / 3 + 1, first.parse::<u8>().ok()?.into()),
-        None => (
-            first.parse::<u16>().ok().filter(|_| first.len() == 4)?.into(),
-            month.parse::<u8>().ok()?.into(),
-            last.parse::<u8>().ok()?.into(),
-        ),
-    };
-    // Counted from March, so that a leap day comes last.
-    let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };
-    Some(Cell::Date(
-        year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719_469,
-        time_of_day(time)?,
-    ))
 }
 
 pub fn parse(text: &str) -> Cell {
@@ -128,9 +104,21 @@ pub fn parse(text: &str) -> Cell {
         _ => number(text)
             .or_else(with_unit)
             .or_else(|| clock(text).or_else(|| days_and_clock(text)).map(Cell::Seconds))
-            .or_else(|| date(text))
+            .or_else(|| dates::parse(text))
             .unwrap_or(Cell::Text),
     }
+}
+
+/// The elements of a cell such as `1 2 3`, which is how FMI 3 writes an array.
+pub fn elements(text: &str) -> Option<Vec<f64>> {
+    text.split_whitespace().map(|element| fast_float2::parse(element).ok()).collect()
+}
+
+/// Whether the blanks in a cell such as `1 234 567` could as well group thousands.
+pub fn may_group_by_blanks(text: &str) -> bool {
+    let whole = text.split('.').next().unwrap_or(text).trim_start_matches('-');
+    let mut groups = whole.split(' ');
+    whole.contains(' ') && groups.next().is_some_and(|first| first.len() <= 3) && groups.all(|group| group.len() == 3)
 }
 
 /// `1:12.5` is a time in a column of times, and may be a ratio in any other.
@@ -191,6 +179,14 @@ mod tests {
             ("01/02/2024 00:00:00", Text),
             ("1,234.5", Text),
             ("12:30", Text),
+            ("00:61:00", Text),
+            ("100:00:00", Seconds(360_000.0)),
+            ("1970/01/02 00:00:01", Date(1, 1.0)),
+            ("1970-01-02 00:01", Date(1, 60.0)),
+            ("2023-02-29 00:00:00", Text),
+            ("2024-13-01 00:00:00", Text),
+            ("2024-01-01 24:00:01", Text),
+            ("01-02-03 00:00:00", Text),
             (&format!("1{}", " AM".repeat(100_000)), Text),
             ("#DIV/0!", Text),
         ];

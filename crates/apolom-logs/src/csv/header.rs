@@ -1,16 +1,18 @@
 //! What the top of a table says of its columns: their names, units and kinds.
 
-use apolom_diag::{Diagnostic, Result};
+use std::sync::atomic::AtomicBool;
 
-use super::cell::{self, Cell, may_group_thousands, seconds_per};
-use super::layout::{Row, choose_separator, find_heading, rows};
-use super::names::{is_date_name, is_time_name, rank_as_time, split_unit};
+use apolom_diag::{Diagnostic, Result};
+use apolom_trace::Timing;
+
+use super::cell::{self, Cell, NOT_AVAILABLE, may_group_thousands, seconds_per};
+use super::clocks::find_clocks;
+use super::layout::{Row, choose_separator, find_heading, has_row_names, rows};
+use super::names::{is_date_name, split_unit};
 use super::records::is_remark;
-use crate::Options;
+use crate::{DecimalMark, Hints};
 
 const MAX_COLUMNS: usize = 100_000;
-/// Some 3,000 years in seconds, but 1973 in the milliseconds that loggers count.
-const IMPLAUSIBLE_START: f64 = 1e11;
 
 #[derive(Debug, Clone, Default)]
 pub struct Column {
@@ -18,12 +20,21 @@ pub struct Column {
     pub heading: String,
     pub name: String,
     pub unit: Option<String>,
-    pub is_time: bool,
+    /// Set for a column of time.
+    pub timing: Option<Timing>,
     pub is_text: bool,
     /// It is empty in the top of the table, which so does not show its kind.
     pub is_blank: bool,
     /// Durations among its values are in seconds already. Plain numbers are in this unit.
     pub seconds_per_unit: f64,
+    /// Where each cell holds an array: the columns that its elements get, which follow those of the file.
+    pub elements: Option<std::ops::Range<usize>>,
+}
+
+impl Column {
+    pub fn is_time(&self) -> bool {
+        self.timing.is_some()
+    }
 }
 
 #[derive(Debug, Default)]
@@ -42,12 +53,17 @@ pub struct Header {
     /// Where the time is one of day: the column with the date, and the one date that it may hold.
     pub day: Option<(usize, String)>,
     pub notes: Vec<String>,
-    pub doubts: Vec<String>,
+    /// How the time was chosen, if that was a guess.
+    pub time_guess: Option<String>,
+    pub time_format: Option<String>,
+    /// What reading the rows has shown.
+    pub has_not_available: AtomicBool,
+    pub may_be_cut: AtomicBool,
 }
 
 impl Header {
     /// `is_whole` says that the text is the entire file, so its last line is complete.
-    pub fn parse(text: &[u8], is_whole: bool, options: &Options) -> Result<Self> {
+    pub fn parse(text: &[u8], is_whole: bool, hints: &Hints) -> Result<Self> {
         let lines = &text[..memchr::memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1)];
         if lines.is_empty() && text.len() >= super::HEAD_BYTES {
             return Diagnostic::error("the first line is over the limit of 1 MB for a row of names")
@@ -55,19 +71,27 @@ impl Header {
                 .into();
         }
         let text = if is_whole { text } else { lines };
-        let separator = choose_separator(text);
-        let mut rows = rows(text, separator);
+        let lines_above = hints.header_line.map_or(0, |line| line.get() - 1);
+        let start = text.split_inclusive(|&byte| byte == b'\n').take(lines_above).map(<[u8]>::len).sum();
+        let separator = hints.separator.map_or_else(|| choose_separator(&text[start..]), crate::Separator::byte);
+        let mut rows = rows(&text[start..], separator);
         rows.retain(|row| !row.cells[0].starts_with("sep="));
-        let (heading, first_row) = find_heading(&rows, options).ok_or_else(|| {
+        let (heading, first_row) = find_heading(&rows, hints).ok_or_else(|| {
             Diagnostic::error("the log holds no table").help("a log has a row of names, and then a row for each sample")
         })?;
-        let data_offset = rows.get(first_row).map_or(text.len(), |row| row.offset);
-        let (above, data) = rows.split_at(first_row);
-        let unnamed = || (1..=data[0].cells.len()).map(|number| format!("column{number}")).collect();
+        let data_offset = rows.get(first_row).map_or(text.len(), |row| start + row.offset);
+        let mut data = rows.split_off(first_row);
+        data.retain(|row| !row.cells[0].starts_with(';'));
+        let (above, data) = (&rows[..], &data[..]);
+        let unnamed =
+            || (1..=data.first().map_or(1, |row| row.cells.len())).map(|number| format!("column{number}")).collect();
         let mut heading_cells: Vec<String> = heading.map_or_else(unnamed, |heading| above[heading].cells.clone());
-        if heading_cells[0].starts_with(['#', '%']) {
+        if heading_cells[0].starts_with(['#', '%', ';']) {
             heading_cells[0] = heading_cells[0][1..].trim().to_owned();
             heading_cells.retain(|cell| separator != b' ' || !cell.is_empty());
+        }
+        if heading.is_some_and(|heading| has_row_names(&above[heading], data, separator)) {
+            heading_cells.insert(0, String::new());
         }
         if heading_cells.len() > MAX_COLUMNS {
             return Diagnostic::error(format!("the log is over the limit of {MAX_COLUMNS} columns"))
@@ -85,69 +109,51 @@ impl Header {
             data_offset,
             data_line,
             has_rows: !data.is_empty(),
+            time_format: hints.time_format.clone(),
             ..Self::default()
         };
-        header.find_time(data, options)?;
+        find_clocks(&mut header, data, hints)?;
+        header.find_arrays(data);
         header.day = data.first().and_then(|row| header.day_in(row));
-        header.has_decimal_comma = header.decide_decimal_mark(data)?;
+        header.has_decimal_comma = match hints.decimal_mark {
+            Some(mark) => mark == DecimalMark::Comma,
+            None => header.decide_decimal_mark(data)?,
+        };
         Ok(header)
     }
 
-    fn find_time(&mut self, data: &[Row], options: &Options) -> Result<()> {
-        let first = |index: usize| {
-            data.iter()
-                .filter_map(|row| row.cells.get(index))
-                .map(|text| cell::parse(text))
-                .find(|cell| *cell != Cell::Empty)
-        };
-        let named = |is_wanted: &dyn Fn(&Column) -> bool| {
-            (0..self.columns.len()).filter(|&index| is_wanted(&self.columns[index])).collect::<Vec<_>>()
-        };
-        let mut clocks = match &options.time {
-            Some(name) if name == "none" => Vec::new(),
-            Some(name) => {
-                let found = named(&|column| column.name == *name || column.heading == *name);
-                if found.is_empty() {
-                    let names = self.columns.iter().map(|column| column.name.as_str());
-                    return Diagnostic::error(format!("--time names `{name}`, which is no column"))
-                        .suggest(name, names)
-                        .into();
-                }
-                found
-            }
-            // A capital T is more often a temperature or a period, unless it comes first.
-            None => named(&|column| is_time_name(&column.name) && (column.name != "T" || self.columns[0].name == "T")),
-        };
-        if let Some(best) =
-            clocks.iter().map(|&index| &self.columns[index].name).min_by_key(|name| (rank_as_time(name), *name == "T"))
-        {
-            // Only columns of one name are several clocks.
-            let is_rival = |name: &String| !name.eq_ignore_ascii_case(best) || name == "T" && best != "T";
-            let rivals: Vec<_> = clocks.extract_if(.., |index| is_rival(&self.columns[*index].name)).collect();
-            self.doubts.extend(rivals.first().map(|&rival| {
-                format!("`{best}` is taken for the time, and not `{}`; choose with --time", self.columns[rival].name)
-            }));
-        } else if options.time.is_none() && matches!(first(0), Some(Cell::Seconds(_) | Cell::Date(..))) {
-            clocks.push(0);
-        } else if options.time.is_none() {
-            self.notes
-                .push("no column is named like time, so rows are numbered; name the time column with --time".into());
+    /// What a cell of a column of time means.
+    pub fn stamp(&self, text: &str) -> Cell {
+        match &self.time_format {
+            Some(format) if !text.is_empty() => super::dates::parse_as(text, format).unwrap_or(Cell::Text),
+            _ => cell::parse(text),
         }
-        for index in clocks {
-            let column = &mut self.columns[index];
-            (column.is_time, column.is_text) = (true, false);
-            column.seconds_per_unit = seconds_per_unit(column, first(index))?;
-            if let Some(Cell::Date(day, seconds)) = first(index) {
-                self.first_date.get_or_insert((day, seconds));
+    }
+
+    /// With those of the elements of arrays.
+    pub fn width(&self) -> usize {
+        let last_array = self.columns.iter().rev().find_map(|column| column.elements.as_ref());
+        last_array.map_or(self.columns.len(), |elements| elements.end)
+    }
+
+    fn find_arrays(&mut self, data: &[Row]) {
+        let mut next = self.columns.len();
+        for (index, column) in self.columns.iter_mut().enumerate().filter(|(_, column)| !column.is_time()) {
+            let cells = || filled_cells(index, data);
+            let length = |text: &str| cell::elements(text).map(|elements| elements.len());
+            let Some(count @ 2..) = cells().next().filter(|text| text.contains(' ')).and_then(length) else { continue };
+            if cells().all(|text| length(text) == Some(count)) && !cells().all(cell::may_group_by_blanks) {
+                column.is_text = false;
+                column.elements = Some(next..next + count);
+                next += count;
             }
         }
-        Ok(())
     }
 
     fn day_in(&self, row: &Row) -> Option<(usize, String)> {
         let mut cells = self.columns.iter().zip(&row.cells);
         cells.find(|(column, text)| {
-            column.is_time && text.contains(':') && matches!(cell::parse(text), Cell::Seconds(_))
+            column.is_time() && text.contains(':') && matches!(cell::parse(text), Cell::Seconds(_))
         })?;
         let index = self.columns.iter().position(|column| is_date_name(&column.name))?;
         Some((index, row.cells.get(index)?.clone()))
@@ -171,7 +177,9 @@ impl Header {
                 && points().all(|text| may_group_thousands(text, '.')) =>
             {
                 Diagnostic::error(format!("the point in `{text}` could be a decimal mark or group thousands"))
-                    .help("save the log with no thousands separators, or with commas between its cells")
+                    .help(
+                        "save the log with no thousands separators, or say that it has none with --decimal-mark point",
+                    )
                     .into()
             }
             None => Ok(self.separator == b';' && !has_points),
@@ -180,33 +188,18 @@ impl Header {
             }
             Some(text) => {
                 Diagnostic::error(format!("the comma in `{text}` could be a decimal mark or group thousands"))
-                    .help("save the log with no thousands separators")
+                    .help(
+                        "save the log with no thousands separators, or say that it has none with --decimal-mark comma",
+                    )
                     .into()
             }
         }
     }
 }
 
-fn seconds_per_unit(clock: &Column, first: Option<Cell>) -> Result<f64> {
-    match (clock.unit.as_deref(), first) {
-        (Some(unit), _) if let Some(seconds) = seconds_per(unit) => Ok(seconds),
-        (Some(unit), _) if unit.starts_with(['h', 'H']) && unit.matches(':').count() == 1 => {
-            Diagnostic::error(format!("the time column is in `{unit}`, which has no seconds"))
-                .help("write the times as hh:mm:ss")
-                .into()
-        }
-        // Such cells need no unit, so it is a zone or a format.
-        (_, Some(Cell::Seconds(_) | Cell::Date(..))) => Ok(1.0),
-        (Some(unit), _) => Diagnostic::error(format!("the time column has the unknown unit `{unit}`"))
-            .help("use s, ms, us, ns, min, h or d")
-            .into(),
-        (None, Some(Cell::Number(start))) if start > IMPLAUSIBLE_START => {
-            Diagnostic::error(format!("the time starts at {start}, which can hardly be seconds"))
-                .help(format!("put the unit in the heading, as `{} [ms]`", clock.name))
-                .into()
-        }
-        (None, _) => Ok(1.0),
-    }
+pub fn filled_cells(column: usize, data: &[Row]) -> impl Iterator<Item = &str> {
+    let cells = data.iter().filter_map(move |row| row.cells.get(column)).map(String::as_str);
+    cells.filter(|&text| !text.is_empty() && text != NOT_AVAILABLE)
 }
 
 fn column(index: usize, heading: &str, below: &[Row], data: &[Row]) -> Column {
@@ -218,15 +211,16 @@ fn column(index: usize, heading: &str, below: &[Row], data: &[Row]) -> Column {
         Some(unit.trim_start_matches("# ").trim().trim_matches(['[', ']', '(', ')']).to_owned())
             .filter(|unit| !unit.is_empty() && unit != "-")
     };
-    let cells = || data.iter().filter_map(|row| row.cells.get(index)).filter(|text| !text.is_empty());
+    let cells = || filled_cells(index, data);
     // `true` and `NaN` are numbers, unless they are few among other words.
-    let is_word = |text: &&String| text.starts_with(char::is_alphabetic);
+    let is_word = |text: &&str| text.starts_with(char::is_alphabetic);
     let (numeric, others): (Vec<_>, Vec<_>) = cells().partition(|text| cell::looks_numeric(text));
     Column {
         heading: heading.into(),
         name: name.split_whitespace().collect::<Vec<_>>().join(" "),
         unit: unit.map(String::from).or_else(|| below.iter().find_map(unit_in)),
-        is_time: false,
+        timing: None,
+        elements: None,
         is_text: numeric.len() < others.len() && numeric.iter().all(is_word),
         is_blank: cells().next().is_none(),
         seconds_per_unit: 1.0,

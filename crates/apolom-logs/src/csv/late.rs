@@ -13,14 +13,17 @@ const BYTES_SEARCHED: u64 = 64 << 20;
 pub fn settle_kinds(header: &mut Header, mut input: Input) {
     let is_open = |&index: &usize| {
         let column = &header.columns[index];
-        column.is_blank && !column.is_time && !column.name.is_empty()
+        column.is_blank && !column.is_time() && !column.name.is_empty()
     };
     let mut open: Vec<_> = (0..header.columns.len()).filter(is_open).collect();
     _ = std::io::copy(&mut input.by_ref().take(header.data_offset as u64), &mut std::io::sink());
     let (mut rows, mut row) = (records(input.take(BYTES_SEARCHED), header.separator), csv::ByteRecord::new());
     while !open.is_empty() && rows.read_byte_record(&mut row).unwrap_or(false) {
         open.retain(|&index| {
-            let first = row.get(index).map(<[u8]>::trim_ascii).filter(|text| !text.is_empty());
+            let first = row
+                .get(index)
+                .map(<[u8]>::trim_ascii)
+                .filter(|text| !text.is_empty() && *text != cell::NOT_AVAILABLE.as_bytes());
             let first = first.filter(|_| !is_remark(&String::from_utf8_lossy(&row[0])));
             header.columns[index].is_text =
                 first.is_some_and(|text| !cell::looks_numeric(&String::from_utf8_lossy(text)));

@@ -1,6 +1,8 @@
 //! CSV and TSV, as spreadsheets, the Simulation Data Inspector and `writetimetable` write them.
 
 mod cell;
+mod clocks;
+mod dates;
 mod growing;
 mod header;
 mod known;
@@ -15,13 +17,14 @@ mod rows;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use apolom_diag::{Diagnostic, Result};
-use apolom_trace::{Growth, Reading, Signal, Stream, Table, TableInfo};
+use apolom_trace::{Growth, Reading, Signal, Stream, Table, TableInfo, Timing};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{Log, Options};
+use crate::{Hints, Log, Options};
 use header::Header;
 
 type Input = Box<dyn Read + Send>;
@@ -64,12 +67,12 @@ impl Origin {
 pub fn read_file(path: &Path, options: &Options) -> Result<Log> {
     let (origin, mut head) = (Origin::File(path.into()), Vec::new());
     origin.open(None)?.take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(unreadable)?;
-    let mut header = Header::parse(&head, head.len() < HEAD_BYTES && !options.may_grow, options)?;
+    let mut header = Header::parse(&head, head.len() < HEAD_BYTES && !options.may_grow, &options.hints)?;
     if options.may_grow && !header.has_rows {
         return Diagnostic::error("the log has no whole row yet").into();
     }
     late::settle_kinds(&mut header, origin.open(None)?);
-    Ok(log(&path.display().to_string(), origin, header))
+    Ok(log(&path.display().to_string(), origin, header, &options.hints))
 }
 
 /// Reads no further than the first row of samples, since the rest may be slow to come.
@@ -78,29 +81,47 @@ pub fn read_pipe(name: &str, input: Input, options: &Options) -> Result<Log> {
     let header = loop {
         let count = input.read(&mut buffer).map_err(unreadable)?;
         head.extend_from_slice(&buffer[..count]);
-        match Header::parse(&head, count == 0, options) {
+        match Header::parse(&head, count == 0, &options.hints) {
             Ok(header) if header.has_rows => break header,
             parsed if count == 0 || head.len() >= HEAD_BYTES => break parsed?,
             _ => {}
         }
     };
-    Ok(log(name, Origin::Pipe(Mutex::new(Some(Box::new(std::io::Cursor::new(head).chain(input))))), header))
+    Ok(log(
+        name,
+        Origin::Pipe(Mutex::new(Some(Box::new(std::io::Cursor::new(head).chain(input))))),
+        header,
+        &options.hints,
+    ))
 }
 
-fn log(file: &str, origin: Origin, header: Header) -> Log {
-    let (origin, header) = (Arc::new(origin), Arc::new(header));
-    let mut log =
-        Log { file: file.into(), notes: header.notes.clone(), doubts: header.doubts.clone(), ..Log::default() };
-    let clocks: Vec<_> =
-        header.columns.iter().enumerate().filter(|(_, column)| column.is_time).map(|(index, _)| Some(index)).collect();
-    let clocks = if clocks.is_empty() { vec![None] } else { clocks };
+fn log(file: &str, origin: Origin, header: Header, hints: &Hints) -> Log {
+    let is_read_once = matches!(origin, Origin::Pipe(_));
+    let origin = Arc::new(origin);
+    let header = Arc::new(header);
+    let mut clocks: Vec<_> =
+        (0..header.columns.len()).filter(|&index| header.columns[index].is_time()).map(Some).collect();
+    let has_unit =
+        |seconds: f64| clocks.iter().flatten().any(|&clock| header.columns[clock].seconds_per_unit == seconds);
+    let ignores_time_unit = hints.time_unit.is_some_and(|unit| !has_unit(unit.seconds()));
+    let mut log = Log { file: file.into(), notes: header.notes.clone(), ignores_time_unit, ..Log::default() };
+    if clocks.is_empty() {
+        clocks.push(None);
+    }
     for &time in &clocks {
-        let name = time.map_or("the rows".into(), |time| header.columns[time].name.clone());
-        let info = TableInfo { file: file.into(), name, rows: None, is_timed: time.is_some(), can_grow: true };
+        let clock = time.map(|time| &header.columns[time]);
+        let info = TableInfo {
+            file: file.into(),
+            name: clock.map_or("the rows".into(), |clock| clock.name.clone()),
+            rows: None,
+            timing: clock.and_then(|clock| clock.timing).unwrap_or(Timing::Rows),
+            can_grow: true,
+            is_read_once,
+        };
         log.tables.push(Arc::new(CsvTable { info, origin: origin.clone(), header: header.clone(), time }));
     }
     for (index, column) in
-        header.columns.iter().enumerate().filter(|(_, column)| !column.is_time && !column.name.is_empty())
+        header.columns.iter().enumerate().filter(|(_, column)| !column.is_time() && !column.name.is_empty())
     {
         log.signals.push(Signal {
             aliases: vec![
@@ -111,7 +132,8 @@ fn log(file: &str, origin: Origin, header: Header) -> Log {
             variable: format!("column{}", index + 1),
             // A time column serves those to its right, up to the next.
             table: clocks.iter().rposition(|&time| time < Some(index)).unwrap_or(0),
-            columns: vec![index],
+            columns: column.elements.clone().unwrap_or(index..index + 1).collect(),
+            shape: column.elements.iter().map(ExactSizeIterator::len).collect(),
             is_text: column.is_text,
             unit: column.unit.clone(),
             ..Signal::default()
@@ -136,5 +158,21 @@ impl Table for CsvTable {
         let input = self.origin.open(reading.growth.clone()).map_err(|error| error.in_file(&self.info.file))?;
         let parser = piece::Parser::new(self.header.clone(), self.time, reading);
         Ok(Box::new(rows::Rows::new(&self.info.file, input, parser)))
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::from_iter(self.header.time_guess.clone());
+        if self.header.has_not_available.load(Relaxed) {
+            warnings.push(
+                "`NA` is read as no sample, like an empty cell; R also writes it for NaN, unless given na = \"NaN\""
+                    .into(),
+            );
+        }
+        if self.header.may_be_cut.load(Relaxed) {
+            warnings.push(
+                "the last line has no line end, so its last cell may be cut short; if it is whole, add one".into(),
+            );
+        }
+        warnings
     }
 }

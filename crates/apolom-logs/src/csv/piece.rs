@@ -1,15 +1,17 @@
 //! Parsing one piece of text that holds whole rows.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use apolom_diag::Diagnostic;
 use apolom_trace::{Block, Labels, MISSING, Reading, is_missing};
 
-use super::cell::{self, Cell, in_seconds};
+use super::cell::{self, Cell, NOT_AVAILABLE};
 use super::header::{Column, Header};
 use super::known::KnownLabels;
 use super::quotes;
 use super::records::{cells, is_remark, records};
+use crate::stamps::in_seconds;
 
 /// A problem, and how many lines into its piece it is.
 pub type Fault = (u64, Diagnostic);
@@ -22,6 +24,8 @@ enum Plain {
     Number,
     Duration(f64),
     CommaNumber(f64),
+    /// Nothing that the quick way could read.
+    Other,
 }
 
 pub struct Parser {
@@ -41,19 +45,33 @@ pub struct Piece {
 
 impl Parser {
     pub fn new(header: Arc<Header>, time: Option<usize>, reading: &Reading) -> Self {
-        let mut is_wanted = vec![false; header.columns.len()];
+        let mut is_wanted = vec![false; header.width()];
         reading.columns.iter().chain(&time).for_each(|&column| is_wanted[column] = true);
-        let has_several_clocks = header.columns.iter().filter(|column| column.is_time).count() > 1;
-        let plain = |(column, &is_wanted): (&Column, &bool)| match column.seconds_per_unit {
-            _ if !is_wanted => Plain::Unread,
+        let has_several_clocks = header.columns.iter().filter(|column| column.is_time()).count() > 1;
+        let plain = |(index, column): (usize, &Column)| match column.seconds_per_unit {
+            _ if column.elements.clone().is_some_and(|mut elements| elements.any(|element| is_wanted[element])) => {
+                Plain::Other
+            }
+            _ if !is_wanted[index] => Plain::Unread,
+            _ if column.is_time() && header.time_format.is_some() => Plain::Other,
             _ if column.is_text => Plain::Label,
             unit if header.has_decimal_comma => Plain::CommaNumber(unit),
             1.0 => Plain::Number,
             unit => Plain::Duration(unit),
         };
-        let plain = header.columns.iter().zip(&is_wanted).map(plain).collect();
+        let plain = header.columns.iter().enumerate().map(plain).collect();
         let (columns, labels) = (reading.columns.clone(), reading.labels.clone());
         Self { header, time, plain, columns, labels, has_several_clocks }
+    }
+
+    /// `last_line` ends the file, and has no line end. That matters if its last cell is read.
+    pub fn note_open_end(&self, last_line: &[u8]) {
+        let is_closed = last_line.trim_ascii().is_empty() || last_line.ends_with(b"\"") || last_line.ends_with(b"\r");
+        let Some(Ok(record)) = records(last_line, self.header.separator).into_byte_records().next() else { return };
+        let last_cell = cells(&record, self.header.separator).count().saturating_sub(1);
+        if !is_closed && self.plain.get(last_cell).is_some_and(|&plain| plain != Plain::Unread) {
+            self.header.may_be_cut.store(true, Relaxed);
+        }
     }
 
     pub fn piece(&self, text: &[u8], known: &mut KnownLabels) -> Result<Piece, Fault> {
@@ -62,7 +80,7 @@ impl Parser {
         let columns = self.columns.iter().map(|_| Vec::with_capacity(rows)).collect();
         let mut piece =
             Piece { block: Block { time: Vec::with_capacity(rows), columns, ..Block::default() }, lines: 0 };
-        let (mut row, mut at) = (vec![MISSING; self.plain.len()], 0);
+        let (mut row, mut at) = (vec![MISSING; self.header.width()], 0);
         let mut record = csv::ByteRecord::new();
         while at < text.len() {
             if let Some(length) = self.plain_row(&text[at..], &mut row, known) {
@@ -116,6 +134,7 @@ impl Parser {
                 Plain::Duration(unit) => {
                     fast_float2::parse_partial(rest).ok().map(|(value, length)| (in_seconds(value, unit), length))?
                 }
+                Plain::Other => return None,
                 Plain::Label => known.find(rest, separator)?,
                 Plain::Unread => (MISSING, unquoted_cell(rest, separator)?.len()),
                 Plain::CommaNumber(unit) => {
@@ -151,6 +170,16 @@ impl Parser {
         {
             return Ok(false);
         }
+        // Between semicolons, a remark that starts with one looks like a short row of text without a time.
+        let has_no_value = || !cells.iter().any(|text| cell::parse(text).is_value());
+        if header.separator == b';'
+            && cells[0].is_empty()
+            && cells.len() < header.columns.len()
+            && !self.has_several_clocks
+            && has_no_value()
+        {
+            return Ok(false);
+        }
         if is_remark(&cells[0]) && !is_quoted {
             return Err(Diagnostic::error(format!(
                 "the row that starts `{:.60}` could be a sample or a remark",
@@ -169,7 +198,8 @@ impl Parser {
                 "a row has {}, but the heading has {named}",
                 apolom_diag::plural(cells.len(), "cell")
             ))
-            .help("the log may be cut short, or hold totals, remarks or unquoted decimal commas"));
+            .help("the log may be cut short, or hold totals, remarks or unquoted decimal commas")
+            .help("if the heading is not that, pass --header-line or --separator"));
         }
         if let Some((index, day)) = &header.day
             && let Some(other) = cells.get(*index).filter(|cell| !cell.is_empty() && *cell != day)
@@ -179,8 +209,12 @@ impl Parser {
             ))
             .help("put both in one column, as 2024-05-31 12:00:00"));
         }
-        for index in (0..row.len()).filter(|&index| self.plain[index] != Plain::Unread) {
-            row[index] = self.value(index, cells.get(index).map_or("", |cell| cell), known)?;
+        for index in (0..self.plain.len()).filter(|&index| self.plain[index] != Plain::Unread) {
+            let text = cells.get(index).map_or("", |cell| cell);
+            match header.columns[index].elements.clone() {
+                Some(elements) => read_array(&header.columns[index], text, &mut row[elements])?,
+                None => row[index] = self.value(index, text, known)?,
+            }
         }
         let has_samples = self.columns.iter().any(|&column| !is_missing(row[column]));
         match self.time.filter(|&time| is_missing(row[time])) {
@@ -198,8 +232,12 @@ impl Parser {
             problem("has another decimal mark than the rest of the log")
                 .help("use one mark, and no thousands separators")
         };
-        Ok(match cell::parse(text) {
+        Ok(match if column.is_time() { header.stamp(text) } else { cell::parse(text) } {
             Cell::Empty => MISSING,
+            _ if text == NOT_AVAILABLE && !column.is_text => {
+                header.has_not_available.store(true, Relaxed);
+                MISSING
+            }
             Cell::Number(value) if value.is_nan() => value,
             _ if column.is_text && text.contains(char::REPLACEMENT_CHARACTER) => {
                 return Err(
@@ -220,14 +258,15 @@ impl Parser {
                 return Err(two_marks());
             }
             Cell::Number(value) | Cell::CommaNumber(value) => in_seconds(value, column.seconds_per_unit),
-            Cell::Seconds(seconds) if column.is_time || !cell::may_be_ratio(text) => seconds,
-            Cell::Date(day, seconds) if column.is_time => {
+            Cell::Seconds(seconds) if column.is_time() || !cell::may_be_ratio(text) => seconds,
+            Cell::Date(day, seconds) if column.is_time() => {
                 let (first_day, first_seconds) = header.first_date.unwrap_or_default();
                 (day - first_day) as f64 * 86_400.0 + (seconds - first_seconds)
             }
-            _ if column.is_time => {
+            _ if column.is_time() => {
                 return Err(problem("is not a time")
-                    .help("write seconds, `0.1 sec`, hh:mm:ss, or a date as 2024-05-31 12:00:00"));
+                    .help("write seconds, `0.1 sec`, hh:mm:ss, or a date as 2024-05-31 12:00:00")
+                    .help("for other dates, pass their format, as in --time-format '%d/%m/%Y %H:%M:%S'"));
             }
             _ => {
                 return Err(problem("is not a number")
@@ -237,13 +276,25 @@ impl Parser {
     }
 }
 
+fn read_array(column: &Column, text: &str, elements: &mut [f64]) -> Result<(), Diagnostic> {
+    match cell::elements(text) {
+        Some(values) if values.is_empty() => elements.fill(MISSING),
+        Some(values) if values.len() == elements.len() => elements.copy_from_slice(&values),
+        _ => {
+            let message = format!("`{text:.60}` in the column `{}` is not {} numbers", column.name, elements.len());
+            return Err(Diagnostic::error(message).help("give every sample of an array the same length"));
+        }
+    }
+    Ok(())
+}
+
 fn lines_in(text: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', text).count() as u64
 }
 
 fn unquoted_cell(text: &[u8], separator: u8) -> Option<&[u8]> {
     let cell = &text[..memchr::memchr3(separator, b'\n', b'\r', text)?];
-    cell.first().map_or(separator != b' ', |first| !matches!(first, b'"' | b'#')).then_some(cell)
+    cell.first().map_or(separator != b' ', |first| !matches!(first, b'"' | b'#' | b';')).then_some(cell)
 }
 
 fn with_decimal_comma(cell: &[u8]) -> Option<f64> {

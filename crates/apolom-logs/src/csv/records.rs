@@ -7,7 +7,7 @@ pub fn records<R: std::io::Read>(text: R, separator: u8) -> csv::Reader<R> {
 }
 
 pub fn is_remark(first_cell: &str) -> bool {
-    first_cell.starts_with("# ") || first_cell == "#"
+    first_cell.starts_with("# ") || first_cell == "#" || first_cell.starts_with(';')
 }
 
 /// Without the blanks around it. Quotes that follow a blank were not taken for quotes yet.

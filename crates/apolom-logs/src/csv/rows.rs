@@ -76,6 +76,9 @@ impl Rows {
             let message = format!("line {} is over the limit of {} MB", self.line, MAX_ROW_BYTES >> 20);
             return Diagnostic::error(message).help("look for a quote that is never closed").into();
         }
+        if count == 0 {
+            self.parser.note_open_end(&text[end_of_rows(text).unwrap_or(0)..]);
+        }
         let (mut pieces, mut rest) = (Vec::new(), &text[..end]);
         while !rest.is_empty() {
             let (piece, later) = rest.split_at(rest.get(..PIECE_BYTES).and_then(end_of_rows).unwrap_or(rest.len()));

@@ -1,23 +1,19 @@
-//! Finding signals among a file's variables: matrices, plain variables beside a time vector, and Structure With Time.
+//! Finding signals among a file's variables: plain variables beside a time vector, and Structure With Time.
 
 use std::sync::Arc;
 
-use apolom_diag::{Diagnostic, Result};
-use apolom_trace::{Signal, TableInfo};
+use apolom_diag::Result;
+use apolom_trace::{Signal, TableInfo, Timing};
 
-use super::array::{Along, Array, Numbers, Place, Reader, count_of};
+use super::array::{Along, Array, Numbers, count_of};
 use super::objects::{Objects, Record};
 use super::table::{MatTable, Part, Time};
 use super::value::{Fields, Value, field};
 use super::{Budget, Contents, Version, modelica};
 use crate::{Log, Options};
 
-/// What people and Simulink call a time vector, likeliest first.
-const TIME_NAMES: [&str; 5] = ["rt_tout", "tout_rt", "tout", "time", "t"];
 /// A sample has at most this many elements.
-const MAX_WIDTH: u64 = 1 << 20;
-/// How many leading values are looked at to see whether a row or column could be time.
-const STAMPS_PROBED: usize = 64;
+pub(super) const MAX_WIDTH: u64 = 1 << 20;
 
 /// Where a value is, and what it may be called.
 #[derive(Clone, Default)]
@@ -64,8 +60,12 @@ pub(super) struct Finder<'a> {
     pub tables: Vec<MatTable>,
     pub log: Log,
     pub budget: Budget,
-    options: &'a Options,
-    version: Version,
+    pub options: &'a Options,
+    pub version: Version,
+    /// The tables over the time that the user named.
+    pub named_clocks: Vec<usize>,
+    /// Where the vectors are that could have been named.
+    pub vectors: Vec<String>,
     untimed: Vec<(Spot, &'a Array)>,
 }
 
@@ -80,12 +80,21 @@ pub(super) fn find_signals(file: &str, contents: &Contents, version: Version, op
         budget: Budget::default(),
         options,
         version,
+        named_clocks: Vec::new(),
+        vectors: Vec::new(),
         untimed: Vec::new(),
     };
     if !modelica::read(&mut finder)? {
         finder.fields(&Spot::default(), &contents.variables)?;
     }
+    if let Some(name) = options.hints.time_name().filter(|_| finder.named_clocks.is_empty()) {
+        let mut unnamed = options.clone();
+        unnamed.hints.time = None;
+        let lacks_named_time = Some(finder.no_such_time(name));
+        return Ok(Log { lacks_named_time, ..find_signals(file, contents, version, &unnamed)? });
+    }
     finder.list_untimed();
+    finder.settle_units()?;
     Ok(Log { tables: finder.tables.into_iter().map(|table| Arc::new(table) as _).collect(), ..finder.log })
 }
 
@@ -99,8 +108,9 @@ impl<'a> Finder<'a> {
             file: self.log.file.clone(),
             name: name.into(),
             rows: Some(rows),
-            is_timed: true,
+            timing: Timing::Seconds,
             can_grow: false,
+            is_read_once: false,
         };
         self.tables.push(MatTable::new(info, time));
         self.tables.len() - 1
@@ -108,7 +118,7 @@ impl<'a> Finder<'a> {
 
     /// A table over the stamps in a vector.
     pub fn table_over(&mut self, name: &str, time: &Array) -> usize {
-        let table = self.table(name, time.count(), Time::Stored);
+        let table = self.table(name, time.count(), Time::Stored(0));
         self.tables[table].add(Part { numbers: time.real.clone(), along: Along::Last, width: 1, is_negated: false });
         table
     }
@@ -158,35 +168,8 @@ impl<'a> Finder<'a> {
 
     /// The variables of a file, or the fields of a struct, any of which may be time for the others.
     pub fn fields(&mut self, spot: &Spot, fields: &'a Fields) -> Result<()> {
-        let vector = |wanted: &str| {
-            let named = fields.iter().filter(|(name, _)| name.eq_ignore_ascii_case(wanted));
-            let named = named.filter(|(_, value)| Objects::ids(value).is_none());
-            named
-                .filter_map(|(name, value)| Some((name, value.array()?)))
-                .filter(|(_, array)| array.is_vector() && array.imaginary.is_none())
-                .min_by_key(|(name, _)| *name != wanted)
-        };
-        let chosen = self.options.time.as_deref().and_then(vector);
-        let mut clocks: Vec<_> =
-            chosen.map_or_else(|| TIME_NAMES.into_iter().filter_map(vector).collect(), |clock| vec![clock]);
-        // A lone number called `t` or `T` is a setting.
-        clocks.retain(|(name, array)| {
-            array.count() > 1 || array.count() == 1 && name.len() > 1 && field(fields, "signals").is_some()
-        });
-        if self.options.is_dumped && spot.depth == 0 || self.contents.growing.is_some() {
-            clocks.clear();
-        }
-        // A capital T is as often a temperature.
-        if let Some(at) = clocks.iter().position(|(name, _)| chosen.is_none() && *name == "T") {
-            if clocks[..at].iter().any(|(_, other)| other.count() == clocks[at].1.count()) {
-                clocks.remove(at);
-            } else {
-                self.log.doubts.push("`T` is taken for the time; say so, or name another variable, with --time".into());
-            }
-        }
-        let tables: Vec<_> =
-            clocks.iter().map(|(name, time)| self.table_over(&spot.field(name).variable, time)).collect();
-        for (name, value) in fields.iter().filter(|(name, _)| clocks.iter().all(|(clock, _)| *clock != name)) {
+        let (clocks, tables): (Vec<_>, Vec<_>) = self.clocks_among(spot, fields).into_iter().unzip();
+        for (name, value) in fields.iter().filter(|(name, _)| !clocks.contains(&name)) {
             let inner = spot.field(name);
             match (value, self.objects.records(value).as_slice()) {
                 (Value::Struct(elements), _)
@@ -201,9 +184,17 @@ impl<'a> Finder<'a> {
                     }
                 }
                 (Value::Numeric(array), _) if Objects::ids(value).is_none() => {
-                    let is_placed = tables.iter().any(|&table| self.signal(&inner, table, array, Along::First))
+                    // dSPACE ControlDesk keeps each signal's `Name` beside its `Data`.
+                    let label = field(fields, "Name")
+                        .and_then(Value::text)
+                        .filter(|_| name == "Data" && self.options.hints.time.is_some());
+                    let inner = inner.labelled(&Spot::default(), label);
+                    let is_placed = self.matrix_with_named_time(&inner, array)
+                        || tables.iter().any(|&table| self.signal(&inner, table, array, Along::First))
                         || spot.depth == 0 && self.matrix_with_time(&inner, array)?;
-                    self.untimed.extend((!is_placed).then_some((inner, array)));
+                    if !is_placed {
+                        self.untimed.push((inner, array));
+                    }
                 }
                 _ => self.value(&inner, value)?,
             }
@@ -232,58 +223,17 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// A matrix with time in its first row, as To File writes it, or in its first column, as people do.
-    fn matrix_with_time(&mut self, spot: &Spot, array: &Array) -> Result<bool> {
-        let (&[rows, columns], None) = (&array.dims[..], &array.imaginary) else { return Ok(false) };
-        let growing = self.contents.growing.clone().filter(|growing| growing.variable == spot.variable);
-        let is_alone = self.contents.variables.len() == 1;
-        let is_certain = self.options.is_dumped || growing.is_some() || is_alone && is_from_to_file(array)?;
-        // A lone column is one sample only where To File would have left it so.
-        let is_sample =
-            self.version != (Version::Level5 { big_endian: false }) && is_alone && rows <= STAMPS_PROBED as u64;
-        if rows < 2 || columns < 2 && !is_certain && !is_sample {
-            return Ok(false);
-        }
-        let is_tall = !is_certain && columns >= 2 && rows >= columns;
-        let along =
-            match (is_certain || could_be_time(array, Along::Last)?, is_tall && could_be_time(array, Along::First)?) {
-                (true, true) if rows >= 16 * columns => Along::First,
-                (true, true) if rows > 2 * columns && !is_alone => return Ok(false),
-                (true, true) if rows > 2 * columns => {
-                    return Diagnostic::error(format!(
-                        "time could be the first row or the first column of `{}`",
-                        spot.variable
-                    ))
-                    .help("save time as a vector of its own, named `t`")
-                    .into();
-                }
-                (true, _) if is_alone || self.version == Version::V4 || columns > rows => Along::Last,
-                (_, true) if is_alone || rows >= 16 * columns => Along::First,
-                // Reading it will say where time runs backwards.
-                _ if is_alone && columns > rows => Along::Last,
-                _ => return Ok(false),
-            };
-        let (samples, width) = if along == Along::Last { (columns, rows) } else { (rows, columns) };
-        if width > MAX_WIDTH {
-            return Ok(false);
-        }
-        let table = self.table(&spot.variable, samples, Time::Stored);
-        self.tables[table].info.can_grow = self.version == Version::V4;
-        self.tables[table].growing = growing;
-        let columns: Vec<_> = self.tables[table]
-            .add(Part { numbers: array.real.clone(), along, width: width as usize, is_negated: false })
-            .skip(1)
-            .collect();
-        self.log.signals.push(Signal {
-            shape: Vec::from_iter((width > 2).then_some(columns.len())),
-            ..signal_at(spot, table, columns)
-        });
-        Ok(true)
-    }
-
-    /// Arrays with no time are signals only in a file that has nothing better.
+    /// Arrays with no time beside them take the one that the user named, wherever in the file that is. Otherwise they
+    /// are signals only in a file that has nothing better.
     fn list_untimed(&mut self) {
-        let has_timed = !self.log.signals.is_empty();
+        let named_clocks = self.named_clocks.clone();
+        for (spot, array) in std::mem::take(&mut self.untimed) {
+            if array.count() < 2 || !named_clocks.iter().any(|&table| self.signal(&spot, table, array, Along::First)) {
+                self.untimed.push((spot, array));
+            }
+        }
+        let is_named = !named_clocks.is_empty();
+        let has_timed = is_named || !self.log.signals.is_empty() && !self.options.hints.numbers_rows();
         let mut by_length = std::collections::HashMap::new();
         for (spot, array) in std::mem::take(&mut self.untimed).into_iter().filter(|(_, array)| array.count() > 0) {
             let rows =
@@ -294,7 +244,7 @@ impl<'a> Finder<'a> {
                 let table = *by_length
                     .entry(rows)
                     .or_insert_with(|| self.table(&spot.variable, rows, Time::Uniform { start: 0.0, step: 1.0 }));
-                self.tables[table].info.is_timed = false;
+                self.tables[table].info.timing = Timing::Rows;
                 self.signal(&spot, table, array, Along::First);
             }
         }
@@ -307,29 +257,4 @@ pub(super) fn signal_at(spot: &Spot, table: usize, columns: Vec<usize>) -> Signa
 
 pub(super) fn is_empty(value: &Value) -> bool {
     matches!(value, Value::Empty) || value.array().is_some_and(|array| array.count() == 0)
-}
-
-/// In v7.3, To File writes plain chunks of as many whole samples as fit in 64 kB. `save` can too, but never one that is
-/// longer than its array.
-fn is_from_to_file(array: &Array) -> Result<bool> {
-    const VALUES_PER_CHUNK: u64 = 8192;
-    const RISING_BY_CHANCE: u64 = 8;
-    let (Place::Chunked(chunks), &[width @ 1..=u64::MAX, samples]) = (&array.real.place, &array.dims[..]) else {
-        return Ok(false);
-    };
-    let per_chunk = (VALUES_PER_CHUNK / width).max(1);
-    Ok(chunks.filters.is_empty()
-        && chunks.chunk_dims == [width, per_chunk]
-        && (samples < per_chunk || samples > RISING_BY_CHANCE && could_be_time(array, Along::Last)?))
-}
-
-/// Whether the first values along a matrix's first row or column never decrease.
-fn could_be_time(array: &Array, along: Along) -> Result<bool> {
-    let (rows, width) =
-        if along == Along::Last { (array.dims[1], array.dims[0]) } else { (array.dims[0], array.dims[1]) };
-    let mut stamps = vec![0.0; STAMPS_PROBED.min(rows as usize)];
-    if width <= MAX_WIDTH && !stamps.is_empty() {
-        Reader::new(&array.real, width, rows, along, 1).read(0, &mut [(0, &mut stamps)])?;
-    }
-    Ok(stamps.is_sorted() && (stamps.first() < stamps.last() || along == Along::Last && stamps.len() <= 2))
 }

@@ -3,9 +3,11 @@
 mod array;
 mod bytes;
 mod chunks;
+mod clocks;
 mod datasets;
 mod layouts;
 mod level5;
+mod matrices;
 mod modelica;
 mod objects;
 mod streams;

@@ -36,7 +36,7 @@ pub(super) fn read(finder: &mut Finder) -> Result<bool> {
             true => (Along::Last, array.dims[1], array.dims[0] as usize),
             false => (Along::First, array.dims[0], array.dims[1] as usize),
         };
-        let table = finder.table(name, samples, Time::Stored);
+        let table = finder.table(name, samples, Time::Stored(0));
         let [plain, negated] = [false, true]
             .map(|is_negated| finder.tables[table].add(Part { numbers: array.real.clone(), along, width, is_negated }));
         for (index, name) in names.iter().enumerate() {

@@ -91,7 +91,9 @@ impl<'a> Objects<'a> {
             .filter(|array| array.real.element.scalar == Scalar::U32 && array.is_vector() && array.count() >= 5)?;
         let words = value.numbers();
         let dims = words.get(2..2 + *words.get(1).filter(|_| words[0] == REFERENCE_MARK)? as usize)?;
-        let ids = words.get(2 + dims.len()..words.len() - 1).filter(|ids| ids.len() as f64 == dims.iter().product())?;
+        let ids = words
+            .get(2 + dims.len()..words.len() - 1)
+            .filter(|ids| ids.len() as f64 == dims.iter().product::<f64>())?;
         Some(ids.iter().map(|&id| id as usize).collect())
     }
 

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::array::{Along, Numbers, Place, Reader};
 use super::v4::Growing;
+use crate::stamps::in_seconds;
 
 /// One array's share of a table's columns.
 #[derive(Clone)]
@@ -19,8 +20,8 @@ pub struct Part {
 
 #[derive(Clone, Copy)]
 pub enum Time {
-    /// The first column of the first part.
-    Stored,
+    /// In this column of the table.
+    Stored(usize),
     Uniform {
         start: f64,
         step: f64,
@@ -32,13 +33,25 @@ pub struct MatTable {
     pub info: TableInfo,
     pub time: Time,
     pub seconds_per_unit: f64,
+    /// Neither the file nor its layout says that.
+    pub lacks_unit: bool,
+    /// How the time was chosen, if that was a guess.
+    pub time_guess: Option<String>,
     pub growing: Option<Growing>,
     parts: Vec<(usize, Part)>,
 }
 
 impl MatTable {
     pub fn new(info: TableInfo, time: Time) -> Self {
-        Self { info, time, seconds_per_unit: 1.0, growing: None, parts: Vec::new() }
+        Self {
+            info,
+            time,
+            seconds_per_unit: 1.0,
+            lacks_unit: false,
+            time_guess: None,
+            growing: None,
+            parts: Vec::new(),
+        }
     }
 
     pub fn rows(&self) -> u64 {
@@ -59,8 +72,12 @@ impl Table for MatTable {
         &self.info
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.time_guess.iter().cloned().collect()
+    }
+
     fn stream(&self, reading: &Reading) -> Result<Box<dyn Stream>> {
-        let stored_time = matches!(self.time, Time::Stored).then_some(0);
+        let stored_time = if let Time::Stored(column) = self.time { Some(column) } else { None };
         let mut wanted: Vec<_> = (reading.columns.iter().copied().chain(stored_time).enumerate())
             .map(|(slot, column)| {
                 let part = self.parts.partition_point(|(first, _)| *first <= column) - 1;
@@ -161,7 +178,9 @@ impl Cursor {
             block.time.iter_mut().zip(0u32..).for_each(|(time, row)| *time = start + (first + f64::from(row)) * step);
         }
         if self.seconds_per_unit != 1.0 {
-            block.time.iter_mut().for_each(|time| *time *= self.seconds_per_unit);
+            for time in &mut block.time {
+                *time = in_seconds(*time, self.seconds_per_unit);
+            }
         }
         self.at += count as u64;
         Ok(Progress::Rows)

@@ -1,13 +1,14 @@
 //! The streaming operators. Each appends to its buffer what its operands allow, and says how far back it still reads.
 
 mod automaton;
-mod direct;
+pub mod direct;
 mod masks;
 mod pairing;
 mod pointwise;
 mod reach;
 mod sliding;
 mod stepwise;
+mod walk;
 
 use apolom_spec::{Graph, Id, Node};
 
@@ -46,6 +47,15 @@ impl<'a> Context<'a> {
         &self.buffer(id).truths
     }
 
+    /// A condition is 0, 0.5 or 1. `None` if the node has not got that far.
+    #[inline]
+    pub fn value(self, id: Id, at: Instant) -> Option<f64> {
+        let buffer = self.buffer(id);
+        let value =
+            || if self.graph.is_condition(id) { buffer.truths.level(at) as f64 / 2.0 } else { buffer.numbers.get(at) };
+        (at < buffer.end()).then(value)
+    }
+
     /// How far all these nodes have got.
     pub fn ready(self, ids: impl IntoIterator<Item = Id>) -> Instant {
         ids.into_iter().map(|id| self.buffer(id).end()).fold(self.timeline.count(), Instant::min)
@@ -67,6 +77,7 @@ pub enum Operator {
     Latch(stepwise::Latch),
     Reach(Box<[reach::Plane; 2]>),
     Aggregate(sliding::Aggregate),
+    Integral(sliding::Integral),
     Best(Box<sliding::Best>),
     Pairing(pairing::Pairing),
     Direct(direct::Direct),
@@ -102,6 +113,7 @@ impl Operator {
             Node::Aggregate(function, operand, window, edge) => {
                 Self::Aggregate(sliding::Aggregate::new(function, operand, window, edge))
             }
+            Node::Integral(operand, window) => Self::Integral(sliding::Integral::new(operand, window)),
             Node::Best(reach) => Self::Best(Box::new(sliding::Best::new(reach))),
             Node::Match(pairing) => Self::Pairing(pairing::Pairing::new(pairing)),
             _ => return pointwise::Pointwise::operator(graph, node, operands),
@@ -121,6 +133,7 @@ impl Operator {
                 .advance(context, &mut out.truths.sure)
                 .min(planes[1].advance(context, &mut out.truths.possible)),
             Self::Aggregate(operator) => operator.advance(context, &mut out.numbers),
+            Self::Integral(operator) => operator.advance(context, &mut out.numbers),
             Self::Best(operator) => operator.advance(context, &mut out.numbers),
             Self::Pairing(operator) => operator.advance(context, &mut out.truths),
             Self::Direct(operator) => operator.advance(context, out),
@@ -128,8 +141,13 @@ impl Operator {
         }
     }
 
-    /// Whether it has compared a NaN that is no mere unknown.
+    /// Whether it has compared, or taken for a distance, a NaN that is no mere unknown.
     pub fn has_met_nan(&self) -> bool {
-        matches!(self, Self::Pointwise(operator) if operator.has_met_nan)
+        match self {
+            Self::Pointwise(operator) => operator.has_met_nan,
+            Self::Direct(operator) => operator.has_met_nan,
+            Self::Pairing(operator) => operator.has_met_nan,
+            _ => false,
+        }
     }
 }

@@ -14,6 +14,7 @@ pub struct Pairing {
     /// Instants of the response that serve a trigger, and those that might.
     used: Bits,
     claimed: Bits,
+    pub has_met_nan: bool,
 }
 
 enum Search {
@@ -24,7 +25,7 @@ enum Search {
 
 impl Pairing {
     pub fn new(pairing: Match) -> Self {
-        Self { pairing, done: 0, used: Bits::default(), claimed: Bits::default() }
+        Self { pairing, done: 0, used: Bits::default(), claimed: Bits::default(), has_met_nan: false }
     }
 
     pub fn advance(&mut self, context: Context, out: &mut Truths) -> Instant {
@@ -78,6 +79,7 @@ impl Pairing {
         let (Some(from), Some(to), Some(length)) =
             (fix(window.from, Side::First)?, fix(window.to, Side::Last)?, fix(length, Side::Last)?)
         else {
+            self.has_met_nan = true;
             return Some(1);
         };
         match (Window { from, to }).is_always_empty() {

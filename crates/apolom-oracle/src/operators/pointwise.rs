@@ -164,6 +164,14 @@ impl Pointwise {
             }
             Node::Unary(function, a) => unary(function, column(a), numbers),
             Node::Binary(function, a, b) => binary(function, operands(a, b), numbers),
+            Node::Decode(table, a) => {
+                let table = &context.graph.tables[table as usize];
+                numbers.extend(column(a).iter().map(|&code| table.decode(code)));
+            }
+            Node::Snap(a, b) => {
+                let pairs = (from..to).zip(column(a).iter().zip(column(b)));
+                numbers.extend(pairs.map(|(at, (&a, &b))| if timeline.is_same_time(at, a, b) { b } else { a }));
+            }
             Node::Clock => numbers.extend_from_slice(timeline.time.slice(from, to)),
             Node::Instant => numbers.extend((0..(to - from) as u32).map(|offset| from as f64 + f64::from(offset))),
             Node::Level(a, levels) => {

@@ -5,6 +5,7 @@ use apolom_spec::{Binary, Bound, Edge, Id, Reach, Side, Way, Window};
 use super::{Context, TURN};
 use crate::buffer::{Instant, Numbers};
 use crate::definitions::{beyond_the_edge, identity};
+use crate::integral::{Pieces, area, pieces, step_after};
 
 /// Combines a moving range without ever subtracting, so nothing drifts. The range is an older part, for which every
 /// suffix is combined already, and a newer part with one running value. When the older is used up, the newer replaces it.
@@ -139,6 +140,37 @@ impl Aggregate {
             };
         }
         each!(Add Min Max Least Greatest);
+        self.frame.oldest(self.slide.end, out.end())
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Integral {
+    operand: Id,
+    frame: Frame,
+    slide: Slide<f64>,
+}
+
+impl Integral {
+    pub fn new(operand: Id, window: Window) -> Self {
+        Self { operand, frame: Frame { window, from: -1, to: -1 }, slide: Slide::new(0.0) }
+    }
+
+    pub fn advance(&mut self, context: Context, out: &mut Numbers) -> Instant {
+        let operand = context.numbers(self.operand);
+        let timeline = context.timeline;
+        let window = self.frame.window;
+        self.frame.each(context, operand.end(), out, |now, from, to| {
+            let step = |at| area(operand.get(at), step_after(timeline, at));
+            if let Some(unknown) = beyond_the_edge(Edge::Unknown, (from, to), timeline) {
+                return unknown;
+            }
+            let Pieces { whole, partial } = pieces(timeline, now, window, from, to);
+            let inner = self.slide.over(whole.start, whole.end, 0.0, step, |a, b| a + b);
+            partial
+                .iter()
+                .fold(inner, |sum, &(at, seconds)| if seconds > 0.0 { sum + operand.get(at) * seconds } else { sum })
+        });
         self.frame.oldest(self.slide.end, out.end())
     }
 }

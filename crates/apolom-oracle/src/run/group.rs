@@ -3,8 +3,8 @@
 use apolom_spec::{Id, Program};
 use apolom_trace::Aligner;
 
+use super::Settings;
 use super::reader::Batch;
-use super::{Binding, Settings};
 use crate::buffer::Instant;
 use crate::evaluator::Evaluator;
 use crate::judge::{INPUTS_SHOWN, Judge};
@@ -56,7 +56,7 @@ impl<'a> Group<'a> {
             Judge::new(program, &program.requirements[member], settings.most_violations, views(member))
         };
         let judges: Vec<_> = members.iter().map(judge).collect();
-        let roots: Vec<_> = judges.iter().flat_map(|judge| judge.roots.clone()).collect();
+        let roots: Vec<_> = judges.iter().flat_map(Judge::reads).collect();
         let nodes: Vec<_> = inputs.iter().map(|&input| program.inputs[input].1).collect();
         let place = |input: &usize| {
             sources.iter().find_map(|(reader, served)| Some((*reader, served.iter().find(|own| own.0 == *input)?.1)))
@@ -118,15 +118,6 @@ impl<'a> Group<'a> {
         }
     }
 
-    /// An input that has had no sample at all.
-    pub fn unsampled<'b>(&self, bindings: &'b [Binding]) -> Option<(usize, &'b Binding)> {
-        self.aligner
-            .unsampled()
-            .next()
-            .filter(|_| self.wants_more())
-            .map(|column| (self.inputs[column], &bindings[self.inputs[column]]))
-    }
-
     /// The outcome of each member.
     pub fn finish(mut self, ending: Ending) -> Vec<(usize, Outcome)> {
         let ending = if self.is_cut_short { Ending::Paused } else { ending };
@@ -136,16 +127,20 @@ impl<'a> Group<'a> {
         let tainted: Vec<_> = self.evaluator.tainted().collect();
         let stopped_early: Vec<_> =
             self.aligner.stopped_early().map(|(column, time)| (self.inputs[column], time)).collect();
+        let is_over = ending != Ending::Paused;
+        let unsampled: Vec<_> =
+            self.aligner.unsampled().filter(|_| is_over).map(|column| self.inputs[column]).collect();
         let outcome = |(member, judge): (usize, Judge)| {
             let nodes = || self.program.graph.needed_by(self.program.requirements[member].roots());
-            let has_compared_nan = !tainted.is_empty() && nodes().iter().any(|id| tainted.contains(id));
+            let has_met_nan = !tainted.is_empty() && nodes().iter().any(|id| tainted.contains(id));
             (
                 member,
                 Outcome {
                     passed_over: self.aligner.passed_over(),
                     stopped_early: stopped_early.clone(),
-                    last_time: self.aligner.last_stamp(),
-                    has_compared_nan,
+                    unsampled: unsampled.clone(),
+                    span: self.aligner.span(),
+                    has_met_nan,
                     was_merged: !self.aligner.is_in_step(),
                     is_cut_short: self.is_cut_short,
                     ..judge.outcome

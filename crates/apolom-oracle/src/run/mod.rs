@@ -10,11 +10,11 @@ mod stretches;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use apolom_diag::{Diagnostic, Result};
-use apolom_spec::Program;
+use apolom_diag::Result;
+use apolom_spec::{Program, Requirement};
 use apolom_trace::{Growth, Labels, Reading, Table};
 
-use crate::{Ending, Outcome};
+use crate::{Ending, LeftByNan, Outcome};
 use group::Group;
 use reader::{Reader, common_rows, read_abreast};
 use revisit::revisit;
@@ -37,8 +37,6 @@ type Columns = BTreeMap<usize, BTreeMap<usize, Option<String>>>;
 pub struct Binding {
     pub table: usize,
     pub column: usize,
-    /// It is text that must all belong to an enumeration.
-    pub is_enumerated: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -88,6 +86,28 @@ fn in_order(mut outcomes: Vec<(usize, Outcome)>) -> Vec<Outcome> {
 impl<'a> Run<'a> {
     /// The outcomes, in the order of the program's requirements.
     pub fn judge(&self, watcher: &mut dyn Watcher) -> Result<Vec<Outcome>> {
+        let mut outcomes = self.pass(watcher)?;
+        let is_read_once = |&input: &usize| self.tables[self.bindings[input].table].info().is_read_once;
+        let can_be_traced = |requirement: &Requirement| {
+            self.settings.growth.is_none() && !requirement.is_cover && !requirement.inputs.iter().any(is_read_once)
+        };
+        let suspects: Vec<_> = (0..outcomes.len())
+            .filter(|&index| outcomes[index].left_by_nan() == LeftByNan::Untraced)
+            .filter(|&index| can_be_traced(&self.program.requirements[index]))
+            .collect();
+        if suspects.is_empty() || !self.settings.views.is_empty() {
+            return Ok(outcomes);
+        }
+        let program = &self.program.tracing_nan(&suspects);
+        let tracing = Run { program, labels: self.labels.clone(), settings: self.settings.clone(), ..*self };
+        for (suspect, traced) in suspects.into_iter().zip(tracing.pass(&mut ())?) {
+            let found = traced.first_confirmed.map(|first| LeftByNan::Some(traced.confirmed, first));
+            outcomes[suspect].nan_trace = Some(found.unwrap_or(LeftByNan::None));
+        }
+        Ok(outcomes)
+    }
+
+    fn pass(&self, watcher: &mut dyn Watcher) -> Result<Vec<Outcome>> {
         let mut by_inputs = BTreeMap::<_, Vec<_>>::new();
         for (member, requirement) in self.program.requirements.iter().enumerate() {
             by_inputs.entry((&requirement.inputs, requirement.events.is_some())).or_default().push(member);
@@ -119,17 +139,12 @@ impl<'a> Run<'a> {
                 may_revisit = false;
                 continue;
             }
-            if let Some((input, binding)) =
-                groups.iter().find_map(|group| group.unsampled(self.bindings)).filter(|_| is_whole && rows.is_none())
-            {
-                return Diagnostic::error(format!("`{}` has no samples", self.program.inputs[input].0.label))
-                    .in_file(&self.tables[binding.table].info().file)
-                    .help("an empty log proves nothing; check that the part of the model with this signal ran")
-                    .into();
-            }
             let shown: Vec<_> = groups.iter().map(|group| group.shown.clone()).collect();
             let mut outcomes = in_stretches
                 .map_or_else(|| self.outcomes(groups, if is_whole { *ending } else { Ending::Paused }), in_order);
+            for outcome in &mut outcomes {
+                outcome.drop_spare_causes();
+            }
             if let Some(rows) = rows {
                 let mut readers = open()?;
                 for ((members, _), (clock, shown)) in plans.iter().zip(shown) {
@@ -155,6 +170,7 @@ impl<'a> Run<'a> {
                 &*self.tables[table],
                 &Reading { columns: wanted.keys().copied().collect(), labels, growth },
                 enumerated,
+                self.program.graph.tables[0].clone(),
             )
         };
         columns.iter().map(open).collect()
@@ -163,11 +179,12 @@ impl<'a> Run<'a> {
     fn columns(&self) -> Columns {
         let (requirements, mut columns) = (&self.program.requirements, Columns::new());
         for &input in requirements.iter().flat_map(|requirement| &requirement.inputs) {
-            let Binding { table, column, is_enumerated } = self.bindings[input];
-            columns
-                .entry(table)
-                .or_default()
-                .insert(column, is_enumerated.then(|| self.program.inputs[input].0.signal.clone()));
+            let Binding { table, column } = self.bindings[input];
+            let signal = &self.program.inputs[input].0.signal;
+            let name = columns.entry(table).or_default().entry(column).or_default();
+            if self.program.enumerated.contains(signal) {
+                *name = Some(signal.clone());
+            }
         }
         if requirements.iter().any(|requirement| requirement.inputs.is_empty()) {
             (0..self.tables.len()).for_each(|table| _ = columns.entry(table).or_default());

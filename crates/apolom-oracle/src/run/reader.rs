@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use apolom_diag::{Diagnostic, Result};
+use apolom_spec::LabelTable;
 use apolom_trace::{Block, Labels, Progress, Reading, Stream, Table, open};
 
 use rayon::prelude::*;
@@ -27,6 +28,7 @@ pub struct Reader {
     labels: Labels,
     /// Columns that may hold only the text of an enumeration, with their names.
     enumerated: Vec<(usize, String)>,
+    enumerations: LabelTable,
     /// Blocks that were handed out, to use again once nothing holds them.
     lent: VecDeque<Arc<Block>>,
     /// When the last batch started and ended.
@@ -38,7 +40,12 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(table: &dyn Table, reading: &Reading, enumerated: Vec<(usize, String)>) -> Result<Self> {
+    pub fn new(
+        table: &dyn Table,
+        reading: &Reading,
+        enumerated: Vec<(usize, String)>,
+        enumerations: LabelTable,
+    ) -> Result<Self> {
         let (file, labels) = (table.info().file.clone(), reading.labels.clone());
         let span = (f64::NEG_INFINITY, f64::NEG_INFINITY);
         Ok(Self {
@@ -46,6 +53,7 @@ impl Reader {
             file,
             labels,
             enumerated,
+            enumerations,
             lent: VecDeque::new(),
             span,
             rows: table.info().rows,
@@ -92,13 +100,15 @@ impl Reader {
 
     fn check_text(&self, block: &Block) -> Result<()> {
         for (column, name) in &self.enumerated {
-            if let Some(&code) = block.columns[*column].iter().find(|&&code| Labels::is_fresh(code)) {
+            if let Some(&code) =
+                block.columns[*column].iter().find(|&&code| !code.is_nan() && !self.enumerations.has(code))
+            {
                 let text = self.labels.text(code).unwrap_or_default();
                 return Diagnostic::error(format!(
                     "`{name}` holds the text `{text}`, which no enumeration in the spec has"
                 ))
                 .in_file(&self.file)
-                .help(format!("add it to an `enum`, or compare with text in quotes, as in {name} == \"{text}\""))
+                .help(format!("add it to an `enum`, or only compare with text in quotes, as in {name} == \"{text}\""))
                 .into();
             }
         }

@@ -32,8 +32,8 @@ fn reach_of(graph: &Graph, roots: impl IntoIterator<Item = Id>) -> Option<u64> {
             Reach(self::Reach { window, .. }) | Best(self::Reach { window, .. }) | Aggregate(_, _, window, _) => {
                 steps(window.from)?.max(steps(window.to)?)
             }
-            Number(_) | Truth(_) | Input(_) | Clock | Unary(..) | Binary(..) | Select(..) | Level(..) | Compare(..)
-            | IsNan(_) | Not(_) | And(..) | Or(..) | Agree(..) => 0,
+            Number(_) | Truth(_) | Input(_) | Clock | Decode(..) | Unary(..) | Binary(..) | Select(..) | Level(..)
+            | Compare(..) | IsNan(_) | Not(_) | And(..) | Or(..) | Agree(..) => 0,
             _ => return None,
         };
         let below = graph.node(id).operands().iter().map(|(operand, _)| reaches[operand]).max().unwrap_or(0);

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{CheckReport, Violation};
-use crate::text::{BAD, paint, plain, significant};
+use super::{CheckReport, Moment, Violation};
+use crate::text::{BAD, paint, plain};
 use crate::{Report, SchemaVersion};
 
 /// One line of `apolom check --follow --format json`.
@@ -15,6 +15,9 @@ pub enum Event {
     Violation {
         schema: SchemaVersion,
         id: String,
+        /// Its log has no time, so the times here are the numbers of rows.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        untimed: bool,
         #[serde(flatten)]
         violation: Violation,
     },
@@ -26,15 +29,9 @@ impl Event {
     pub fn to_line(&self, as_json: bool) -> String {
         match self {
             _ if as_json => serde_json::json!(self).to_string() + "\n",
-            Self::Violation { id, violation: Violation { kind, range, .. }, .. } => {
-                format!(
-                    "{} {}: {} from instant {} ({} s)\n",
-                    paint(BAD, "violated"),
-                    plain(id),
-                    kind.name(),
-                    range.first,
-                    significant(range.start_time, 12)
-                )
+            Self::Violation { id, untimed, violation: Violation { kind, range, .. }, .. } => {
+                let start = Moment { instant: range.first, time: range.start_time }.describe(*untimed);
+                format!("{} {}: {} from {start}\n", paint(BAD, "violated"), plain(id), kind.name())
             }
             Self::Report(report) => report.to_text(),
         }

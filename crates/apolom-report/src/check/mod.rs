@@ -2,6 +2,7 @@
 
 mod event;
 pub(crate) mod junit;
+mod phrases;
 mod terminal;
 mod waiver;
 
@@ -55,8 +56,8 @@ impl ViolationKind {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct CheckReport {
     pub schema: SchemaVersion,
-    /// `fail` if a requirement fails the run, else `inconclusive` if one is, else `pass`. With `strict`, a vacuous
-    /// requirement or a missed cover is inconclusive too.
+    /// The worst that a requirement counts as, or `fail` for a waiver that is expired or unused. A vacuous requirement or
+    /// a missed cover passes, or with `strict` is inconclusive.
     pub verdict: Verdict,
     pub strict: bool,
     /// The logs were judged as the beginning of a longer run.
@@ -75,19 +76,6 @@ pub struct CheckReport {
     pub warnings: Vec<String>,
 }
 
-impl CheckReport {
-    pub fn conclude(&mut self) {
-        let has = |verdict| self.requirements.iter().any(|requirement| requirement.verdict == verdict);
-        let is_untested = has(Verdict::Vacuous) || self.covers.iter().any(|cover| !cover.hit);
-        self.verdict = match () {
-            () if self.requirements.iter().any(|requirement| requirement.fails_run) => Verdict::Fail,
-            () if self.waivers.iter().any(WaiverUse::fails_run) => Verdict::Fail,
-            () if has(Verdict::Inconclusive) || self.strict && is_untested => Verdict::Inconclusive,
-            () => Verdict::Pass,
-        };
-    }
-}
-
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct LogFile {
     pub path: String,
@@ -102,6 +90,15 @@ pub struct RequirementResult {
     pub verdict: Verdict,
     /// It has a violation that is not waived, of a kind that `--fail-on` counts.
     pub fails_run: bool,
+    /// For a failed requirement that does not fail the run: its verdict without those violations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remainder: Option<Verdict>,
+    /// Why the verdict, or the remainder, is `inconclusive`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undecided_because: Option<String>,
+    /// Its log has no time, so the times here are the numbers of rows.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untimed: bool,
     pub description: String,
     pub file: String,
     pub line: usize,
@@ -112,6 +109,11 @@ pub struct RequirementResult {
     pub triggered: u64,
     /// Instants at which the main rule is unknown.
     pub undecided: u64,
+    /// Instants at which the left of a `->` is true, and the logs do not settle its right.
+    #[serde(default)]
+    pub open_triggers: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_open_trigger: Option<Moment>,
     /// Instants and intervals in violation, including those that `violations` has no room for.
     pub violated: u64,
     pub violation_count: u64,
@@ -124,15 +126,30 @@ pub struct RequirementResult {
     /// For a machine or a scenario: its first divergence, or why it is still open.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub finding: Option<String>,
-    /// A machine or scenario could not judge all of the run.
-    #[serde(skip)]
-    pub is_partial: bool,
     /// For a machine: the transitions that the run never took.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub never_taken: Vec<String>,
     #[serde(skip)]
     pub overview: Option<crate::html::Plot>,
     pub warnings: Vec<String>,
+    /// How long its windows are in seconds, where it counts them in instants.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+impl RequirementResult {
+    /// What it means for the run.
+    pub fn counts_as(&self) -> Verdict {
+        // Reports of the first release have no remainder.
+        let is_excused = self.verdict == Verdict::Fail && !self.fails_run;
+        self.remainder.unwrap_or(if is_excused { Verdict::Pass } else { self.verdict })
+    }
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+pub struct Moment {
+    pub instant: u64,
+    pub time: f64,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -160,6 +177,12 @@ pub struct Violation {
     /// The rules that are false at its first instant.
     pub failed: Vec<FailedRule>,
     pub nearby: Vec<Nearby>,
+    /// The sample that makes its first instant a violation, where that is one of another instant.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Nearby>,
+    /// Until when the values of its last instant hold, if the run goes on.
+    #[serde(skip)]
+    pub held_until: Option<f64>,
     #[serde(default)]
     pub waived: bool,
     #[serde(skip)]
@@ -173,7 +196,7 @@ pub struct FailedRule {
     pub part: Option<String>,
 }
 
-/// An instant around the start of a violation.
+/// An instant, with the values of the signals.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Nearby {
     pub instant: u64,
@@ -191,6 +214,9 @@ pub struct Cover {
     pub hit: bool,
     pub instants: u64,
     pub first_time: Option<f64>,
+    /// Its log has no time, so `first_time` is the number of a row.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untimed: bool,
 }
 
 /// The output of `apolom lint`, for a spec that has no errors.

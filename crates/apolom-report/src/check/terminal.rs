@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use apolom_diag::plural;
 
-use super::{CheckReport, Cover, LintReport, Range, RequirementResult, Verdict, Violation};
+use super::{CheckReport, Cover, LintReport, RequirementResult, Verdict, Violation};
 use crate::Report;
-use crate::text::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, number, paint, plain, significant, table};
+use crate::text::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, plain, table};
 
 /// A requirement lists this many violations, and shows the signals around the first few.
 const VIOLATIONS_SHOWN: usize = 10;
@@ -22,41 +22,7 @@ impl Verdict {
     }
 }
 
-impl std::fmt::Display for Range {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let [start, end] = [self.start_time, self.end_time].map(|time| significant(time, 12));
-        match self.first == self.last {
-            true => write!(out, "instant {} ({start} s)", self.first),
-            false => write!(out, "instants {} to {} ({start} s to {end} s)", self.first, self.last),
-        }
-    }
-}
-
 impl RequirementResult {
-    pub(crate) fn counts(&self) -> String {
-        let mut facts = vec![plural(self.instants, "instant")];
-        facts.extend(
-            (self.triggered + self.undecided != self.instants).then(|| format!("{} triggered", self.triggered)),
-        );
-        facts.extend((self.undecided > 0).then(|| format!("{} undecided", self.undecided)));
-        facts.extend((self.violated > 0).then(|| format!("{} violated", self.violated)));
-        facts.extend(
-            self.margin
-                .zip(self.margin_time)
-                .map(|(margin, time)| format!("margin {} at {} s", number(margin), significant(time, 12))),
-        );
-        facts.extend((self.verdict == Verdict::Fail && !self.fails_run).then(|| "which does not fail the run".into()));
-        facts.join(", ")
-    }
-
-    pub(crate) fn explanations(&self) -> impl Iterator<Item = String> {
-        self.finding
-            .iter()
-            .cloned()
-            .chain(self.never_taken.iter().map(|transition| format!("never taken: {transition}")))
-            .map(|line| plain(&line))
-    }
-
     /// Everything under its first line.
     pub(crate) fn details(&self, indent: usize) -> String {
         let line = |text: String| format!("{:indent$}{text}\n", "");
@@ -65,31 +31,25 @@ impl RequirementResult {
             out.extend((!self.description.is_empty()).then(|| line(plain(&self.description))));
             out += &line(paint(FAINT, format!("{}:{}: {}", self.file, self.line, plain(&self.rules[0].text))));
         }
-        out.extend(self.explanations().map(line));
-        match self.verdict {
-            _ if self.finding.is_some() => {}
-            Verdict::Vacuous => out += &line("the left of `->` is never true, so this run does not test it".into()),
-            Verdict::Inconclusive => {
-                out += &line("nothing was decided: its windows reach beyond the log, or its values are unknown".into())
-            }
-            Verdict::Pass | Verdict::Fail => {}
-        }
+        out.extend(self.explanations().into_iter().map(line));
         for (index, violation) in self.violations.iter().take(VIOLATIONS_SHOWN).enumerate() {
             out += &line(format!(
                 "{} at {}{}",
                 paint(BAD, violation.kind.name()),
-                violation.range,
+                self.describe(&violation.range),
                 if violation.waived { ", waived" } else { "" }
             ));
             if index < VIOLATIONS_EXPLAINED {
                 out += &self.explain(violation, indent + 2);
+            } else if let Some(cause) = &violation.cause {
+                out += &line(format!("  {}", self.describe_cause(cause)));
             }
         }
         let hidden = self.violation_count - self.violations.len().min(VIOLATIONS_SHOWN) as u64;
         out.extend((hidden > 0).then(|| line(format!("and {} more", plural(hidden, "violation")))));
         let is_listed = self.violations.iter().any(|violation| violation.kind == super::ViolationKind::Spurious);
         for range in self.spurious.iter().take(if is_listed { 0 } else { VIOLATIONS_SHOWN }) {
-            out += &line(format!("{} at {range}", paint(DOUBTFUL, "spurious")));
+            out += &line(format!("{} at {}", paint(DOUBTFUL, "spurious"), self.describe(range)));
         }
         out.extend(self.warnings.iter().map(|warning| line(format!("{}: {warning}", paint(DOUBTFUL, "warning")))));
         out
@@ -108,36 +68,25 @@ impl RequirementResult {
                 plain(&format!("{}{} fails: {text}", failed.rule, description.unwrap_or_default()))
             );
         }
-        let shown = violation.nearby.first().map_or(0, |nearby| nearby.values.len());
-        let mut rows = vec![
-            ["", "instant", "time"]
-                .map(String::from)
-                .into_iter()
-                .chain(self.signals.iter().take(shown).cloned())
-                .collect(),
-        ];
-        for nearby in &violation.nearby {
+        if let Some(cause) = &violation.cause {
+            out += &format!("{:indent$}{}\n", "", self.describe_cause(cause));
+        }
+        let (heading, cells) = self.cells_of(&violation.nearby);
+        let mut rows = vec![[vec![String::new()], heading].concat()];
+        for (nearby, cells) in violation.nearby.iter().zip(cells) {
             let mark = if (violation.range.first..=violation.range.last).contains(&nearby.instant) { ">" } else { "" };
-            let value = |value: &serde_json::Value| {
-                value.as_f64().map_or_else(|| value.as_str().unwrap_or("-").to_owned(), |value| significant(value, 9))
-            };
-            rows.push(
-                [mark.into(), nearby.instant.to_string(), significant(nearby.time, 12)]
-                    .into_iter()
-                    .chain(nearby.values.iter().map(value))
-                    .collect(),
-            );
+            rows.push([vec![mark.into()], cells].concat());
         }
         out + &table(indent, &rows)
     }
 }
 
 fn cover_line(cover: &Cover, name: &str) -> String {
-    match cover.first_time {
-        Some(time) => format!(
+    match cover.first_hit() {
+        Some(first) => format!(
             "{}{name}  {}\n",
             paint(GOOD, "hit           "),
-            paint(FAINT, format!("{}, first at {} s", plural(cover.instants, "instant"), significant(time, 12)))
+            paint(FAINT, format!("{}, {first}", plural(cover.instants, "instant")))
         ),
         None => format!("{}{name}  {}\n", paint(DOUBTFUL, "missed        "), paint(FAINT, plain(&cover.rule))),
     }

@@ -18,6 +18,7 @@ impl Html for Comparison {
             self.signals.iter().partition(|signal| signal.status == Agreement::Same);
         html! {
             p { (badge(self.verdict)) " " (same.len()) " of " (plural(self.signals.len(), "signal")) " within tolerance" }
+            @for warning in &self.warnings { p.note { (warning) } }
             @for signal in different.iter().chain(&same) {
                 @let class = if signal.status == Agreement::Same { "pass" } else { "fail" };
                 section.card.(class) {

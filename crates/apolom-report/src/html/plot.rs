@@ -6,7 +6,7 @@ use apolom_trace::{Bucket, Envelope, Tube};
 use maud::{Markup, html};
 
 use super::clipped;
-use crate::text::significant;
+use crate::text::{significant, stamp};
 
 const WIDTH: f64 = 920.0;
 const LEFT: f64 = 78.0;
@@ -24,6 +24,8 @@ pub struct Plot {
     /// Conditions, as 0, 0.5 for unknown, and 1.
     pub strips: Vec<(String, Envelope)>,
     pub shades: Vec<Shade>,
+    /// The axis counts rows.
+    pub is_untimed: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -214,8 +216,8 @@ impl Plot {
                     path class=(if label == "the main rule" { "broken" } else { "false" }) d=(boxes(when(|own| own.low == 0.0), x, top + STRIP / 2.0, STRIP / 2.0)) {}
                     @if index == 0 { text x=(LEFT - 6.0) y=(top + 3.0) text-anchor="end" { "true" } text x=(LEFT - 6.0) y=(top + 15.0) text-anchor="end" { "false" } }
                 }
-                @for tick in x.ticks() { text x=(x.at(tick)) y=(bottom + 16.0) text-anchor="middle" { (significant(tick, 12)) } }
-                text x=(RIGHT + 34.0) y=(bottom + 16.0) { "s" }
+                @for tick in x.ticks() { text x=(x.at(tick)) y=(bottom + 16.0) text-anchor="middle" { (stamp(tick)) } }
+                text x=(RIGHT + 34.0) y=(bottom + 16.0) { @if self.is_untimed { "row" } @else { "s" } }
             }
         }
     }

@@ -9,7 +9,7 @@ use super::{Html, Plot, badge};
 use crate::check::{CheckReport, RequirementResult, Verdict, Violation};
 use crate::run::RunReport;
 use crate::simulation::RunStatus;
-use crate::text::{number, significant};
+use crate::text::significant;
 
 /// Over the whole page, this many violations that have no plot get a line. The JSON has all.
 const VIOLATIONS_LISTED: usize = 1500;
@@ -24,10 +24,10 @@ fn cell(case: usize, report: &CheckReport, id: &str) -> Markup {
     html! {
         @if let Some((index, result)) = report.requirements.iter().enumerate().find(|(_, own)| own.id == id) {
             a href={ "#r" (case) "-" (index) } { (badge(result.verdict)) }
-            span.soft { " " (result.triggered) " triggered" @if let Some(margin) = result.margin { ", margin " (significant(margin, 4)) } }
+            span.soft { " " (result.triggered) " triggered" @if result.open_triggers > 0 { ", " (result.open_triggers) " left open" } @if let Some(margin) = result.margin { ", margin " (significant(margin, 4)) } }
         } @else if let Some(cover) = report.covers.iter().find(|own| own.id == id) {
             span.badge.pass[cover.hit] { @if cover.hit { "hit" } @else { "missed" } }
-            @if let Some(time) = cover.first_time { span.soft { " first at " (number(time)) " s" } }
+            @if let Some(first) = cover.first_hit() { span.soft { " " (first) } }
         } @else {
             span.soft { "does not apply" }
         }
@@ -70,15 +70,12 @@ fn tree(cases: &[Case]) -> Markup {
 }
 
 fn nearby(result: &RequirementResult, violation: &Violation) -> Markup {
-    let shown = violation.nearby.first().map_or(0, |nearby| nearby.values.len());
+    let (heading, rows) = result.cells_of(&violation.nearby);
     html! {
         table.values {
-            tr { th { "instant" } th { "time" } @for signal in result.signals.iter().take(shown) { th { (signal) } } }
-            @for row in &violation.nearby {
-                tr.hit[(violation.range.first..=violation.range.last).contains(&row.instant)] {
-                    td { (row.instant) } td { (significant(row.time, 12)) }
-                    @for value in &row.values { td { (value.as_f64().map_or_else(|| value.as_str().unwrap_or("-").into(), |own| significant(own, 9))) } }
-                }
+            tr { @for name in heading { th { (name) } } }
+            @for (row, cells) in violation.nearby.iter().zip(rows) {
+                tr.hit[(violation.range.first..=violation.range.last).contains(&row.instant)] { @for cell in cells { td { (cell) } } }
             }
         }
     }
@@ -96,20 +93,21 @@ fn requirement(case: &str, anchor: &str, result: &RequirementResult, most_listed
             @for warning in &result.warnings { p.note { (warning) } }
             @for line in result.explanations() { p { (line) } }
             @if result.spurious_count > 0 {
-                p.note { (plural(result.spurious_count, "spurious occurrence")) ", shaded yellow: " (result.spurious.iter().take(5).map(ToString::to_string).collect::<Vec<_>>().join("; ")) }
+                p.note { (plural(result.spurious_count, "spurious occurrence")) ", shaded yellow: " (result.spurious.iter().take(5).map(|range| result.describe(range)).collect::<Vec<_>>().join("; ")) }
             }
             @if let Some(plot) = &result.overview {
                 details open[result.verdict != Verdict::Pass] { summary { "The whole run" } (figure(plot, "Violations are shaded red, and limits are dashed. A yellow bar is undecided.")) }
             }
             @for violation in plotted.iter().chain(others.first().filter(|_| plotted.is_empty())) {
                 div.violation {
-                    h4 { (violation.kind.name()) " at " (violation.range) @if violation.waived { " " span.badge { "waived" } } }
+                    h4 { (violation.kind.name()) " at " (result.describe(&violation.range)) @if violation.waived { " " span.badge { "waived" } } }
                     @for failed in violation.failed.iter().filter(|failed| failed.part.is_some() || result.rules.len() > 1) { p { (failed.rule) " fails" @if let Some(part) = &failed.part { ": " code { (part) } } } }
+                    @if let Some(cause) = &violation.cause { p { (result.describe_cause(cause)) } }
                     @if let Some(plot) = &violation.plot { (figure(plot, "")) }
                     (nearby(result, violation))
                 }
             }
-            @if !others.is_empty() { ul { @for violation in others.iter().take(most_listed) { li { (violation.kind.name()) " at " (violation.range) } } } }
+            @if !others.is_empty() { ul { @for violation in others.iter().take(most_listed) { li { (violation.kind.name()) " at " (result.describe(&violation.range)) @if let Some(cause) = &violation.cause { ", " (result.describe_cause(cause)) } } } } }
             @if hidden > 0 { p.soft { "and " (plural(hidden, "more violation")) } }
         }
     }
@@ -171,7 +169,7 @@ impl Html for RunReport {
                     p.note { "The simulation " (record.status.phrase()) "." }
                     @if let Some(words) = &record.error { pre { (words) } }
                 }
-                @for warning in case.warnings().iter().filter(|_| case.check.is_none()) { p.note { (warning) } }
+                @for warning in case.warnings.iter().chain(case.warnings_of_logs().iter().filter(|_| case.check.is_none())) { p.note { (warning) } }
                 @if let Some(index) = checked.iter().position(|own| own.0 == case.name) { (details(index, checked[index], checked.len())) }
                 @if let Some(faults) = &case.faults { h3 { "Against the run without faults" } @for line in faults.lines() { p { (line) } } @if let Some(effect) = &faults.effect { (effect.body()) } }
                 @if let Some(comparison) = &case.comparison { h3 { "Against the baseline" } (comparison.body()) }

@@ -1,281 +1,156 @@
-//! Checking and lowering: resolves names, works out sizes, and turns every operator into core nodes.
+//! Lowering: turns checked terms into core nodes, one for each element.
 
-mod expression;
+mod counts;
 mod machine;
 mod maths;
 mod requirement;
 mod scenario;
 mod temporal;
-mod value;
+mod term;
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
-use apolom_diag::{Diagnostic, Error, Result, Severity, Source};
+use apolom_diag::Diagnostic;
 
-use crate::load::{Spec, with_deep_stack};
-use crate::parser::{parse, parse_expression};
-use crate::syntax::{Expr, Item, ItemKind, Name, Place};
-use crate::{Graph, Id, Input, Program};
-use value::Value;
+use crate::checked::{CheckedSpec, Signal, TermId, Terms};
+use crate::{Graph, Id, Input, Node, Program};
 
-pub(crate) use {maths::FUNCTIONS, temporal::OPERATORS};
+const MAX_NODES: usize = 1_000_000;
+const MAX_HEIGHT: usize = 1500;
+/// Terms that only rearrange elements add no node, but take memory too.
+const MAX_ELEMENTS_OF_TERMS: usize = 50_000_000;
 
-pub(crate) const BUILT_IN_BEHAVIORS: &str = include_str!("behaviors.trio");
-
-pub struct SignalInfo {
-    /// Empty for a scalar.
-    pub shape: Vec<usize>,
-    pub is_text: bool,
+pub fn too_large() -> Diagnostic {
+    Diagnostic::error(format!(
+        "expanded, the spec is over the limit of {MAX_NODES} operations, nested {MAX_HEIGHT} deep"
+    ))
+    .help("look for behaviors that call each other many times over")
 }
 
-/// What lowering may ask about the data.
-pub trait Signals: Sync {
-    /// `None` where any size will do, since there are no logs yet.
-    fn signal(&self, name: &str) -> std::result::Result<Option<SignalInfo>, Diagnostic>;
+/// Column by column. A term whose shape is not known has one.
+type Elements = Rc<[Id]>;
+type Lowered<T> = Result<T, Diagnostic>;
 
-    /// Whether there is known to be a signal of exactly this name.
-    fn has(&self, name: &str) -> bool;
-
-    /// The number that stands for a piece of text. An enumeration gives its own.
-    fn label(&self, text: &str, code: Option<f64>) -> f64;
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Options {
-    /// Constants, and the text of their new values.
-    pub settings: Vec<(String, String)>,
-    /// The requirements and modules to keep. None means all.
-    pub only: Vec<String>,
-    pub with_margins: bool,
-    /// The spec is only checked, so a constant may still lack its value.
-    pub allows_unset: bool,
-}
-
-/// The error is in `problems` already.
-struct Reported;
-
-type Lowered<T> = std::result::Result<T, Reported>;
-
-#[derive(Clone, Copy)]
-enum Definition<'a> {
-    Item(&'a Item),
-    Variant(f64),
-    /// Variants of several enumerations have this name.
-    Ambiguous,
-}
-
-/// A name inside a rule: a behavior's parameter, or a frozen value.
-struct Local<'a> {
-    name: &'a Name,
-    value: Value,
-    is_used: bool,
-}
-
-/// What names mean at the place that is being lowered.
 #[derive(Default)]
-struct Frame<'a> {
-    module: String,
-    locals: Vec<Local<'a>>,
-    scope: u32,
-}
-
-struct Lowerer<'a> {
+pub struct Lowerer {
     graph: Graph,
-    program: Program,
-    signals: &'a dyn Signals,
-    options: &'a Options,
-    definitions: HashMap<String, Definition<'a>>,
-    built_in: &'a [Item],
-    settings: HashMap<String, &'a Expr>,
-    inputs: HashMap<Input, Id>,
-    frame: Frame<'a>,
-    /// The definitions that are being expanded, to catch one that uses itself.
-    expanding: Vec<String>,
-    /// Each `const` and `let` that has been lowered, and the inputs that it names.
-    known: HashMap<String, Option<(Value, Vec<Id>)>>,
-    /// The inputs that the current requirement names, even if they fold away.
-    mentioned: Vec<Id>,
-    /// Some signal's size is not known, so sizes cannot be checked.
-    has_any_size: bool,
-    scopes: u32,
-    steps: usize,
-    problems: Vec<Diagnostic>,
+    inputs: Vec<(Input, Id)>,
+    signals: HashMap<usize, Elements>,
+    lowered: HashMap<TermId, Elements>,
+    elements: usize,
+    with_margins: bool,
 }
 
-pub fn lower(spec: &Spec, signals: &dyn Signals, options: &Options) -> Result<Program> {
-    with_deep_stack(|| {
-        let mut problems = spec.problems.clone();
-        let built_in = parse(&Source::new("built-in behaviors", BUILT_IN_BEHAVIORS), &mut problems);
-        let value_of = |(name, text): &(String, String)| {
-            parse_expression(&Source::new(format!("--set {name}"), text), &mut problems)
-        };
-        let values: Vec<_> = options.settings.iter().map(value_of).collect();
-        let mut lowerer = Lowerer {
-            graph: Graph::default(),
-            program: Program::default(),
-            signals,
-            options,
-            definitions: HashMap::new(),
-            built_in: &built_in,
-            settings: HashMap::new(),
-            inputs: HashMap::new(),
-            frame: Frame::default(),
-            expanding: Vec::new(),
-            known: HashMap::new(),
-            mentioned: Vec::new(),
-            has_any_size: false,
-            scopes: 0,
-            steps: 0,
-            problems,
-        };
-        let mut items = Vec::new();
-        lowerer.declare("", &spec.items, &mut items);
-        options.settings.iter().zip(&values).for_each(|((name, _), value)| lowerer.set(name, value, &items));
-        lowerer.items(spec, &items);
-        lowerer.finish()
-    })
+/// Requirements that cannot be lowered are left out, and their errors added to `problems`.
+pub fn lower(checked: CheckedSpec, with_margins: bool, problems: &mut Vec<Diagnostic>) -> Program {
+    let CheckedSpec { terms, requirements, constants, modules } = checked;
+    let mut lowerer = Lowerer::new(with_margins);
+    let mut program = Program { constants, modules, ..Program::default() };
+    // Reports list signals in the order in which the spec first names them.
+    for signal in 0..terms.signals.len() {
+        if !lowerer.is_too_large() {
+            lowerer.signal(&terms, signal);
+        }
+    }
+    for requirement in &requirements {
+        match lowerer.requirement(&terms, requirement, problems) {
+            Ok(lowered) => program.requirements.push(lowered),
+            Err(problem) if problem.location().is_some() => problems.push(problem),
+            Err(problem) => problems.push(requirement.item.name.place.mark(problem)),
+        }
+        if lowerer.is_too_large() {
+            problems.push(requirement.item.name.place.mark(too_large()));
+            break;
+        }
+        let enumerated = requirement.enumerated.iter().map(|&signal| terms.signals[signal].name.clone());
+        program.enumerated.extend(enumerated);
+    }
+    program.graph = lowerer.graph;
+    program.graph.tables = terms.tables;
+    program.inputs = lowerer.inputs;
+    program
 }
 
-fn qualified(module: &str, name: &str) -> String {
-    if module.is_empty() { name.into() } else { format!("{module}.{name}") }
-}
-
-/// Whether `wanted` names this requirement, by its last names, or one of its modules.
-pub fn is_chosen(id: &str, wanted: &str) -> bool {
-    format!(".{id}.").contains(&format!(".{wanted}."))
-}
-
-impl<'a> Lowerer<'a> {
-    fn fail<T>(&mut self, place: &Place, problem: Diagnostic) -> Lowered<T> {
-        self.problems.push(place.mark(problem));
-        Err(Reported)
+impl Lowerer {
+    pub fn new(with_margins: bool) -> Self {
+        Self { with_margins, ..Self::default() }
     }
 
-    /// Lists every item with its module, and makes its name known.
-    fn declare(&mut self, module: &str, items: &'a [Item], all: &mut Vec<(String, &'a Item)>) {
-        for item in items {
-            let path = qualified(module, &item.name.text);
-            // Requirements have names of their own, so one may be called after the signal or behavior that it checks.
-            let key = match &item.kind {
-                ItemKind::Module(inner) => {
-                    self.program
-                        .modules
-                        .extend((!item.description.is_empty()).then(|| (path.clone(), item.description.clone())));
-                    self.declare(&path, inner, all);
-                    continue;
-                }
-                ItemKind::Requirement(_) | ItemKind::Cover(_) | ItemKind::Machine(_) | ItemKind::Scenario(_) => {
-                    format!("requirement {path}")
-                }
-                ItemKind::Behavior(..) => format!("{path}()"),
-                _ => path.clone(),
+    /// Its elements, if they all fold to constants. A condition is 0 or 1.
+    pub fn constant(&mut self, terms: &Terms, term: TermId) -> Lowered<Option<Vec<f64>>> {
+        let elements = self.elements(terms, term)?;
+        let value = |&node: &Id| match self.graph.node(node) {
+            Node::Number(number) => Some(number.0),
+            Node::Truth(truth) => Some(f64::from(truth)),
+            _ => None,
+        };
+        Ok(elements.iter().map(value).collect())
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.graph.size() > MAX_NODES || self.elements > MAX_ELEMENTS_OF_TERMS
+    }
+
+    fn elements(&mut self, terms: &Terms, term: TermId) -> Lowered<Elements> {
+        if let Some(elements) = self.lowered.get(&term) {
+            return Ok(elements.clone());
+        }
+        let mut operands = Vec::new();
+        for operand in &terms[term].operands {
+            operands.push(self.elements(terms, operand.term)?);
+        }
+        if self.is_too_large() {
+            return Err(too_large());
+        }
+        let mut nodes = self.term(terms, &terms[term], &operands);
+        nodes.truncate(terms[term].ty.shape.elements());
+        if nodes.iter().any(|&node| self.graph.height(node) > MAX_HEIGHT) {
+            return Err(too_large());
+        }
+        self.elements += nodes.len();
+        Ok(self.lowered.entry(term).or_insert(nodes.into()).clone())
+    }
+
+    /// For a term that is a single number or condition.
+    fn node(&mut self, terms: &Terms, term: TermId) -> Lowered<Id> {
+        Ok(self.elements(terms, term)?[0])
+    }
+
+    fn signal(&mut self, terms: &Terms, index: usize) -> Elements {
+        if let Some(elements) = self.signals.get(&index) {
+            return elements.clone();
+        }
+        let Signal { name, lengths, ty } = &terms.signals[index];
+        let mut nodes = Vec::new();
+        for element in 0..ty.shape.elements() {
+            let label = match lengths[..] {
+                [] => name.clone(),
+                [rows, _] => format!("{name}[{}, {}]", element % rows + 1, element / rows + 1),
+                _ => format!("{name}[{}]", element + 1),
             };
-            if let Some(Definition::Item(earlier)) = self.definitions.insert(key, Definition::Item(item)) {
-                let Place { source, span } = &earlier.name.place;
-                let first =
-                    format!("the first is at {}:{}; rename one", source.name(), source.line_and_column(span.start).0);
-                _ = self
-                    .fail::<()>(&item.name.place, Diagnostic::error(format!("`{path}` is defined twice")).help(first));
-            }
-            if let ItemKind::Enum(variants) = &item.kind {
-                variants
-                    .iter()
-                    .for_each(|(variant, value)| self.declare_variant(module, &item.name.text, &variant.text, *value));
-            }
-            all.push((module.to_owned(), item));
+            let node = self.graph.add(Node::Input(self.inputs.len()));
+            self.inputs.push((Input { signal: name.clone(), element, label }, node));
+            nodes.push(node);
         }
+        self.signals.entry(index).or_insert(nodes.into()).clone()
     }
 
-    fn declare_variant(&mut self, module: &str, enumeration: &str, variant: &str, value: f64) {
-        for name in [format!("{enumeration}.{variant}"), variant.to_owned()] {
-            let definition = self.definitions.entry(qualified(module, &name)).or_insert(Definition::Variant(value));
-            if matches!(*definition, Definition::Variant(earlier) if earlier != value) {
-                *definition = Definition::Ambiguous;
-            }
-            // Text that could mean two numbers stands for neither.
-            self.signals.label(&name, Some(if matches!(definition, Definition::Ambiguous) { f64::NAN } else { value }));
+    /// Combines element by element. A scalar goes with every element.
+    fn zip(&mut self, operands: &[Elements], mut combine: impl FnMut(&mut Self, &[Id]) -> Id) -> Vec<Id> {
+        let count = operands.iter().map(|elements| elements.len()).max().unwrap_or(1);
+        let mut nodes = Vec::with_capacity(count);
+        let mut row = Vec::new();
+        for element in 0..count {
+            row.clear();
+            row.extend(operands.iter().map(|elements| elements[element % elements.len()]));
+            nodes.push(combine(self, &row));
         }
+        nodes
     }
 
-    fn set(&mut self, name: &str, value: &'a Expr, items: &[(String, &'a Item)]) {
-        let constants = items.iter().filter(|(_, item)| matches!(item.kind, ItemKind::Const(_)));
-        let paths: Vec<_> = constants.map(|(module, item)| qualified(module, &item.name.text)).collect();
-        let mut found: Vec<_> = paths.iter().filter(|path| format!(".{path}").ends_with(&format!(".{name}"))).collect();
-        found.retain(|path| *path == name || !paths.iter().any(|path| path == name));
-        match found[..] {
-            [path] => _ = self.settings.insert(path.clone(), value),
-            [] => self.problems.push(
-                Diagnostic::error(format!("cannot set `{name}`: the spec has no such constant"))
-                    .suggest(name, paths.iter().map(String::as_str))
-                    .help("a variable of the model goes under `variables` in apolom.toml"),
-            ),
-            [first, ..] => self.problems.push(
-                Diagnostic::error(format!("several constants are called `{name}`")).help(format!("write `{first}`")),
-            ),
-        }
-    }
-
-    /// The innermost definition of a name, seen from the current module.
-    fn definition(&self, name: &str) -> Option<(String, Definition<'a>)> {
-        self.visible(|module| qualified(module, name))
-    }
-
-    fn visible(&self, key: impl Fn(&str) -> String) -> Option<(String, Definition<'a>)> {
-        let mut modules = std::iter::successors(Some(self.frame.module.as_str()), |module| {
-            (!module.is_empty()).then(|| module.rsplit_once('.').map_or("", |(outer, _)| outer))
-        });
-        modules
-            .find_map(|module| self.definitions.get_key_value(&key(module)))
-            .map(|(path, found)| (path.clone(), *found))
-    }
-
-    fn items(&mut self, spec: &Spec, items: &[(String, &'a Item)]) {
-        let only = &self.options.only;
-        let is_judged = |item: &Item| match &item.kind {
-            ItemKind::Scenario(scenario) => !scenario.is_fragment,
-            kind => matches!(kind, ItemKind::Requirement(_) | ItemKind::Cover(_) | ItemKind::Machine(_)),
-        };
-        let ids: Vec<_> = items
-            .iter()
-            .filter(|(_, item)| is_judged(item))
-            .map(|(module, item)| qualified(module, &item.name.text))
-            .collect();
-        for wanted in only.iter().filter(|wanted| !ids.iter().any(|id| is_chosen(id, wanted))) {
-            let names = ids.iter().flat_map(|id| id.split('.').chain([id.as_str()]));
-            self.problems.push(
-                Diagnostic::error(format!("the spec has no requirement or module `{wanted}`")).suggest(wanted, names),
-            );
-        }
-        if ids.is_empty() && self.problems.is_empty() {
-            let empty = Diagnostic::error("the spec has no requirement")
-                .help("add one, such as `requirement limit: speed < 120`");
-            self.problems.push(empty.in_file(spec.sources.first().map_or("", Source::name)));
-        }
-        for (module, item) in items {
-            let path = qualified(module, &item.name.text);
-            self.frame = Frame { module: module.clone(), ..Frame::default() };
-            match &item.kind {
-                ItemKind::Const(_) => {
-                    let text =
-                        self.named(&item.name.text, &item.name.place).ok().map(|value| value.describe(&self.graph));
-                    self.program.constants.extend(text.map(|text| (path, text)));
-                }
-                _ if is_judged(item) && (only.is_empty() || only.iter().any(|wanted| is_chosen(&path, wanted))) => {
-                    let requirement = self.requirement(path, item);
-                    self.program.requirements.extend(requirement);
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn finish(mut self) -> Result<Program> {
-        let mut seen = std::collections::HashSet::new();
-        let place = |problem: &Diagnostic| problem.location().map(|(file, at)| (file.to_owned(), at));
-        self.problems.retain(|problem| seen.insert((problem.message.clone(), place(problem))));
-        self.problems.sort_by_cached_key(place);
-        let warnings = self.problems.iter().filter(|problem| problem.severity != Severity::Error).cloned().collect();
-        Error::check(self.problems)?;
-        Ok(Program { graph: self.graph, warnings, ..self.program })
+    /// One core node for each element.
+    fn zip_nodes(&mut self, operands: &[Elements], node: impl Fn(&[Id]) -> Node) -> Vec<Id> {
+        self.zip(operands, |lowerer, row| lowerer.graph.add(node(row)))
     }
 }

@@ -4,119 +4,190 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use apolom_diag::Diagnostic;
 
-use super::value::Value;
-use super::{Lowered, Lowerer, Reported};
+use super::{Lowered, Lowerer};
+use crate::checked::{self, Body, Op, Operand, Pairing, Rules, TermId, Terms};
 use crate::rewrite::Memo;
-use crate::syntax::{self, Expr, ExprKind, Item, ItemKind, Unit};
 use crate::{Bound, Graph, Id, Match, Node, Reach, Requirement, Rule, Spurious, Way, Window};
 
-impl<'a> Lowerer<'a> {
-    fn rule(&mut self, name: String, description: &str, expr: &'a Expr) -> Lowered<(Rule, Option<(Id, Id)>)> {
-        let argument = self.scoped(expr)?;
-        let node = self.condition(&argument)?;
-        let Value { implication, parts, .. } = argument.value;
-        let (always, mut memo) = (self.graph.add(Node::Truth(true)), HashMap::new());
-        let implication =
-            implication.map(|(trigger, response)| (self.graph.guard(trigger, always, &mut memo), response));
-        let needed = implication.map_or(always, |(trigger, _)| trigger);
-        // Parts are only looked at where the rule fails, so one that is costly everywhere is left out.
-        let is_cheap = |graph: &Graph, part: Id| {
-            implication.is_some() || !graph.needed_by([part]).into_iter().any(|id| graph.is_direct(id))
-        };
-        let parts: Vec<_> = parts.into_iter().filter(|part| is_cheap(&self.graph, part.1)).collect();
-        let parts = parts.into_iter().map(|(text, part)| (text, self.graph.guard(part, needed, &mut memo))).collect();
-        let node = self.graph.guard(node, always, &mut memo);
-        Ok((Rule { name, description: description.into(), text: expr.place.text(), node, parts }, implication))
+/// A term that is part of a rule, and the scopes of frozen values that it stands in, from the outermost.
+#[derive(Clone)]
+struct Part<'a> {
+    operand: Operand<'a>,
+    scopes: Vec<u32>,
+}
+
+/// A main rule `A -> B`.
+#[derive(Clone, Copy)]
+struct Implication {
+    trigger: Id,
+    conclusion: Id,
+}
+
+impl<'a> Part<'a> {
+    fn inner(&self, terms: &Terms<'a>, position: usize) -> Self {
+        let term = &terms[self.operand.term];
+        let mut scopes = self.scopes.clone();
+        if let Op::Scope(scope) = term.op {
+            scopes.push(scope);
+        }
+        Self { operand: term.operands[position], scopes }
     }
 
-    fn rules(&mut self, role: &str, rules: &'a [syntax::Rule]) -> Lowered<Vec<Rule>> {
-        let lower = |(rule, number): (&'a syntax::Rule, usize)| {
-            let name = rule.name.as_ref().map_or(number.to_string(), |name| name.text.clone());
-            self.rule(format!("{role} {name}"), &rule.description, &rule.expr).map(|(rule, _)| rule)
-        };
-        rules.iter().zip(1..).map(lower).collect::<Vec<_>>().into_iter().collect()
-    }
-
-    pub(super) fn requirement(&mut self, id: String, item: &'a Item) -> Lowered<Requirement> {
-        self.mentioned.clear();
-        let design = match &item.kind {
-            ItemKind::Machine(machine) => Some(self.machine(item, machine)?),
-            ItemKind::Scenario(scenario) => Some(self.scenario(item, scenario)?),
+    /// The two sides of `A -> B`, and whether the spec shows them. A behavior hides them.
+    fn sides(&self, terms: &Terms<'a>) -> Option<([Self; 2], bool)> {
+        match terms[self.operand.term].op {
+            Op::Implies => Some(([self.inner(terms, 0), self.inner(terms, 1)], true)),
+            Op::Scope(_) => self.inner(terms, 0).sides(terms),
+            Op::Whole => self.inner(terms, 0).sides(terms).map(|(sides, _)| (sides, false)),
             _ => None,
-        };
-        let (main, unit) = match &item.kind {
-            ItemKind::Requirement(unit) => {
-                let main = unit.main.as_ref().ok_or(Reported);
-                (main.and_then(|main| self.rule("main".into(), &main.description, &main.expr)), Some(&**unit))
+        }
+    }
+
+    fn is_conjunction(&self, terms: &Terms<'a>) -> bool {
+        match terms[self.operand.term].op {
+            Op::Scope(_) => self.inner(terms, 0).is_conjunction(terms),
+            ref op => *op == Op::And,
+        }
+    }
+
+    fn conjuncts(self, terms: &Terms<'a>, seen: &mut HashSet<TermId>, found: &mut Vec<Self>) {
+        if !seen.insert(self.operand.term) {
+            return;
+        }
+        if !self.is_conjunction(terms) {
+            return found.push(self);
+        }
+        for position in 0..terms[self.operand.term].operands.len() {
+            self.inner(terms, position).conjuncts(terms, seen, found);
+        }
+    }
+}
+
+impl Lowerer {
+    pub(super) fn requirement(
+        &mut self,
+        terms: &Terms,
+        checked: &checked::Requirement,
+        problems: &mut Vec<Diagnostic>,
+    ) -> Lowered<Requirement> {
+        let body = match &checked.body {
+            Body::Rules(rules) => self.rules(terms, rules)?,
+            Body::Cover(rule) => {
+                let (main, implication) = self.rule(terms, rule)?;
+                Requirement { is_cover: true, trigger: implication.map(|sides| sides.trigger), ..Requirement::of(main) }
             }
-            ItemKind::Cover(expr) => (self.rule("main".into(), "", expr), None),
-            _ => (Ok((design.as_ref().ok_or(Reported)?.main.clone(), None)), None),
+            Body::Machine(machine) => self.machine(terms, machine)?,
+            Body::Scenario(scenario) => self.scenario(terms, scenario)?,
         };
-        let constraints = self.rules("constraint", unit.map_or(&[], |unit| &unit.constraints));
-        let safeguards = self.rules("safeguard", unit.map_or(&[], |unit| &unit.safeguards));
-        let ((main, implication), constraints, safeguards) = (main?, constraints?, safeguards?);
-        let place = &item.name.place;
+        let place = &checked.item.name.place;
         let mut requirement = Requirement {
-            id,
-            description: item.description.clone(),
+            id: checked.id.clone(),
+            description: checked.item.description.clone(),
             file: place.source.name().into(),
             line: place.source.line_and_column(place.span.start).0,
-            is_cover: matches!(item.kind, ItemKind::Cover(_)),
-            trigger: implication.map(|(trigger, _)| trigger).or(design.as_ref().and_then(|own| own.trigger)),
-            automaton: design.as_ref().map(|own| own.automaton),
-            events: design.and_then(|own| own.events),
-            spurious: None,
-            has_nan: main.node,
-            margin: None,
-            inputs: Vec::new(),
-            uses_time: false,
-            main,
-            constraints,
-            safeguards,
+            counted: checked.counted.iter().copied().collect(),
+            ..body
         };
-        if self.options.with_margins && unit.is_some() {
-            let all =
-                requirement.constraints.iter().fold(requirement.main.node, |all, rule| self.graph.and(all, rule.node));
-            requirement.margin = Some((all, self.graph.robustness(all, &mut Memo::new())));
-        }
-        if let Some(main) = unit.and_then(|unit| unit.main.as_ref())
-            && let ExprKind::Call(name, arguments) = &main.expr.kind
-            && name.text.eq_ignore_ascii_case("Always")
-            && let [Expr { kind: ExprKind::Infix("->", _), .. }] = arguments[..]
-        {
-            let problem = Diagnostic::warning("inside Always, a trigger that never comes is not reported as vacuous");
-            self.problems.push(name.place.mark(problem.help("leave it out: a requirement is judged at every instant")));
-        }
-        if let Some(unit) = unit.filter(|unit| unit.is_successive || unit.spurious != Spurious::Ignore) {
-            self.pair_triggers(unit, implication, &mut requirement)?;
-        }
-        self.find_inputs(&mut requirement);
+        let named: Vec<_> = checked.signals.iter().map(|&signal| self.signal(terms, signal)[0]).collect();
+        self.find_inputs(&mut requirement, &named);
         if requirement.inputs.is_empty() {
-            let problem = Diagnostic::warning(format!(
-                "`{}` reads no signal, so it is judged at the time stamps of all the logs",
-                requirement.id
-            ));
-            self.problems.push(place.mark(problem));
+            let message =
+                format!("`{}` reads no signal, so it is judged at the time stamps of all the logs", checked.id);
+            problems.push(place.mark(Diagnostic::warning(message)));
         }
         Ok(requirement)
     }
 
-    fn find_inputs(&mut self, requirement: &mut Requirement) {
+    fn rules(&mut self, terms: &Terms, rules: &Rules) -> Lowered<Requirement> {
+        let (main, implication) = self.rule(terms, &rules.main)?;
+        let mut requirement = Requirement { trigger: implication.map(|sides| sides.trigger), ..Requirement::of(main) };
+        for rule in &rules.constraints {
+            requirement.constraints.push(self.rule(terms, rule)?.0);
+        }
+        for rule in &rules.safeguards {
+            requirement.safeguards.push(self.rule(terms, rule)?.0);
+        }
+        if self.with_margins {
+            let constraints = requirement.constraints.iter();
+            let all = constraints.fold(requirement.main.node, |all, rule| self.graph.and(all, rule.node));
+            requirement.margin = Some((all, self.graph.robustness(all, &mut Memo::new())));
+        }
+        if let Some(pairing) = &rules.pairing {
+            self.pair_triggers(pairing, implication, &mut requirement)?;
+        }
+        Ok(requirement)
+    }
+
+    fn part(&mut self, terms: &Terms, part: &Part) -> Lowered<Id> {
+        let node = self.node(terms, part.operand.term)?;
+        Ok(part.scopes.iter().rev().fold(node, |node, &scope| self.graph.close(scope, node, &mut Memo::new())))
+    }
+
+    fn rule(&mut self, terms: &Terms, rule: &checked::Rule) -> Lowered<(Rule, Option<Implication>)> {
+        let whole = Part { operand: rule.condition, scopes: Vec::new() };
+        let node = self.part(terms, &whole)?;
+        let always = self.graph.add(Node::Truth(true));
+        let mut memo = HashMap::new();
+        let mut implication = None;
+        let mut shown = Some(whole.clone()).filter(|whole| whole.is_conjunction(terms));
+        if let Some(([trigger, conclusion], is_shown)) = whole.sides(terms) {
+            let trigger = self.part(terms, &trigger)?;
+            let trigger = self.graph.guard(trigger, always, &mut memo);
+            implication = Some(Implication { trigger, conclusion: self.part(terms, &conclusion)? });
+            shown = is_shown.then_some(conclusion);
+        }
+        let mut conjuncts = Vec::new();
+        if let Some(shown) = shown {
+            shown.conjuncts(terms, &mut HashSet::new(), &mut conjuncts);
+        }
+        let needed = implication.map_or(always, |sides| sides.trigger);
+        let mut any_trigger = implication.map(|sides| sides.trigger);
+        let mut parts = Vec::new();
+        for conjunct in conjuncts {
+            if let (None, Some(([trigger, _], _))) = (implication, conjunct.sides(terms)) {
+                let trigger = self.part(terms, &trigger)?;
+                let trigger = self.graph.guard(trigger, always, &mut memo);
+                any_trigger = Some(any_trigger.map_or(trigger, |earlier| self.graph.or(earlier, trigger)));
+            }
+            let part = self.part(terms, &conjunct)?;
+            // Parts are only looked at where the rule fails, so one that is costly everywhere is left out.
+            if implication.is_some() || !self.graph.needed_by([part]).into_iter().any(|id| self.graph.is_direct(id)) {
+                parts.push((conjunct.operand.place.text(), self.graph.guard(part, needed, &mut memo)));
+            }
+        }
+        let node = self.graph.guard(node, always, &mut memo);
+        let text = rule.condition.place.text();
+        Ok((
+            Rule { name: rule.name.clone(), description: rule.description.into(), text, node, parts, any_trigger },
+            implication,
+        ))
+    }
+
+    /// A condition of a machine or a scenario, which is needed at every instant.
+    pub(super) fn everywhere(&mut self, terms: &Terms, condition: TermId) -> Lowered<Id> {
+        let node = self.node(terms, condition)?;
+        let always = self.graph.add(Node::Truth(true));
+        Ok(self.graph.guard(node, always, &mut HashMap::new()))
+    }
+
+    /// `named` has the first element of each signal that the requirement names. Its stamps count even if its values do not.
+    fn find_inputs(&mut self, requirement: &mut Requirement, named: &[Id]) {
         let graph = &self.graph;
-        let input = |id: Id| if let Node::Input(index) = graph.node(id) { Some(index) } else { None };
-        let signal = |index: &usize| self.program.inputs[*index].0.signal.as_str();
+        let signal = |input: &usize| self.inputs[*input].0.signal.as_str();
         let nodes = graph.needed_by(requirement.roots());
-        let mut inputs: BTreeSet<_> = nodes.iter().filter_map(|&id| input(id)).collect();
+        let mut inputs: BTreeSet<_> = nodes.iter().filter_map(|&id| graph.input(id)).collect();
         let read: HashSet<_> = inputs.iter().map(signal).collect();
-        inputs.extend(self.mentioned.iter().filter_map(|&id| input(id)).filter(|index| !read.contains(signal(index))));
+        inputs.extend(named.iter().filter_map(|&id| graph.input(id)).filter(|input| !read.contains(signal(input))));
+        requirement.uses_time = nodes.iter().any(|&id| graph.needs_time(id));
+
         let tests =
             nodes.iter().filter_map(|&id| if let Node::IsNan(tested) = graph.node(id) { Some(tested) } else { None });
-        let tested: HashSet<_> = graph.needed_by(tests).into_iter().filter_map(input).collect();
-        requirement.uses_time = nodes.iter().any(|&id| graph.needs_time(id));
-        let untested = inputs.iter().filter(|index| !tested.contains(index)).map(|&index| self.program.inputs[index].1);
-        let mut tests: Vec<_> = untested.map(|node| self.graph.add(Node::IsNan(node))).collect();
-        tests.push(self.graph.add(Node::Truth(false)));
-        requirement.has_nan = self.graph.reduce(&tests, &Graph::or);
+        let tested: HashSet<_> = graph.needed_by(tests).into_iter().filter_map(|id| graph.input(id)).collect();
+        let untested = inputs.iter().filter(|input| !tested.contains(input)).map(|&input| self.inputs[input].1);
+        let mut is_nan: Vec<_> = untested.map(|node| self.graph.add(Node::IsNan(node))).collect();
+        is_nan.push(self.graph.add(Node::Truth(false)));
+        requirement.has_nan = self.graph.reduce(&is_nan, &Graph::or);
+
         requirement.inputs = inputs.into_iter().collect();
         // A report shows the first few, and must be able to name an event that does not fit.
         requirement.inputs.sort_by_key(|&input| Some(input) != requirement.events);
@@ -124,15 +195,15 @@ impl<'a> Lowerer<'a> {
 
     /// Reads a conclusion as `Exists(Lasts(B, length), from, to)`, where either operator may be missing.
     fn stretch(&mut self, conclusion: Id) -> Option<(Id, Window, Bound)> {
-        let (scope, inner) = if let Node::Scope(scope, inner) = self.graph.node(conclusion) {
-            (Some(scope), inner)
-        } else {
-            (None, conclusion)
+        const HERE: Window = Window { from: Bound::NOW, to: Bound::NOW };
+        let (scope, inner) = match self.graph.node(conclusion) {
+            Node::Scope(scope, inner) => (Some(scope), inner),
+            _ => (None, conclusion),
         };
         let (inner, window) = match self.graph.node(inner) {
             Node::Reach(Reach { goal, way: Way::Any, window, is_clipped: false }) => (goal, window),
             Node::Shift(goal, by, _) => (goal, Window { from: by, to: by }),
-            _ => (inner, Window { from: Bound::NOW, to: Bound::NOW }),
+            _ => (inner, HERE),
         };
         let (response, mut length) = match self.graph.node(inner) {
             Node::Not(broken)
@@ -145,39 +216,42 @@ impl<'a> Lowerer<'a> {
         };
         if let Bound::Computed { value, .. } = &mut length {
             // Inside Exists, only a frozen length is the same for every stretch that is tried.
-            let is_own = window == Window { from: Bound::NOW, to: Bound::NOW };
-            *value =
-                scope.map(|scope| self.graph.close(scope, *value, &mut Memo::new())).or(is_own.then_some(*value))?;
+            match scope {
+                Some(scope) => *value = self.graph.close(scope, *value, &mut Memo::new()),
+                None if window != HERE => return None,
+                None => {}
+            }
         }
         self.graph.free_scopes(response).is_empty().then_some((response, window, length))
     }
 
     fn pair_triggers(
         &mut self,
-        unit: &Unit,
-        implication: Option<(Id, Id)>,
+        asked: &Pairing,
+        implication: Option<Implication>,
         requirement: &mut Requirement,
     ) -> Lowered<()> {
-        let Some((trigger, (response, window, length))) =
-            implication.and_then(|(trigger, conclusion)| Some((trigger, self.stretch(conclusion)?)))
-        else {
+        let stretch = implication.and_then(|sides| self.stretch(sides.conclusion));
+        let Some((Implication { trigger, .. }, (response, window, length))) = implication.zip(stretch) else {
             let problem = Diagnostic::error(
                 "`assume` and `spurious` need a main rule that pairs triggers with responses",
             )
             .help("write A -> Exists(Lasts(B, n), a, b), or leave out Exists or Lasts; B must use no frozen value");
-            return self.fail(unit.matching.as_ref().ok_or(Reported)?, problem);
+            return Err(asked.place.mark(problem));
         };
         let pairing =
-            Match { trigger, response, window, length, is_successive: unit.is_successive, gives_spurious: false };
-        if unit.is_successive {
-            let (idle, is_paired) = (self.graph.not(trigger), self.graph.add(Node::Match(pairing)));
-            requirement.main.node = self.graph.or(idle, is_paired);
+            Match { trigger, response, window, length, is_successive: asked.is_successive, gives_spurious: false };
+        if asked.is_successive {
+            let is_paired = self.graph.add(Node::Match(pairing));
+            requirement.main.node = self.graph.implies(trigger, is_paired);
             requirement.main.parts.truncate(1);
-            requirement.main.parts.iter_mut().for_each(|part| part.1 = is_paired);
+            if let Some(part) = requirement.main.parts.first_mut() {
+                part.1 = is_paired;
+            }
         }
-        if unit.spurious != Spurious::Ignore {
-            requirement.spurious =
-                Some((unit.spurious, self.graph.add(Node::Match(Match { gives_spurious: true, ..pairing }))));
+        if asked.spurious != Spurious::Ignore {
+            let is_spurious = self.graph.add(Node::Match(Match { gives_spurious: true, ..pairing }));
+            requirement.spurious = Some((asked.spurious, is_spurious));
         }
         Ok(())
     }

@@ -4,10 +4,30 @@ use apolom_diag::Diagnostic;
 
 use super::{Parsed, Parser};
 use crate::lexer::Kind;
-use crate::syntax::{Expr, ExprKind, Name};
+use crate::syntax::{Expr, ExprKind, Infix, Name, Prefix, Relation};
 
 const MAX_HEIGHT: usize = 500;
-const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
+const PREFIXES: [(&str, Prefix); 3] = [("NOT", Prefix::Not), ("-", Prefix::Minus), ("+", Prefix::Plus)];
+const RELATIONS: [(&str, Relation); 6] = [
+    ("==", Relation::Equal),
+    ("!=", Relation::Differs),
+    ("<", Relation::Below),
+    ("<=", Relation::AtMost),
+    (">", Relation::Above),
+    (">=", Relation::AtLeast),
+];
+/// With how tightly each binds, and how tightly its right operand must.
+const INFIXES: [(&str, (Infix, u8, u8)); 9] = [
+    ("->", (Infix::Implies, 1, 1)),
+    ("OR", (Infix::Or, 2, 3)),
+    ("AND", (Infix::And, 3, power::NOT)),
+    ("+", (Infix::Add, power::SUM, 7)),
+    ("-", (Infix::Subtract, power::SUM, 7)),
+    ("*", (Infix::Times, 7, power::SIGN)),
+    (".*", (Infix::EachTimes, 7, power::SIGN)),
+    ("/", (Infix::Divide, 7, power::SIGN)),
+    ("^", (Infix::Power, 9, power::SIGN)),
+];
 
 mod power {
     pub const NOT: u8 = 4;
@@ -16,23 +36,14 @@ mod power {
     pub const SIGN: u8 = 8;
 }
 
-/// How tightly an operator binds, and how tightly its right operand must.
-fn infix_power(symbol: &str) -> Option<(u8, u8)> {
-    Some(match symbol {
-        "->" => (1, 1),
-        "OR" => (2, 3),
-        "AND" => (3, power::NOT),
-        "+" | "-" => (power::SUM, 7),
-        "*" | ".*" | "/" => (7, power::SIGN),
-        "^" => (9, power::SIGN),
-        _ if COMPARISONS.contains(&symbol) => (power::COMPARISON, power::SUM),
-        _ => return None,
-    })
-}
-
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
         self.binding_at_least(0)
+    }
+
+    /// What the next token means, if it is one of these symbols.
+    fn symbol_among<T: Copy>(&self, symbols: &[(&'static str, T)]) -> Option<T> {
+        symbols.iter().find(|(symbol, _)| self.is(symbol)).map(|&(_, meaning)| meaning)
     }
 
     fn too_deep<T>(&mut self) -> Parsed<T> {
@@ -66,18 +77,20 @@ impl Parser<'_> {
         }
         let start = self.peek(0).span.start;
         let mut left = self.prefixed()?;
-        while let Kind::Symbol(symbol) = self.peek(0).kind
-            && let Some((own, right)) = infix_power(symbol).filter(|(own, _)| *own >= least)
-        {
-            let kind = if own == power::COMPARISON {
+        loop {
+            let kind = if least <= power::COMPARISON && self.symbol_among(&RELATIONS).is_some() {
                 let mut chain = Vec::new();
-                while let Some(symbol) = COMPARISONS.into_iter().find(|symbol| self.eat(symbol)) {
-                    chain.push((symbol, self.binding_at_least(right)?));
+                while let Some(relation) = self.symbol_among(&RELATIONS) {
+                    self.at += 1;
+                    chain.push((relation, self.binding_at_least(power::SUM)?));
                 }
                 ExprKind::Comparisons(Box::new(left), chain)
-            } else {
+            } else if let Some((infix, _, right)) = self.symbol_among(&INFIXES).filter(|&(_, power, _)| power >= least)
+            {
                 self.at += 1;
-                ExprKind::Infix(symbol, Box::new([left, self.binding_at_least(right)?]))
+                ExprKind::Infix(infix, Box::new([left, self.binding_at_least(right)?]))
+            } else {
+                break;
             };
             left = self.finish(start, kind)?;
         }
@@ -87,11 +100,10 @@ impl Parser<'_> {
 
     fn prefixed(&mut self) -> Parsed<Expr> {
         let start = self.peek(0).span.start;
-        let kind = if let Some(symbol) = ["NOT", "-", "+"].into_iter().find(|symbol| self.eat(symbol)) {
-            ExprKind::Prefix(
-                symbol,
-                Box::new(self.binding_at_least(if symbol == "NOT" { power::NOT } else { power::SIGN })?),
-            )
+        let kind = if let Some(prefix) = self.symbol_among(&PREFIXES) {
+            self.at += 1;
+            let least = if prefix == Prefix::Not { power::NOT } else { power::SIGN };
+            ExprKind::Prefix(prefix, Box::new(self.binding_at_least(least)?))
         } else if self.keyword(&["if"]).is_some() {
             ExprKind::If(Box::new([self.behind("if")?, self.behind("then")?, self.behind("else")?]))
         } else {

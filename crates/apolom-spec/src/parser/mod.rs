@@ -8,7 +8,7 @@ use apolom_diag::{Diagnostic, Source, Span};
 
 use crate::Spurious;
 use crate::lexer::{Kind, Token, tokens};
-use crate::syntax::{Expr, ExprKind, Item, ItemKind, Name, Place, Rule, Unit};
+use crate::syntax::{Clauses, Expr, ExprKind, Item, ItemKind, Name, Place, Rule};
 
 const ITEMS: [&str; 12] = [
     "requirement",
@@ -169,10 +169,10 @@ impl Parser<'_> {
             "scenario" | "fragment" => ItemKind::Scenario(Box::new(self.scenario(keyword == "fragment")?)),
             "cover" => ItemKind::Cover(self.after(":")?),
             "enum" => ItemKind::Enum(self.variants()?),
-            "requirement" if self.eat("{") => ItemKind::Requirement(Box::new(self.unit()?)),
+            "requirement" if self.eat("{") => ItemKind::Requirement(Box::new(self.clauses()?)),
             "requirement" => {
                 let main = Some(Rule { name: None, description: String::new(), expr: self.after(":")? });
-                ItemKind::Requirement(Box::new(Unit { main, ..Unit::default() }))
+                ItemKind::Requirement(Box::new(Clauses { main, ..Clauses::default() }))
             }
             "module" if depth == MAX_MODULE_DEPTH => {
                 return self
@@ -250,28 +250,28 @@ impl Parser<'_> {
         Ok(parameters)
     }
 
-    fn unit(&mut self) -> Parsed<Unit> {
-        let (mut unit, problems) = (Unit::default(), self.problems.len());
+    fn clauses(&mut self) -> Parsed<Clauses> {
+        let (mut clauses, problems) = (Clauses::default(), self.problems.len());
         while !self.is("}") && self.peek(0).kind != Kind::End && self.keyword(&ITEMS).is_none() {
             let start = self.at;
-            if self.clause(&mut unit).is_err() {
+            if self.clause(&mut clauses).is_err() {
                 self.at = self.at.max(start + 1);
                 self.skip_to_boundary();
             }
         }
-        if unit.main.is_none() && self.problems.len() == problems {
+        if clauses.main.is_none() && self.problems.len() == problems {
             _ = self.report::<()>(Diagnostic::error("the requirement has no main rule").help("add `main: ...`"));
         }
-        self.expect("}").map(|()| unit)
+        self.expect("}").map(|()| clauses)
     }
 
-    fn clause(&mut self, unit: &mut Unit) -> Parsed<()> {
+    fn clause(&mut self, clauses: &mut Clauses) -> Parsed<()> {
         let Token { description, span, .. } = self.peek(0).clone();
         let Some(keyword) = self.keyword(&CLAUSES) else {
             let problem = self.expected("`main`, `constraint`, `safeguard`, `assume` or `spurious`");
             return self.report(problem.suggest(&self.source.text()[span], CLAUSES));
         };
-        if keyword == "main" && unit.main.is_some() {
+        if keyword == "main" && clauses.main.is_some() {
             return self.report(
                 Diagnostic::error("a requirement has one main rule")
                     .help("join the two with AND, or make this a constraint"),
@@ -281,17 +281,17 @@ impl Parser<'_> {
         let name = if self.is(":") { None } else { Some(self.name()?) };
         self.expect(":")?;
         match keyword {
-            "assume" => unit.is_successive = self.choice(&["overlapping", "successive"])? == 1,
+            "assume" => clauses.is_successive = self.choice(&["overlapping", "successive"])? == 1,
             "spurious" => {
-                unit.spurious =
+                clauses.spurious =
                     [Spurious::Ignore, Spurious::Report, Spurious::Fail][self.choice(&["ignore", "report", "fail"])?]
             }
-            "main" => unit.main = Some(Rule { name, description, expr: self.whole_expression() }),
-            "constraint" => unit.constraints.push(Rule { name, description, expr: self.whole_expression() }),
-            _ => unit.safeguards.push(Rule { name, description, expr: self.whole_expression() }),
+            "main" => clauses.main = Some(Rule { name, description, expr: self.whole_expression() }),
+            "constraint" => clauses.constraints.push(Rule { name, description, expr: self.whole_expression() }),
+            _ => clauses.safeguards.push(Rule { name, description, expr: self.whole_expression() }),
         }
         if matches!(keyword, "assume" | "spurious") {
-            unit.matching = Some(self.since(span.start));
+            clauses.matching = Some(self.since(span.start));
         }
         Ok(())
     }

@@ -1,19 +1,20 @@
 //! `compare`: a run against a baseline, within tolerances.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_report::SchemaVersion;
-use apolom_report::check::Verdict;
 use apolom_report::compare::{Agreement, ComparedSignal, Comparison, Divergence};
 use apolom_report::html::{Lane, Plot, Shade};
-use apolom_trace::{Block, Departure, Envelope, Labels, Progress, Reading, Signal, Tube, is_missing, open};
+use apolom_trace::{Block, Catalog, Departure, Envelope, Labels, Progress, Reading, Signal, Tube, is_missing, open};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::files::resolved;
 use super::logs::nothing_in;
 use super::run_logs::{RunLogs, Sources};
+use crate::verdict;
 
 /// What a signal is between its samples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -49,6 +50,16 @@ pub struct Tolerances {
 }
 
 impl Tolerance {
+    /// With what it leaves out from `other`.
+    fn or(self, other: Self) -> Self {
+        Self {
+            absolute: self.absolute.or(other.absolute),
+            relative: self.relative.or(other.relative),
+            time: self.time.or(other.time),
+            interpolation: self.interpolation.or(other.interpolation),
+        }
+    }
+
     pub fn is_valid(self) -> bool {
         [self.absolute, self.relative, self.time].into_iter().flatten().all(|own| own.is_finite() && own >= 0.0)
     }
@@ -69,16 +80,13 @@ impl Tolerances {
     }
 
     pub(crate) fn tube(&self, signal: &Signal) -> Tube {
-        let layers = [self.signals.get(&signal.name).copied().unwrap_or_default(), self.general()];
-        let pick = |field: fn(&Tolerance) -> Option<f64>| {
-            layers.iter().find_map(field).filter(|_| !signal.is_text).unwrap_or(0.0)
-        };
-
-        let chosen = layers.iter().find_map(|layer| layer.interpolation).map(|own| own == Interpolation::Linear);
+        let tolerance = self.signals.get(&signal.name).copied().unwrap_or_default().or(self.general());
+        let in_value = |amount: Option<f64>| amount.filter(|_| !signal.is_text).unwrap_or(0.0);
+        let chosen = tolerance.interpolation.map(|interpolation| interpolation == Interpolation::Linear);
         Tube {
-            absolute: pick(|own| own.absolute),
-            relative: pick(|own| own.relative),
-            seconds: layers.iter().find_map(|own| own.time).unwrap_or(0.0),
+            absolute: in_value(tolerance.absolute),
+            relative: in_value(tolerance.relative),
+            seconds: tolerance.time.unwrap_or(0.0),
             is_linear: if signal.is_text { Some(false) } else { chosen },
             is_text: signal.is_text,
         }
@@ -108,13 +116,14 @@ pub fn run(request: &Request) -> Result<Comparison> {
             .help("simulate again")
             .into();
     }
-    let mut tolerances = Tolerances { signals: BTreeMap::new(), ..request.tolerances.clone() };
-    for (name, tolerance) in &request.tolerances.signals {
-        tolerances.signals.insert(baseline.catalog.find(name)?.name, *tolerance);
-    }
+    let tolerances = by_own_names(&request.tolerances, &baseline.catalog)?;
     let chosen = request.signals.iter().map(|name| Ok(baseline.catalog.find(name)?)).collect::<Result<Vec<_>>>()?;
     let signals = if chosen.is_empty() { baseline.catalog.signals() } else { &chosen };
-    let compare = |signal| compare_signal(signal, [&baseline, &run], tolerances.tube(signal));
+    let reshaped = reshaped_wholes(signals, [&baseline.catalog, &run.catalog]);
+    let compare = |signal: &Signal| {
+        let reshaping = signal.name_of_whole().and_then(|whole| reshaped.get(whole));
+        compare_signal(signal, [&baseline, &run], tolerances.tube(signal), reshaping)
+    };
     let mut compared = signals.par_iter().map(compare).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
     if compared.iter().all(|own| own.compared == 0 && own.status == Agreement::Same) {
         return Diagnostic::error("no signal has a sample to compare")
@@ -128,22 +137,66 @@ pub fn run(request: &Request) -> Result<Comparison> {
         own.plots =
             plots(own, [(signal, &baseline), (&run.catalog.find(&signal.name)?, &run)], tolerances.tube(signal))?;
     }
+    let mut warnings = baseline.warnings(signals.iter().map(|signal| signal.table));
+    let in_run = signals.iter().filter_map(|signal| run.catalog.find(&signal.name).ok());
+    warnings.extend(run.warnings(in_run.map(|signal| signal.table)));
+    let files_of_run: Vec<_> = run.logs.iter().map(|log| resolved(log.file.as_ref())).collect();
+    if let Some(log) = baseline.logs.iter().find(|log| files_of_run.contains(&resolved(log.file.as_ref()))) {
+        warnings.push(format!("{} is in both the baseline and the run, so it cannot differ", log.file));
+    }
+    warnings.dedup();
     let signals = compared;
     let extra =
         run.catalog.signals().iter().filter(|signal| chosen.is_empty() && baseline.catalog.find(&signal.name).is_err());
     let files = |logs: &RunLogs| logs.logs.iter().map(|log| log.file.clone()).collect();
     Ok(Comparison {
         schema: SchemaVersion::default(),
-        verdict: if signals.iter().all(|signal| signal.status == Agreement::Same) {
-            Verdict::Pass
-        } else {
-            Verdict::Fail
-        },
+        verdict: verdict::of_comparison(&signals),
+        warnings,
         baseline: files(&baseline),
         run: files(&run),
         signals,
         extra: extra.map(|signal| signal.name.clone()).collect(),
     })
+}
+
+/// With each signal under its name in the catalog. A vector that a table spreads over columns stands for each of them,
+/// and yields to what is said of one column.
+fn by_own_names(given: &Tolerances, catalog: &Catalog) -> Result<Tolerances> {
+    let mut named = Vec::new();
+    for (name, &tolerance) in &given.signals {
+        named.push((catalog.find(name)?, tolerance));
+    }
+    named.sort_by_key(|(signal, _)| signal.columns.len());
+    let mut signals = BTreeMap::<String, Tolerance>::new();
+    for (whole, tolerance) in named {
+        let is_part = |part: &&Signal| part.table == whole.table && part.name_of_whole() == Some(&whole.name);
+        let is_same = |other: &&Signal| other.table == whole.table && other.columns == whole.columns;
+        let parts = catalog.signals().iter().filter(|other| is_part(other) || is_same(other));
+        for signal in parts.chain([&whole]) {
+            let known = signals.entry(signal.name.clone()).or_default();
+            *known = known.or(tolerance);
+        }
+    }
+    Ok(Tolerances { signals, ..given.clone() })
+}
+
+/// The vectors that these signals are columns of, and that have another size in the run, with words on that.
+fn reshaped_wholes<'a>(signals: &'a [Signal], catalogs: [&Catalog; 2]) -> HashMap<&'a str, String> {
+    let widths = catalogs.map(|catalog| {
+        let mut widths = HashMap::<&str, usize>::new();
+        for whole in catalog.signals().iter().filter_map(Signal::name_of_whole) {
+            *widths.entry(whole).or_default() += 1;
+        }
+        widths
+    });
+    let wholes: BTreeSet<_> = signals.iter().filter_map(Signal::name_of_whole).collect();
+    let reshaping = |whole: &'a str| {
+        let [old, new] = [0, 1].map(|side| widths[side].get(whole).copied().unwrap_or(0));
+        let has_grown = new > old && catalogs[1].find(whole).is_ok_and(|vector| vector.columns.len() == new);
+        has_grown.then(|| (whole, format!("`{whole}` has {new} elements, against {old}")))
+    };
+    wholes.into_iter().filter_map(reshaping).collect()
 }
 
 /// Two plots of two signals and a band.
@@ -182,6 +235,7 @@ fn plots(compared: &ComparedSignal, sides: [(&Signal, &RunLogs); 2], tube: Tube)
         Ok(Plot {
             lanes: vec![Lane { label, series, tube: Some(tube), ..Lane::default() }],
             strips: Vec::new(),
+            is_untimed: !sides[0].1.catalog.tables[sides[0].0.table].info().is_timed(),
             shades: shades.collect(),
         })
     };
@@ -197,7 +251,12 @@ fn plots(compared: &ComparedSignal, sides: [(&Signal, &RunLogs); 2], tube: Tube)
     [Ok(whole)].into_iter().chain(close).collect()
 }
 
-fn compare_signal(signal: &Signal, logs: [&RunLogs; 2], tube: Tube) -> Result<ComparedSignal> {
+fn compare_signal(
+    signal: &Signal,
+    logs: [&RunLogs; 2],
+    tube: Tube,
+    reshaping: Option<&String>,
+) -> Result<ComparedSignal> {
     let blank = ComparedSignal {
         name: signal.name.clone(),
         absolute: tube.absolute,
@@ -206,6 +265,9 @@ fn compare_signal(signal: &Signal, logs: [&RunLogs; 2], tube: Tube) -> Result<Co
         ..<_>::default()
     };
     let unlike = |status, reason: String| Ok(ComparedSignal { status, reason: Some(reason), ..blank.clone() });
+    if let Some(reason) = reshaping {
+        return unlike(Agreement::Reshaped, reason.clone());
+    }
     let twin = match logs[1].catalog.find(&signal.name) {
         Ok(twin) => twin,
         Err(problem) => return unlike(Agreement::Missing, problem.message),
@@ -220,11 +282,12 @@ fn compare_signal(signal: &Signal, logs: [&RunLogs; 2], tube: Tube) -> Result<Co
         );
     } else if let Some((old, new)) = signal.unit.as_ref().zip(twin.unit.as_ref()).filter(|(old, new)| old != new) {
         return unlike(Agreement::Differs, format!("its unit is {new}, against {old}"));
-    } else if infos[0].is_timed != infos[1].is_timed {
+    } else if infos[0].is_timed() != infos[1].is_timed() {
         return Diagnostic::error(format!("only one of the logs gives the time of `{}`", signal.name))
             .help("name the column with --time")
             .into();
     }
+    let untimed = !infos[0].is_timed();
     let labels = Labels::default();
     let stream = |side: usize, table: usize| {
         open(
@@ -243,7 +306,10 @@ fn compare_signal(signal: &Signal, logs: [&RunLogs; 2], tube: Tube) -> Result<Co
         [Some(_), None] => Some("the run has no samples of it".to_owned()),
         [None, Some(_)] => Some("the baseline has no samples of it".to_owned()),
         [Some(old), Some(new)] if tube.falls_short(old, new) => {
-            Some(format!("the run covers {} s to {} s, and the baseline {} s to {} s", new.0, new.1, old.0, old.1))
+            let span = |(from, to): (f64, f64)| {
+                if untimed { format!("instants {from} to {to}") } else { format!("{from} s to {to} s") }
+            };
+            Some(format!("the run covers {}, and the baseline {}", span(new), span(old)))
         }
         _ => None,
     };
@@ -254,6 +320,7 @@ fn compare_signal(signal: &Signal, logs: [&RunLogs; 2], tube: Tube) -> Result<Co
     };
     let divergence = |own: Departure| Divergence {
         time: own.time,
+        untimed,
         element: own.element + 1,
         baseline: shown(own.baseline),
         run: shown(own.run),

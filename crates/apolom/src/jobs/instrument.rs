@@ -11,7 +11,7 @@ use apolom_report::instrument::{CopyStatus, Instrumentation, Manifest, SkippedSi
 use apolom_report::{HashedFile, SchemaVersion, to_json};
 
 use super::files::{Outputs, folder_of, relative_to};
-use super::manifest;
+use super::{depfile, manifest};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -71,11 +71,12 @@ pub fn run(request: &Request) -> Result<Instrumentation> {
             if let Some(edited) = edited.filter(|edited| *edited != copy) {
                 let backup = copy_path.with_added_extension(format!("{}.bak", &digest(&edited)[..8]));
                 outputs.add(&backup, &edited)?;
-                plan.warnings.push(format!("the earlier copy had been edited, and is kept as {}", backup.display()));
+                plan.warnings
+                    .push(format!("the earlier copy may have been edited, and is kept as {}", backup.display()));
             }
             files.iter().try_for_each(|(path, bytes)| outputs.add(path, bytes))?;
-            if let Some(depfile) = &request.depfile {
-                outputs.add_make_rule(depfile, &make_rule(&copy_path, [&request.model, &request.mapping]))?;
+            if let Some(path) = &request.depfile {
+                outputs.add_make_rule(path, &depfile::rule(&copy_path, [&request.model, &request.mapping])?)?;
             }
             outputs.commit()?;
             CopyStatus::Written
@@ -122,31 +123,27 @@ pub(crate) fn check_model_name(path: &Path, document: &Document) -> Result<()> {
     }
 }
 
-/// The earlier copy, if its manifest shows it to be edited. Any other model there is refused: a slip in `-o` must not
-/// cost the user a design.
+/// The earlier copy, unless its manifest shows it to be as it was written. Any other model there is refused: a slip in
+/// `-o` must not cost the user a design.
 fn edited_copy(copy: &Path, manifest_path: &Path, manifest: Option<&Manifest>) -> Result<Option<Vec<u8>>> {
-    let Ok(old) = std::fs::read(copy) else { return Ok(None) };
-    let is_intact = manifest.map(|manifest| manifest.copy.sha256 == digest(&old));
-    if old.is_empty() || is_intact == Some(true) {
+    let old = match std::fs::read(copy) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+        read => read.map_err(|error| Diagnostic::io("read", copy, &error))?,
+    };
+    if old.is_empty() || manifest.is_some_and(|manifest| manifest.copy.sha256 == digest(&old)) {
         return Ok(None);
     }
-    match Document::parse("", old.clone(), Detail::Wiring) {
-        Ok(document) if document.tree().dumpers().next().is_some() => Ok(is_intact.map(|_| old)),
-        // Beside its manifest, a file that no longer reads as a model is a damaged copy.
-        Err(_) if manifest_path.exists() => Ok(None),
-        _ => Diagnostic::error(format!("{} exists, and is not an instrumented copy", copy.display()))
-            .help("write to another name, or delete that file first")
-            .into(),
-    }
-}
-
-fn make_rule(target: &Path, inputs: [&PathBuf; 2]) -> String {
-    let escaped = |path: &Path| {
-        let text = path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/");
-        text.replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$").replace(':', "\\:").replace('=', "$(strip =)")
+    let is_copy = match Document::parse("", old.clone(), Detail::Wiring) {
+        Ok(document) => document.tree().dumpers().next().is_some(),
+        // Beside its manifest, a file that no longer reads as a model is a copy that an edit or a merge has broken.
+        Err(_) => manifest_path.exists(),
     };
-    // Only in a target does `%` make a pattern.
-    format!("{}: {}\n", escaped(target).replace('%', "\\%"), inputs.map(|input| escaped(input)).join(" "))
+    if !is_copy {
+        return Diagnostic::error(format!("{} exists, and is not an instrumented copy", copy.display()))
+            .help("write to another name, or delete that file first")
+            .into();
+    }
+    Ok(Some(old))
 }
 
 pub(crate) fn describe(tree: &ApolomTree, tap: &Tap) -> TappedSignal {

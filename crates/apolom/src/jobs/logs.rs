@@ -37,16 +37,14 @@ pub fn run(request: &Request) -> Result<LogListing> {
     let unfinished =
         run.logs.iter().filter_map(|log| Some(format!("{} is unfinished: {}", log.file, log.unfinished.as_ref()?)));
     let absent = run.absent.iter().map(|signal| format!("`{}` has no log: {} is not there", signal.name, signal.log));
+    let guesses = run.warnings(signals.iter().map(|signal| signal.table));
+    let notes = run.logs.iter().flat_map(|log| log.notes.iter().map(|note| format!("{}: {note}", log.file)));
     Ok(LogListing {
         schema: SchemaVersion::default(),
         signals: summaries.into_iter().flatten().collect(),
         unfinished: run.logs.iter().any(|log| log.unfinished.is_some()),
         warnings: unfinished.chain(absent).collect(),
-        notes: run
-            .logs
-            .iter()
-            .flat_map(|log| log.doubts.iter().chain(&log.notes).map(|note| format!("{}: {note}", log.file)))
-            .collect(),
+        notes: guesses.into_iter().chain(run.unit_guesses()).chain(notes).collect(),
         exported: request.export.as_ref().map(|path| path.display().to_string()),
     })
 }
@@ -75,7 +73,7 @@ fn summarise(catalog: &Catalog, signals: &[Signal]) -> Result<Vec<LoggedSignal>>
         let (mut all, of) = (Statistics::default(), |column| summary.columns[slot(column)]);
         signal.columns.iter().filter(|_| !signal.is_text).for_each(|column| all.merge(of(column).1));
         let extent = signal.columns.first().map_or(summary.rows, |column| of(column).0);
-        let times = extent.times.filter(|_| table.info().is_timed);
+        let times = extent.times.filter(|_| table.info().is_timed());
         LoggedSignal {
             name: signal.name.clone(),
             file: table.info().file.clone(),

@@ -1,11 +1,11 @@
 //! The manifest on disk.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_instrument::Tap;
-use apolom_model::ApolomTree;
+use apolom_model::{ApolomTree, Port};
 use apolom_report::SchemaVersion;
 use apolom_report::instrument::{Manifest, TappedSignal};
 use serde::de::DeserializeOwned;
@@ -41,6 +41,44 @@ pub(crate) fn read_stored<T: DeserializeOwned>(path: &Path, what: &str, cure: &s
         return Diagnostic::error(message).in_file(path.display()).help("upgrade Apolom").into();
     }
     Ok(serde_json::from_slice(&bytes).map_err(unreadable)?)
+}
+
+/// The dumpers whose logs would be read under the name of another signal than they tap.
+pub(crate) fn misnamed_logs(copy: &Path, tree: &ApolomTree) -> Result<Vec<String>> {
+    let path = path_beside(copy);
+    let listed = if path.exists() { read(&path)?.signals } else { Vec::new() };
+    let by_log: HashMap<_, _> = listed.iter().map(|signal| (signal.log.as_str(), signal)).collect();
+    let dumpers = || tree.dumpers().filter_map(|block| Some((block, tree[block].dumper()?)));
+    let files: HashSet<_> = dumpers().map(|(_, dumper)| dumper.file.as_str()).collect();
+    let mut problems = Vec::new();
+    for (block, dumper) in dumpers() {
+        let Some(source) = tree.source(block.input(1)) else { continue };
+        let file = dumper.file.as_str();
+        let named_after = format!("{}.mat", tree[block].name);
+        let cause = match by_log.get(file) {
+            Some(signal) if !is_at(signal, tree, source) => {
+                format!(
+                    "which the manifest gives to `{}`, from port {} of `{}`",
+                    signal.name, signal.port, signal.block
+                )
+            }
+            Some(signal) if signal.variable != dumper.variable => {
+                format!("but not as `{}`, which the manifest says", signal.variable)
+            }
+            None if named_after != file && files.contains(named_after.as_str()) => {
+                format!("while another dumper writes {named_after}")
+            }
+            _ => continue,
+        };
+        problems.push(format!("`{}` writes {file}, {cause}", tree.path(block)));
+    }
+    Ok(problems)
+}
+
+/// A block may have been renamed since, or have got another id when the copy was saved.
+fn is_at(signal: &TappedSignal, tree: &ApolomTree, source: Port) -> bool {
+    let has_id = signal.id.is_some() && signal.id.as_deref() == tree[source.block].id.as_deref();
+    signal.port == source.index && (has_id || signal.block == tree.path(source.block))
 }
 
 /// The model and mapping that a copy was made from, where they are still there, and its signals.

@@ -4,6 +4,7 @@
 
 pub mod check;
 pub mod compare;
+mod depfile;
 pub mod diff;
 pub mod draw;
 pub mod files;

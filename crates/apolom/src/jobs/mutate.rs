@@ -198,7 +198,7 @@ pub fn run(
         .flat_map(|case| &case.check)
         .flat_map(|check| &check.requirements)
         .map(|own| own.id.clone());
-    let report = MutationReport {
+    let mut report = MutationReport {
         min_score,
         mutants: chosen.par_iter().enumerate().map(judge).collect(),
         unobserved: unobserved.into_iter().map(|(_, summary)| summary).collect(),
@@ -206,7 +206,8 @@ pub fn run(
         shard,
         ..MutationReport::default()
     };
-    Ok(Checked { report: Campaign::Done(report.concluded()), warnings })
+    crate::verdict::conclude_mutation(&mut report);
+    Ok(Checked { report: Campaign::Done(report), warnings })
 }
 
 /// What fails on a mutant's run, or why that run is invalid.

@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use apolom_diag::{Diagnostic, Error, Result, Source};
+use apolom_logs::{DecimalMark, Hints, Separator, TimeUnit};
 use apolom_sim::Value;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::check::Waiver;
 use super::compare::{Tolerance, Tolerances};
 use super::files::resolved;
 use super::run::faults::DeclaredFault;
 use super::simulate::Setup;
+use crate::verdict::Waiver;
 
 pub const FILE: &str = "apolom.toml";
 
@@ -32,6 +33,9 @@ pub struct ProjectFile {
     /// Files that the model reads, so that a change to one makes the cases run again.
     #[serde(default)]
     pub inputs: Names,
+    /// The model reads no file but `inputs` and those that it names outright, so a run can be reused whatever its code calls.
+    #[serde(default)]
+    pub inputs_complete: bool,
     /// The folder for copies and logs. By default, build.
     pub build: Option<String>,
     /// For cases that give none.
@@ -76,6 +80,18 @@ pub struct Case {
     /// Existing logs to judge, in place of a simulation.
     #[serde(default)]
     pub logs: Names,
+    /// For `logs`: the column or variable that holds time, or "none" to number the rows.
+    pub time: Option<String>,
+    /// For `logs`: what the stamps count, where a log does not say.
+    pub time_unit: Option<TimeUnit>,
+    /// For `logs`: how a table writes dates, as in "%d/%m/%Y %H:%M:%S".
+    pub time_format: Option<String>,
+    /// For `logs`: the line of a table that has the names, from 1.
+    pub header_line: Option<std::num::NonZeroUsize>,
+    /// For `logs`: what stands between the cells of a table.
+    pub separator: Option<Separator>,
+    /// For `logs`: a table's decimal mark.
+    pub decimal_mark: Option<DecimalMark>,
     /// The case is judged with these in the model, and compared with a run without them.
     #[serde(default, rename = "fault", alias = "faults")]
     pub faults: Vec<DeclaredFault>,
@@ -83,6 +99,19 @@ pub struct Case {
     pub baseline: Option<String>,
     /// In place of the project's.
     pub tolerance: Option<Tolerances>,
+}
+
+impl Case {
+    pub fn hints(&self) -> Hints {
+        Hints {
+            time: self.time.clone(),
+            time_unit: self.time_unit,
+            time_format: self.time_format.clone(),
+            header_line: self.header_line,
+            separator: self.separator,
+            decimal_mark: self.decimal_mark,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -166,6 +195,10 @@ impl Project {
                 "a case that names its logs is not simulated, so its variables and faults would change nothing",
                 "remove one of the two",
             ),
+            _ if case.logs.is_empty() && case.hints() != Hints::default() => (
+                "the case says how to read logs, and names none",
+                "a simulation's own logs need no such key, so remove it",
+            ),
             _ if self.specs(case).is_empty() && case.baseline.is_none() => {
                 ("there is nothing to judge the case by", "set `specs`, or `baseline`")
             }
@@ -244,6 +277,7 @@ impl Project {
             stop_time: case.stop_time.or(self.file.stop_time),
             variables: self.file.variables.clone().into_iter().chain(case.variables.clone()).collect(),
             inputs: self.paths(&self.file.inputs),
+            has_all_inputs: self.file.inputs_complete,
             records_outputs: false,
         }
     }

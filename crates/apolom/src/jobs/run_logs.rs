@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use apolom_diag::{Diagnostic, Result};
-use apolom_logs::{Log, Naming, Options, catalog, files_in};
+use apolom_logs::{Hints, Log, Naming, Options, catalog, files_in};
 use apolom_report::instrument::TappedSignal;
-use apolom_report::simulation::RunRecord;
-use apolom_trace::Catalog;
+use apolom_report::simulation::{RunRecord, RunStatus};
+use apolom_trace::{Catalog, TableInfo, Timing};
 use rayon::prelude::*;
 
 use super::files::{folder_of, resolved};
@@ -15,12 +15,13 @@ use super::manifest;
 use super::simulate::record::{self, Trust};
 
 pub const STANDARD_INPUT: &str = "-";
+/// Whole stamps this far apart may well count milliseconds.
+pub(crate) const LARGE_STEP: f64 = 10.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     pub paths: Vec<PathBuf>,
-    /// The column or variable that holds time.
-    pub time: Option<String>,
+    pub hints: Hints,
     pub trust: Trust,
 }
 
@@ -51,7 +52,7 @@ pub(crate) struct Found {
 
 impl Sources {
     pub fn folder(path: &Path, trust: Trust) -> Self {
-        Self { paths: vec![path.into()], time: None, trust }
+        Self { paths: vec![path.into()], hints: Hints::default(), trust }
     }
 
     pub(crate) fn find(&self) -> Result<Found> {
@@ -99,7 +100,7 @@ impl Sources {
         }
         let open = |(path, given): &(PathBuf, Option<String>)| {
             let tapped = mapped.get(&file_name(path));
-            let options = Options { time: self.time.clone(), is_dumped: tapped.is_some(), may_grow };
+            let options = Options { hints: self.hints.clone(), is_dumped: tapped.is_some(), may_grow };
             let mut log = match path.to_str() {
                 Some(STANDARD_INPUT) => Log::from_pipe("standard input", Box::new(std::io::stdin()), &options)?,
                 _ => Log::open(path, &options)?,
@@ -112,9 +113,33 @@ impl Sources {
         let mut logs = files.par_iter().map(open).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
         files.iter().for_each(|(path, _)| _ = mapped.remove(&file_name(path)));
         let catalog = catalog(&mut logs)?;
-        let logs = logs.into_iter().map(|(log, _)| log).collect();
+        let logs: Vec<_> = logs.into_iter().map(|(log, _)| log).collect();
+        refuse_idle_hints(&logs)?;
         Ok(RunLogs { logs, catalog, absent: mapped.into_values().collect(), records })
     }
+}
+
+/// What the user says of the time must apply to some log.
+fn refuse_idle_hints(logs: &[Log]) -> Result<()> {
+    if let Some(problem) =
+        logs[0].lacks_named_time.as_ref().filter(|_| logs.iter().all(|log| log.lacks_named_time.is_some()))
+    {
+        return problem.clone().into();
+    }
+    if logs.iter().all(|log| log.ignores_time_unit) {
+        return Diagnostic::error("--time-unit applies to no log: each has no time, or gives it another unit itself")
+            .in_file(&logs[0].file)
+            .help("leave it out, or name the time with --time")
+            .into();
+    }
+    Ok(())
+}
+
+pub(crate) fn unit_guess(table: &TableInfo, step: f64) -> String {
+    let TableInfo { file, name, .. } = table;
+    format!(
+        "{file}: the stamps in `{name}` are whole numbers {step} apart, and are taken for seconds; say so, or otherwise, with --time-unit"
+    )
 }
 
 /// An Xcos log is flat. A model file may be out of step with what compiles, so its word counts only where it fits.
@@ -131,6 +156,38 @@ fn restore_shape(log: &mut Log, tapped: &TappedSignal) {
 }
 
 impl RunLogs {
+    /// The simulation finished without running the dumper of this signal, or of the bus that it is a leaf of.
+    pub fn never_ran(&self, name: &str) -> bool {
+        let wrote_nothing = |record: &RunRecord, log: &str| {
+            record.status == RunStatus::Finished
+                && record.signals.iter().any(|signal| signal.log == log)
+                && !record.logs.iter().any(|written| written.path == log)
+        };
+        let mut absent = self.absent.iter().filter(|signal| super::check::is_within(name, &signal.name));
+        absent.any(|signal| self.records.iter().any(|record| wrote_nothing(record, &signal.log)))
+            && !self.catalog.has(name)
+    }
+
+    /// What was guessed in reading these tables, once they have been read.
+    pub fn warnings(&self, tables: impl IntoIterator<Item = usize>) -> Vec<String> {
+        let mut warnings = BTreeSet::new();
+        for table in BTreeSet::from_iter(tables).into_iter().filter_map(|table| self.catalog.tables.get(table)) {
+            let file = &table.info().file;
+            warnings.extend(table.warnings().iter().map(|warning| format!("{file}: {warning}")));
+        }
+        let unmoved = self.logs.iter().filter(|log| log.ignores_time_unit);
+        warnings.extend(unmoved.map(|log| format!("{}: --time-unit does not apply to it", log.file)));
+        warnings.into_iter().collect()
+    }
+
+    /// Of the tables whose stamps may count something finer than seconds.
+    pub fn unit_guesses(&self) -> impl Iterator<Item = String> {
+        self.catalog.tables.iter().filter_map(|table| match table.info().timing {
+            Timing::Ticks { usual_step: Some(step @ LARGE_STEP..) } => Some(unit_guess(table.info(), step)),
+            _ => None,
+        })
+    }
+
     /// When the run ended, if its record says.
     pub fn end_time(&self) -> Option<f64> {
         if let [record] = &self.records[..] { record.end_time } else { None }

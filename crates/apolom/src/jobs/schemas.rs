@@ -19,7 +19,7 @@ pub fn all() -> Vec<(&'static str, String)> {
         ("strip", schema_for!(apolom_report::verify::Stripping)),
         ("mutate", schema_for!(apolom_report::mutate::MutationReport)),
         ("mutants", schema_for!(apolom_report::mutate::MutantList)),
-        ("waivers", schema_for!(super::check::WaiverFile)),
+        ("waivers", schema_for!(crate::verdict::WaiverFile)),
         ("init", schema_for!(apolom_report::init::NewProject)),
         ("manifest", schema_for!(Manifest)),
         ("instrument", schema_for!(Instrumentation)),

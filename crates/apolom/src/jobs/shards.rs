@@ -13,6 +13,7 @@ use super::manifest::read_stored;
 use super::project::Project;
 use super::run::Request;
 use super::simulate::inputs::files_read;
+use crate::verdict::{self, Policy};
 
 /// Shard `index` of `count`, from 1.
 #[derive(Clone, Copy, Debug)]
@@ -48,8 +49,9 @@ impl Share {
         let (files, judging) = (files_judged(project, !request.updates_baselines)?, &request.judging);
         let mut facts: Vec<_> = files.iter().map(|path| digest_of(path)).collect::<Result<_>>()?;
         facts.extend(imports.iter().flat_map(|spec| &spec.sources).map(|source| digest(source.text().as_bytes())));
+        let Policy { fail_on, is_strict, requires_decided, .. } = &judging.policy;
         let options =
-            (&judging.spec.settings, &judging.spec.only, &judging.fail_on, judging.is_strict, judging.most_violations);
+            (&judging.spec.settings, &judging.spec.only, fail_on, is_strict, requires_decided, judging.most_violations);
         let campaign = digest(format!("{} {facts:?} {options:?} {items:?}", env!("CARGO_PKG_VERSION")).as_bytes());
         Ok(Shard { index: self.index, count: self.count, items: items.len(), campaign })
     }
@@ -63,7 +65,8 @@ fn files_judged(project: &Project, with_baselines: bool) -> Result<Vec<PathBuf>>
         files.extend(if path.is_dir() { apolom_logs::files_in(&path)? } else { vec![path] });
     }
     if let Some(model) = project.model().ok().filter(|model| model.is_file()) {
-        files.extend(files_read(Document::open(&model, Detail::Everything)?.tree(), folder_of(&model)));
+        let variables = project.cases.iter().flat_map(|case| project.setup(case).variables.into_values());
+        files.extend(files_read(Document::open(&model, Detail::Everything)?.tree(), folder_of(&model), variables));
     }
     files.retain(|path| path.is_file());
     Ok(files)
@@ -127,7 +130,9 @@ pub fn merge(paths: &[PathBuf]) -> Result<Merged> {
                 .map(|(path, own)| (path, own.shard.take(), std::mem::take(&mut own.mutants)))
                 .collect(),
         )?;
-        return Ok(Merged::Mutation(MutationReport { mutants, ..reports.remove(0) }.concluded()));
+        let mut report = MutationReport { mutants, ..reports.remove(0) };
+        verdict::conclude_mutation(&mut report);
+        return Ok(Merged::Mutation(report));
     }
     let mut reports = read_all::<RunReport>(paths, "a report of `run`")?;
     let cases = interleaved(
@@ -137,5 +142,7 @@ pub fn merge(paths: &[PathBuf]) -> Result<Merged> {
             .map(|(path, own)| (path, own.shard.take(), std::mem::take(&mut own.cases)))
             .collect(),
     )?;
-    Ok(Merged::Run(RunReport { cases, ..reports.remove(0) }.concluded()))
+    let mut report = RunReport { cases, ..reports.remove(0) };
+    verdict::conclude_run(&mut report);
+    Ok(Merged::Run(report))
 }

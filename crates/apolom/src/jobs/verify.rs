@@ -12,10 +12,12 @@ use apolom_report::verify::Verification;
 
 use super::compare::{self, Tolerances};
 use super::diff::describe;
+use super::manifest;
 use super::progress::Progress;
 use super::run_logs::Sources;
 use super::simulate::record::Trust;
 use super::simulate::{Campaign, Launch, Setup, Simulation};
+use crate::verdict;
 
 pub struct Request {
     pub original: PathBuf,
@@ -27,8 +29,11 @@ pub struct Request {
 pub fn run(request: &Request, progress: &dyn Progress) -> Result<Verification> {
     let open = |path| Document::open(path, Detail::Everything);
     let (original, copy) = rayon::join(|| open(&request.original), || open(&request.copy));
-    let mut report = compare_files(&original?, &copy?)?;
-    if let (Verdict::Pass, Some((setup, launch, tolerances))) = (report.verdict, &request.simulation) {
+    let [original, copy] = [original?, copy?];
+    let mut report = compare_files(&original, &copy)?;
+    report.problems.extend(manifest::misnamed_logs(&request.copy, copy.tree())?);
+    if let (Verdict::Pass, Some((setup, launch, tolerances))) = (verdict::of_verification(&report), &request.simulation)
+    {
         let folder = tempfile::tempdir().map_err(|error| Diagnostic::io("write", &std::env::temp_dir(), &error))?;
         let setup = Setup { records_outputs: true, ..setup.clone() };
         let [old_logs, new_logs] = ["original", "copy"].map(|name| folder.path().join(name));
@@ -46,11 +51,13 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Verification> {
                 signals: Vec::new(),
                 plot_bytes: 0,
             })?;
-            [&mut comparison.baseline, &mut comparison.run, &mut comparison.extra].into_iter().for_each(Vec::clear);
+            [&mut comparison.baseline, &mut comparison.run, &mut comparison.extra, &mut comparison.warnings]
+                .into_iter()
+                .for_each(Vec::clear);
             report.comparison = Some(comparison);
         }
-        report.verdict = report.comparison.as_ref().map_or(Verdict::Inconclusive, |comparison| comparison.verdict);
     }
+    report.verdict = verdict::of_verification(&report);
     Ok(report)
 }
 
@@ -108,7 +115,5 @@ fn compare_files(original: &Document, copy: &Document) -> Result<Verification> {
             _ => report.ignored += usize::from(!is_in_dumper(change)),
         }
     }
-    report.verdict =
-        if report.changes.is_empty() && report.problems.is_empty() { Verdict::Pass } else { Verdict::Fail };
     Ok(report)
 }

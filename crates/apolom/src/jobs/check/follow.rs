@@ -8,7 +8,7 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_oracle::{Outcome, Watcher};
 use apolom_report::check::{CheckReport, RequirementResult, Violation};
 use apolom_report::simulation::RunStatus;
-use apolom_spec::{Spec, lower};
+use apolom_spec::{Spec, compile};
 use apolom_trace::Growth;
 
 use super::session::Session;
@@ -111,7 +111,7 @@ fn is_pipe(path: &Path) -> bool {
 impl Follower<'_> {
     /// Gives nothing if it had seen enough before the logs began.
     pub fn follow(&self, spec: &Spec, sources: &Sources, judging: &Judging) -> Result<Option<Checked<CheckReport>>> {
-        lower(spec, &Mapped(None), &judging.spec)?;
+        compile(spec, &Mapped(None), &judging.spec)?;
         let mut watch = Watch {
             follower: self,
             sources,

@@ -1,13 +1,13 @@
 //! `check` and `lint`: a spec against the logs of a run, or against nothing but a mapping.
 
+mod automata;
+mod bindings;
 mod describe;
-mod doubts;
 mod follow;
 mod plots;
 mod session;
 mod signals;
-mod story;
-mod waivers;
+mod warnings;
 
 use std::path::PathBuf;
 
@@ -15,15 +15,15 @@ use apolom_diag::{Diagnostic, Result, Source};
 use apolom_instrument::Mapping;
 use apolom_oracle::Watcher;
 use apolom_report::SchemaVersion;
-use apolom_report::check::{CheckReport, LintReport, ViolationKind};
-use apolom_spec::{Options, Spec, lower};
+use apolom_report::check::{CheckReport, LintReport};
+use apolom_spec::{Options, Spec, compile};
 
 use super::progress::Progress;
 use super::run_logs::{RunLogs, Sources};
+use crate::verdict::Policy;
 pub use follow::Follower;
 pub(crate) use session::Session;
 use signals::Mapped;
-pub use waivers::{Waiver, WaiverFile};
 
 /// Leaves a page under 2 MB.
 pub const PLOT_BYTES: usize = 1_400_000;
@@ -37,15 +37,12 @@ pub struct Judging {
     pub end_time: Option<f64>,
     pub most_instants: Option<u64>,
     pub most_violations: usize,
-    /// The kinds of violation that fail the run. None means all.
-    pub fail_on: Vec<ViolationKind>,
-    pub is_strict: bool,
+    pub policy: Policy,
     pub hashes_every_log: bool,
     /// By default, all that are free.
     pub cores: Option<usize>,
     /// About how much SVG the plots of the report may take. With 0 there are none.
     pub plot_bytes: usize,
-    pub waivers: Vec<Waiver>,
 }
 
 impl Default for Judging {
@@ -56,12 +53,10 @@ impl Default for Judging {
             end_time: None,
             most_instants: None,
             most_violations: 1000,
-            fail_on: Vec::new(),
-            is_strict: false,
+            policy: Policy::default(),
             hashes_every_log: false,
             cores: None,
             plot_bytes: 0,
-            waivers: Vec::new(),
         }
     }
 }
@@ -73,12 +68,6 @@ pub struct Request {
     pub judging: Judging,
 }
 
-impl Judging {
-    pub(crate) fn fails_on(&self, kind: ViolationKind) -> bool {
-        self.fail_on.is_empty() || kind == ViolationKind::NotANumber || self.fail_on.contains(&kind)
-    }
-}
-
 /// A report, and what the spec's text should be warned about.
 pub struct Checked<R> {
     pub report: R,
@@ -87,7 +76,7 @@ pub struct Checked<R> {
 
 pub fn lint(specs: &[PathBuf], mapping: Option<&PathBuf>, options: &Options) -> Result<Checked<LintReport>> {
     let mapping = mapping.map(|path| Mapping::parse(Source::read(path)?)).transpose()?;
-    let program = lower(&Spec::read(specs)?, &Mapped(mapping.as_ref()), options)?;
+    let program = compile(&Spec::read(specs)?, &Mapped(mapping.as_ref()), options)?;
     let mut signals: Vec<_> = program.inputs.iter().map(|(input, _)| input.signal.clone()).collect();
     signals.sort();
     signals.dedup();
@@ -101,13 +90,14 @@ pub fn lint(specs: &[PathBuf], mapping: Option<&PathBuf>, options: &Options) -> 
 
 /// The errors or the warnings of a spec that is being edited.
 pub fn problems(spec: &Spec, mapping: Option<&Mapping>, options: &Options) -> Vec<Diagnostic> {
-    lower(spec, &Mapped(mapping), options).map_or_else(|error| error.diagnostics().to_vec(), |program| program.warnings)
+    compile(spec, &Mapped(mapping), options)
+        .map_or_else(|error| error.diagnostics().to_vec(), |program| program.warnings)
 }
 
 /// Each requirement's id, and the signals that it reads.
 pub(crate) fn signals_read(specs: &[PathBuf], mapping: &Mapping) -> Result<Vec<(String, Vec<String>)>> {
     let program =
-        lower(&Spec::read(specs)?, &Mapped(Some(mapping)), &Options { allows_unset: true, ..Options::default() })?;
+        compile(&Spec::read(specs)?, &Mapped(Some(mapping)), &Options { allows_unset: true, ..Options::default() })?;
     let names = |inputs: &[usize]| inputs.iter().map(|&input| program.inputs[input].0.signal.clone()).collect();
     Ok(program
         .requirements
@@ -126,7 +116,7 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Checked<CheckRe
     let spec = Spec::read(&request.specs)?;
     // Mistakes in the text come first, whatever is wrong with the logs.
     let logs =
-        request.sources.open().or_else(|error| lower(&spec, &Mapped(None), &request.judging.spec).and(Err(error)))?;
+        request.sources.open().or_else(|error| compile(&spec, &Mapped(None), &request.judging.spec).and(Err(error)))?;
     judge(&spec, logs, &request.judging, progress)
 }
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_oracle::View;
-use apolom_report::check::{CheckReport, RequirementResult};
+use apolom_report::check::{CheckReport, RequirementResult, Violation};
 use apolom_report::html::{Lane, Plot, Shade};
 use apolom_spec::{Comparison, Id, Node, Program, Requirement, Unary};
 use apolom_trace::Envelope;
@@ -37,9 +37,13 @@ impl Layout {
             rules().flat_map(|rule| rule.parts.iter().map(|(text, id)| (text, *id)).chain([(&rule.text, rule.node)]));
         for (text, id) in parts.flat_map(|(text, part)| graph.needed_by([part]).into_iter().map(move |id| (text, id))) {
             let Node::Compare(Comparison::Less | Comparison::LessOrEqual, a, b) = graph.node(id) else { continue };
+            let [a, b] = [a, b].map(|side| if let Node::Snap(time, _) = graph.node(side) { time } else { side });
+            if [a, b].iter().any(|&side| graph.constant(side).is_some_and(f64::is_infinite)) {
+                continue;
+            }
             let (limit, mut nodes) = (graph.constant(a).or(graph.constant(b)), vec![a, b]);
             nodes.retain(|&side| graph.constant(side).is_none());
-            let mut limits = Vec::from_iter(limit.filter(|limit| limit.is_finite()));
+            let mut limits = Vec::from_iter(limit);
             if let [only] = nodes[..]
                 && let Node::Unary(Unary::Abs, inner) = graph.node(only)
                 && matches!(graph.node(inner), Node::Input(_))
@@ -89,11 +93,14 @@ impl Session<'_> {
         let (results, ever) = (&report.requirements, f64::NEG_INFINITY..=f64::INFINITY);
         let overview = |result: usize| Wish { result, violation: None, instants: 0..=u64::MAX, times: ever.clone() };
         let close_up = |result: usize, violation: usize| {
-            let range = &results[result].violations.get(violation)?.range;
-            let context = LEAST_CONTEXT.max((range.last - range.first) / 2);
+            let Violation { range, cause, .. } = results[result].violations.get(violation)?;
+            let cause = cause.as_ref().map_or(range.first, |cause| cause.instant);
+            let first = range.first.min(cause);
+            let last = range.last.max(cause);
+            let context = LEAST_CONTEXT.max((last - first) / 2);
             Some(Wish {
                 violation: Some(violation),
-                instants: range.first.saturating_sub(context)..=range.last + context,
+                instants: first.saturating_sub(context)..=last + context,
                 ..overview(result)
             })
         };
@@ -169,6 +176,7 @@ impl Session<'_> {
             let shades = violations.chain(result.spurious.iter().map(|range| (range, true)));
             Plot {
                 lanes,
+                is_untimed: result.untimed,
                 strips: layout.strips.into_iter().map(|strip| strip.0).zip(envelopes).collect(),
                 shades: shades
                     .map(|(range, is_spurious)| Shade { from: range.start_time, to: range.end_time, is_spurious })

@@ -1,18 +1,17 @@
 //! One spec, bound to the logs of one run.
 
-use std::collections::HashMap;
-
-use apolom_diag::{Diagnostic, Error, Result, Source};
+use apolom_diag::{Diagnostic, Result, Source};
 use apolom_formats::digest;
-use apolom_oracle::{Binding, Ending, Outcome, Run, Settings, Watcher};
+use apolom_oracle::{Ending, Outcome, Run, Settings, Watcher};
 use apolom_report::HashedFile;
 use apolom_report::check::{CheckReport, LogFile};
-use apolom_spec::{Program, Spec, lower};
+use apolom_spec::{Program, Spec, compile};
 use apolom_trace::{Growth, Labels};
 use rayon::prelude::*;
 
+use super::bindings::Bindings;
 use super::signals::Logged;
-use super::{Checked, Judging, describe};
+use super::{Checked, Judging, automata};
 use crate::jobs::files::digest_of;
 use crate::jobs::logs::nothing_in;
 use crate::jobs::run_logs::RunLogs;
@@ -26,7 +25,7 @@ pub(crate) struct Session<'a> {
     pub judging: &'a Judging,
     pub labels: Labels,
     pub program: Program,
-    bindings: Vec<Binding>,
+    pub bindings: Bindings,
 }
 
 impl<'a> Session<'a> {
@@ -35,15 +34,19 @@ impl<'a> Session<'a> {
             return nothing_in(&logs).into();
         }
         let labels = Labels::default();
-        let program = lower(spec, &Logged { logs: &logs, labels: labels.clone() }, &judging.spec)?;
-        let bindings = bind(&program, &logs)?;
+        let program = compile(spec, &Logged { logs: &logs, labels: labels.clone() }, &judging.spec)?;
+        let bindings = Bindings::new(&program, &logs)?;
+        bindings.check_time(&program, judging, &[])?;
         Ok(Self { spec, logs, judging, labels, program, bindings })
+    }
+
+    pub fn end_time(&self) -> Option<f64> {
+        self.judging.end_time.or(self.logs.end_time())
     }
 
     pub fn run(&self, growth: Option<Growth>) -> Run<'_> {
         let (judging, program, labels) = (self.judging, &self.program, self.labels.clone());
-        let ending =
-            if judging.is_prefix { Ending::Prefix } else { Ending::Closed(judging.end_time.or(self.logs.end_time())) };
+        let ending = if judging.is_prefix { Ending::Prefix } else { Ending::Closed(self.end_time()) };
         let settings = Settings {
             ending,
             most_instants: judging.most_instants,
@@ -52,23 +55,23 @@ impl<'a> Session<'a> {
             views: Vec::new(),
             growth,
         };
-        Run { program, tables: &self.logs.catalog.tables, bindings: &self.bindings, labels, settings }
+        Run { program, tables: &self.bindings.tables, bindings: &self.bindings.places, labels, settings }
     }
 
     pub fn judge(&self, growth: Option<Growth>, watcher: &mut dyn Watcher) -> Result<Checked<CheckReport>> {
         let is_live = growth.is_some();
         let outcomes = self.run(growth).judge(watcher)?;
-        self.program
-            .requirements
-            .iter()
-            .zip(&outcomes)
-            .try_for_each(|(own, outcome)| super::story::check(&self.program, own, outcome))?;
+        self.refuse_empty_logs(&outcomes)?;
+        for (requirement, outcome) in self.program.requirements.iter().zip(&outcomes) {
+            automata::check(&self.program, requirement, outcome)?;
+        }
+        let unit_guesses = self.bindings.check_time(&self.program, self.judging, &outcomes)?;
         let hashed =
             |source: &Source| HashedFile { path: source.name().into(), sha256: digest(source.text().as_bytes()) };
         let mut report = CheckReport {
             specs: self.spec.sources.iter().map(hashed).collect(),
             logs: self.logs.logs.par_iter().map(|log| self.describe_log(&log.file)).collect(),
-            warnings: self.doubts(&outcomes),
+            warnings: [unit_guesses, self.warnings(&outcomes)].concat(),
             ..self.verdicts(&outcomes)
         };
         // A pipe cannot be read again, and a log that is still growing would not be the same.
@@ -80,8 +83,17 @@ impl<'a> Session<'a> {
         Ok(Checked { report, warnings })
     }
 
-    pub fn verdicts(&self, outcomes: &[Outcome]) -> CheckReport {
-        describe::report(&self.program, outcomes, &self.labels, &self.logs, self.judging)
+    /// A signal with no samples costs only the requirements that read it. If that is all of them, there is no report.
+    fn refuse_empty_logs(&self, outcomes: &[Outcome]) -> Result<()> {
+        let unsampled: Option<Vec<_>> = outcomes.iter().map(|outcome| outcome.unsampled.first()).collect();
+        let has_violation = outcomes.iter().any(|outcome| outcome.violating().next().is_some());
+        let Some(&&input) = unsampled.as_ref().and_then(|inputs| inputs.first()).filter(|_| !has_violation) else {
+            return Ok(());
+        };
+        Diagnostic::error(format!("`{}` has no samples", self.program.inputs[input].0.label))
+            .in_file(&self.bindings.table_of(input).file)
+            .help("an empty log proves nothing; check that the part of the model with this signal ran")
+            .into()
     }
 
     fn describe_log(&self, path: &str) -> LogFile {
@@ -89,37 +101,4 @@ impl<'a> Session<'a> {
         let is_hashed = bytes.is_some_and(|bytes| bytes <= HASHED_BY_DEFAULT || self.judging.hashes_every_log);
         LogFile { path: path.into(), bytes, sha256: is_hashed.then(|| digest_of(path.as_ref()).ok()).flatten() }
     }
-}
-
-fn bind(program: &Program, logs: &RunLogs) -> Result<Vec<Binding>> {
-    let (mut found, mut bindings) = (HashMap::new(), Vec::new());
-    for (input, _) in &program.inputs {
-        if !found.contains_key(&input.signal) {
-            found.insert(&input.signal, logs.catalog.find(&input.signal)?);
-        }
-        let signal = &found[&input.signal];
-        let is_enumerated = signal.is_text && !program.free_text.contains(&input.signal);
-        bindings.push(Binding { table: signal.table, column: signal.columns[input.element], is_enumerated });
-    }
-    let mut problems = Vec::new();
-    for requirement in &program.requirements {
-        let table = |&input: &usize| logs.catalog.tables[bindings[input].table].info();
-        let untimed = requirement.inputs.iter().find(|input| !table(input).is_timed);
-        let is_mixed = requirement
-            .inputs
-            .iter()
-            .any(|input| Some(bindings[*input].table) != untimed.map(|&untimed| bindings[untimed].table));
-        if let Some(input) = untimed.filter(|_| requirement.uses_time || is_mixed) {
-            let message = format!(
-                "`{}` needs the time of `{}`, which its log does not give",
-                requirement.id, program.inputs[*input].0.signal
-            );
-            problems.push(
-                Diagnostic::error(message)
-                    .in_file(&table(input).file)
-                    .help("name the column or variable that holds time with --time"),
-            );
-        }
-    }
-    Error::check(problems).map(|()| bindings)
 }

@@ -16,15 +16,16 @@ pub struct Logged<'a> {
 
 impl Signals for Logged<'_> {
     fn signal(&self, name: &str) -> Result<Option<SignalInfo>, Diagnostic> {
+        if self.logs.never_ran(name) {
+            return Ok(None);
+        }
         let explain = |problem: Diagnostic| match self.logs.absent.iter().find(|signal| signal.name == name) {
             Some(signal) => Diagnostic::error(format!("`{name}` is mapped, but its log {} is missing", signal.log))
                 .help(signal.notes.first().map_or("name the folder that the simulation ran in", String::as_str)),
             None => {
-                let notes = self.logs.logs.iter().flat_map(|log| &log.notes);
-                notes
-                    .filter(|note| note.contains(&format!("`{name}")))
-                    .take(1)
-                    .fold(problem, |problem, note| problem.help(note))
+                let mut notes = self.logs.logs.iter().flat_map(|log| &log.notes);
+                let skipped = notes.find(|note| note.starts_with(&format!("skipped `{name}")));
+                skipped.into_iter().fold(problem, Diagnostic::help)
             }
         };
         let signal = self.logs.catalog.find(name).map_err(explain)?;
@@ -33,18 +34,18 @@ impl Signals for Logged<'_> {
                 Diagnostic::error(format!("`{name}` is complex")).help(format!("use `{name}.re` and `{name}.im`"))
             );
         }
-        if signal.columns.is_empty() {
-            return Err(Diagnostic::error(format!("`{name}` has no samples")).help("an empty log proves nothing"));
-        }
-        Ok(Some(SignalInfo { shape: signal.shape, is_text: signal.is_text }))
+        // With no sample, a log may not show what a sample would be.
+        Ok((!signal.columns.is_empty()).then_some(SignalInfo { shape: signal.shape, is_text: signal.is_text }))
     }
 
     fn has(&self, name: &str) -> bool {
         self.logs.catalog.has(name)
     }
 
-    fn label(&self, text: &str, code: Option<f64>) -> f64 {
-        code.into_iter().for_each(|code| self.labels.define(text, code));
+    fn label(&self, text: &str, same_as: Option<f64>) -> f64 {
+        if let Some(code) = same_as {
+            self.labels.add_spelling(text, code);
+        }
         self.labels.code(text).unwrap_or(f64::NAN)
     }
 }
@@ -67,7 +68,7 @@ impl Signals for Mapped<'_> {
     }
 
     /// Any number will do, as long as different texts stay different events.
-    fn label(&self, text: &str, code: Option<f64>) -> f64 {
-        code.unwrap_or_else(|| (BuildHasherDefault::<DefaultHasher>::new().hash_one(text) >> 11) as f64)
+    fn label(&self, text: &str, same_as: Option<f64>) -> f64 {
+        same_as.unwrap_or_else(|| (BuildHasherDefault::<DefaultHasher>::new().hash_one(text) >> 11) as f64)
     }
 }

@@ -1,13 +1,15 @@
 //! The logs that a case must agree with.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use apolom_diag::{Diagnostic, Result};
+use apolom_report::check::{CheckReport, Verdict};
 use apolom_report::compare::Comparison;
 
 use super::CasePlan;
 use crate::jobs::compare::{self, Tolerances};
-use crate::jobs::files::{Outputs, create_folder};
+use crate::jobs::files::{Outputs, create_folder, digest_of, folder_of, resolved};
 use crate::jobs::project::overlap;
 use crate::jobs::run_logs::Sources;
 use crate::jobs::simulate::record::{self, Trust};
@@ -19,7 +21,7 @@ pub fn compare(baseline: &Path, run: &Sources, tolerances: &Tolerances, plot_byt
             .into();
     }
     compare::run(&compare::Request {
-        baseline: Sources::folder(baseline, Trust::Finished),
+        baseline: Sources { hints: run.hints.clone(), ..Sources::folder(baseline, Trust::Finished) },
         run: run.clone(),
         tolerances: tolerances.clone(),
         signals: Vec::new(),
@@ -48,27 +50,68 @@ pub fn check_update(plan: &CasePlan, all: &[CasePlan]) -> Result<()> {
         .into()
 }
 
-/// Only logs that an earlier record lists are removed, so a slip in the path costs the user no file.
-pub fn update(baseline: &Path, run: &Sources) -> Result<()> {
+/// Adds copies of these files to `outputs`, under their own names in `folder`.
+fn copy_into<'a>(folder: &Path, files: impl Iterator<Item = &'a PathBuf>, outputs: &mut Outputs) -> Result<()> {
+    create_folder(folder)?;
+    for source in files {
+        let copy = |file: &mut std::fs::File| {
+            let copied = std::fs::File::open(source).and_then(|mut source| std::io::copy(&mut source, file));
+            Ok(copied.map(drop).map_err(|error| Diagnostic::io("copy", source, &error))?)
+        };
+        outputs.add_with(&folder.join(source.file_name().unwrap_or_default()), copy)?;
+    }
+    Ok(())
+}
+
+/// Copies the logs of a baseline to a folder beside it, unless the new ones are the same. Returns that folder.
+fn keep(baseline: &Path, new_logs: &[&PathBuf]) -> Result<Option<PathBuf>> {
+    let mut old_logs = if baseline.is_dir() { apolom_logs::files_in(baseline)? } else { Vec::new() };
+    old_logs.retain(|log| folder_of(log) == baseline);
+    let contents = |logs: &mut dyn Iterator<Item = &PathBuf>| -> Result<BTreeSet<String>> {
+        logs.map(|log| Ok(format!("{} {}\n", digest_of(log)?, log.file_name().unwrap_or_default().display()))).collect()
+    };
+    let old = contents(&mut old_logs.iter())?;
+    if old.is_subset(&contents(&mut new_logs.iter().copied())?) {
+        return Ok(None);
+    }
+    let fingerprint = apolom_formats::digest(String::from_iter(old).as_bytes());
+    let folder = if baseline.file_name().is_some() { baseline.to_owned() } else { resolved(baseline) };
+    let kept = folder.with_added_extension(format!("{}.bak", &fingerprint[..8]));
+    let record = Some(baseline.join(record::FILE)).filter(|record| record.exists());
+    let mut outputs = Outputs::sparing(&old_logs);
+    copy_into(&kept, old_logs.iter().chain(&record), &mut outputs)?;
+    outputs.commit().map(|()| Some(kept))
+}
+
+/// What the user should know after an update. `kept` is where the old baseline is now.
+pub fn describe_update(check: Option<&CheckReport>, kept: Option<&Path>) -> Option<String> {
+    let kept = kept.map(|folder| format!("the old one is kept in {}", folder.display()));
+    match check.map(|check| check.verdict).filter(|&verdict| verdict != Verdict::Pass) {
+        Some(verdict) => {
+            let warning = format!("the new baseline is a run that does not pass its requirements ({})", verdict.name());
+            Some(kept.into_iter().fold(warning, |warning, kept| format!("{warning}; {kept}")))
+        }
+        None => kept.map(|kept| format!("the baseline has changed; {kept}")),
+    }
+}
+
+/// Only logs that an earlier record lists are removed. Returns where the old baseline is kept, if it was another.
+pub fn update(baseline: &Path, run: &Sources) -> Result<Option<PathBuf>> {
     // Logs that cannot be compared even with themselves must not replace a good baseline.
     let (tolerances, signals) = <_>::default();
     compare::run(&compare::Request { baseline: run.clone(), run: run.clone(), tolerances, signals, plot_bytes: 0 })?;
     let found = run.find()?;
     let earlier = record::read(baseline)?.map(|earlier| earlier.logs).unwrap_or_default();
-    create_folder(baseline)?;
-    let mut outputs = Outputs::sparing(found.files.iter().map(|(path, _)| path));
-    for (log, _) in &found.files {
-        let copy = |file: &mut std::fs::File| {
-            let copied = std::fs::File::open(log).and_then(|mut log| std::io::copy(&mut log, file));
-            Ok(copied.map(drop).map_err(|error| Diagnostic::io("copy", log, &error))?)
-        };
-        outputs.add_with(&baseline.join(log.file_name().unwrap_or_default()), copy)?;
-    }
+    let logs: Vec<_> = found.files.iter().map(|(path, _)| path).collect();
+    let kept = keep(baseline, &logs)?;
+    let mut outputs = Outputs::sparing(&logs);
+    copy_into(baseline, logs.into_iter(), &mut outputs)?;
     outputs.commit()?;
     for name in earlier.iter().filter_map(|log| Path::new(&log.path).file_name()) {
         if !found.files.iter().any(|(path, _)| path.ends_with(name)) {
             _ = std::fs::remove_file(baseline.join(name));
         }
     }
-    found.records.iter().try_for_each(|own| record::write(baseline, own))
+    found.records.iter().try_for_each(|record| record::write(baseline, record))?;
+    Ok(kept)
 }

@@ -150,7 +150,8 @@ impl CasePlan<'_> {
                 || signals.any(|own| own.name == fault.signal && own.status == Agreement::Same)
         };
         let mut judging = self.judging.clone();
-        (judging.plot_bytes, judging.waivers) = (0, Vec::new());
+        judging.plot_bytes = 0;
+        judging.policy.waivers.clear();
         let judge = |spec| check::judge(spec, request.baseline.open()?, &judging, &()).map(|checked| checked.report);
         let checked = self.spec.as_ref().filter(|_| has_run).map(judge).transpose()?;
         Ok(FaultStudy {

@@ -22,6 +22,7 @@ use super::progress::Progress;
 use super::project::Project;
 use super::shards::{self, Share};
 use super::simulate::{Campaign, Launch, Simulation};
+use crate::verdict;
 pub(crate) use plan::CasePlan;
 use turn::Turn;
 
@@ -83,17 +84,19 @@ pub fn run(project: &Project, request: &Request, progress: &dyn Progress) -> Res
         plans.par_iter().zip(results).zip(fault_free).map(|((plan, result), twin)| judge(plan, result, twin, request));
     let cases = judged.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
     for case in &cases {
-        warnings
-            .extend(case.warnings().iter().map(|doubt| Diagnostic::warning(format!("case {}: {doubt}", case.name))));
+        warnings.extend(
+            case.all_warnings().iter().map(|warning| Diagnostic::warning(format!("case {}: {warning}", case.name))),
+        );
     }
-    let report = RunReport {
+    let mut report = RunReport {
         cases,
-        strict: request.judging.is_strict,
+        strict: request.judging.policy.is_strict,
         all_cases: names.len() == project.cases.len(),
         shard,
         ..RunReport::default()
     };
-    Ok(Checked { report: report.concluded(), warnings })
+    verdict::conclude_run(&mut report);
+    Ok(Checked { report, warnings })
 }
 
 /// Runs those that are not up to date. One that has a plan is stopped at its first failure.
@@ -103,8 +106,16 @@ pub(crate) fn simulate(
     jobs: Vec<(&Simulation, Option<&CasePlan>)>,
     progress: &dyn Progress,
 ) -> Result<Vec<fail_fast::Ended>> {
-    let earlier: Vec<_> =
-        jobs.par_iter().map(|(simulation, _)| simulation.earlier().filter(|_| !request.is_forced)).collect();
+    let reusable = |simulation: &Simulation| {
+        let earlier = simulation.earlier().filter(|_| !request.is_forced)?;
+        if let Some(cause) = &simulation.hidden_read {
+            let cure = "if `inputs` lists all that the model reads, set `inputs_complete = true`";
+            progress.done(&simulation.name, Some(&format!("is not reused, since {cause}; {cure}")));
+            return None;
+        }
+        Some(earlier)
+    };
+    let earlier: Vec<_> = jobs.par_iter().map(|(simulation, _)| reusable(simulation)).collect();
     let (mut simulations, mut plans) = (Vec::new(), Vec::new());
     for ((simulation, plan), earlier) in jobs.into_iter().zip(&earlier) {
         if earlier.is_some() {
@@ -154,14 +165,21 @@ fn judge(
     request: &Request,
 ) -> Result<CaseResult> {
     let is_whole = result.simulation.as_ref().is_none_or(|record| record.status == RunStatus::Finished);
+    let is_own_baseline = plan.project.is_own_baseline(plan.case);
+    if is_own_baseline {
+        result.warnings.push("its logs are its baseline and cannot differ from it, so nothing is compared".into());
+    }
     if is_whole {
         let sources = plan.sources();
-        if let Some(folder) = plan.project.baseline(plan.case).filter(|_| request.updates_baselines) {
-            baseline::update(&folder, &sources)?;
+        result.check = plan.judge(&sources)?;
+        if let Some(folder) = plan.project.baseline(plan.case).filter(|_| request.updates_baselines && !is_own_baseline)
+        {
+            let kept = baseline::update(&folder, &sources)?;
+            result.warnings.extend(baseline::describe_update(result.check.as_ref(), kept.as_deref()));
         }
-        (result.check, result.comparison) = (plan.judge(&sources)?, plan.compare(&sources)?);
+        result.comparison = plan.compare(&sources)?;
     }
     result.faults = fault_free.map(|record| plan.study(record, is_whole)).transpose()?;
-    result.conclude();
+    result.verdict = verdict::of_case(&result);
     Ok(result)
 }

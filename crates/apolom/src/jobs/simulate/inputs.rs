@@ -7,7 +7,7 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_formats::Document;
 use apolom_instrument::identifier_problem;
 use apolom_model::{ApolomTree, BlockId, Role, Weight};
-use apolom_sim::{assigns, read_parts, without_outputs};
+use apolom_sim::{Value, assigns, read_parts, without_outputs};
 
 use super::Setup;
 
@@ -17,7 +17,7 @@ const NAMED_BY_STEM: [&str; 5] = [".m", ".mat", ".slx", ".mdl", ".sldd"];
 const SCRIPTS: [&str; 3] = ["sce", "sci", "m"];
 
 /// The names and values of the design's parameters, outside the dumpers.
-fn expressions(tree: &ApolomTree, keep: impl Fn(BlockId) -> bool) -> impl Iterator<Item = (&str, &str)> {
+pub(super) fn expressions(tree: &ApolomTree, keep: impl Fn(BlockId) -> bool) -> impl Iterator<Item = (&str, &str)> {
     let blocks = [BlockId::ROOT].into_iter().chain(tree.blocks());
     let kept = blocks.filter(move |&block| keep(block) && tree.enclosing_dumper(block).is_none());
     let params = kept.flat_map(move |block| {
@@ -30,7 +30,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-fn script_in(file: &Path) -> Option<String> {
+pub(super) fn script_in(file: &Path) -> Option<String> {
     file.extension().filter(|own| SCRIPTS.iter().any(|known| own.eq_ignore_ascii_case(known)))?;
     std::fs::read(file).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
 }
@@ -80,8 +80,9 @@ pub fn check_setup(document: &Document, setup: &Setup, files: &[PathBuf]) -> Res
     Ok(warnings)
 }
 
-/// The files that the model names, apart from those that it writes, and those that the scripts among them name.
-pub fn files_read(tree: &ApolomTree, home: &Path) -> Vec<PathBuf> {
+/// The files that the model or a variable names, apart from those that it writes, and those that the scripts among them
+/// name.
+pub fn files_read(tree: &ApolomTree, home: &Path, variables: impl Iterator<Item = Value>) -> Vec<PathBuf> {
     let writes = |block: BlockId| ["ToFile", "WRITE", "WFILE"].iter().any(|kind| tree[block].kind.starts_with(kind));
     // Scilab finds no file by a bare word.
     let finds_stems = tree.solver.get("finalIntegrationTime").is_none();
@@ -89,6 +90,14 @@ pub fn files_read(tree: &ApolomTree, home: &Path) -> Vec<PathBuf> {
     let text = |(name, value)| if name == "context" { to_read(value) } else { String::from(value) };
     let texts = |of_writers: bool| expressions(tree, move |block| writes(block) == of_writers).map(text).collect();
     let (mut files, mut searched) = (files_named(&texts(false), home, finds_stems), 0);
+    for variable in variables {
+        if let Value::Text(name) = variable
+            && home.join(&name).is_file()
+            && !files.contains(&home.join(&name))
+        {
+            files.push(home.join(name));
+        }
+    }
     let written = files_named(&texts(true), home, false);
     while let Some(file) = files.get(searched) {
         let script = script_in(file).unwrap_or_default();

@@ -1,5 +1,6 @@
 //! `simulate`: runs the real simulator on a model, and records the run beside its logs.
 
+mod hidden_reads;
 pub(crate) mod inputs;
 pub mod record;
 
@@ -25,6 +26,8 @@ pub struct Setup {
     pub variables: BTreeMap<String, Value>,
     /// Files that the results depend on, besides those that Apolom finds.
     pub inputs: Vec<PathBuf>,
+    /// The user vouches that there are no others.
+    pub has_all_inputs: bool,
     pub records_outputs: bool,
 }
 
@@ -42,6 +45,8 @@ const USUAL_TIME_LIMIT: Duration = Duration::from_secs(3600);
 /// A simulation that has been checked, and for which nothing is written yet.
 pub struct Simulation {
     pub name: String,
+    /// Why the model may read more than the files in its record, so that an earlier run may be stale.
+    pub hidden_read: Option<String>,
     simulator: Simulator,
     job: Job,
     record: RunRecord,
@@ -58,9 +63,16 @@ impl Simulation {
         let home = folder_of(sources.first().map_or(like, PathBuf::as_path));
         let mut files = [vec![model.to_owned()], sources.clone(), setup.inputs.clone()].concat();
         files.extend(
-            inputs::files_read(tree, home).into_iter().filter(|file| !files.contains(file)).collect::<Vec<_>>(),
+            inputs::files_read(tree, home, setup.variables.values().cloned())
+                .into_iter()
+                .filter(|file| !files.contains(file))
+                .collect::<Vec<_>>(),
         );
-        let warnings = inputs::check_setup(&document, setup, &files)?;
+        let mut warnings = inputs::check_setup(&document, setup, &files)?;
+        // A fault stands between a dumper and the block that the manifest names.
+        if model == like {
+            warnings.extend(manifest::misnamed_logs(model, tree)?);
+        }
         let hashed = |path: &PathBuf| Ok(HashedFile { path: relative_to(out, path), sha256: digest_of(path)? });
         let as_json = |(name, value): (&String, &Value)| (name.clone(), serde_json::json!(value));
         let record = RunRecord {
@@ -88,7 +100,8 @@ impl Simulation {
         };
         let own_end = tree.solver.get(if is_xcos { "finalIntegrationTime" } else { "StopTime" });
         let expected_end = setup.stop_time.or_else(|| own_end?.parse().ok());
-        Ok(Self { name: name.into(), simulator, job, record, expected_end })
+        let hidden_read = hidden_reads::find(&document, home, setup, &files).filter(|_| !setup.has_all_inputs);
+        Ok(Self { name: name.into(), hidden_read, simulator, job, record, expected_end })
     }
 
     /// The record of this very simulation, if it has run already and its logs are intact.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use apolom_diag::{Diagnostic, Result};
+use apolom_report::instrument::TappedSignal;
 use apolom_report::simulation::{RecordedLog, RunRecord, RunStatus};
 use apolom_report::to_json;
 use apolom_sim::Outcome;
@@ -53,6 +54,14 @@ fn describe_log(folder: &Path, name: &str) -> Result<RecordedLog> {
     })
 }
 
+/// A simulator may not notice that it could not write all of a log.
+fn damage_of(log: &Path) -> Option<String> {
+    match apolom_logs::Log::open(log, &apolom_logs::Options { is_dumped: true, ..<_>::default() }) {
+        Ok(log) => log.unfinished,
+        Err(error) => error.diagnostics().first().map(|first| first.message.clone()),
+    }
+}
+
 pub(super) fn concluded(folder: &Path, mut record: RunRecord, outcome: Outcome) -> Result<RunRecord> {
     (record.status, record.end_time, record.error) = match outcome {
         Outcome::Finished(end_time, warnings) => {
@@ -67,6 +76,14 @@ pub(super) fn concluded(folder: &Path, mut record: RunRecord, outcome: Outcome) 
     let (written, absent): (Vec<_>, Vec<_>) =
         record.signals.iter().partition(|signal| folder.join(&signal.log).exists());
     record.logs = written.iter().map(|signal| describe_log(folder, &signal.log)).collect::<Result<_>>()?;
+    let damage = |signal: &&TappedSignal| {
+        damage_of(&folder.join(&signal.log)).map(|why| format!("{} is not whole: {why}", signal.log))
+    };
+    if let Some(cause) = written.iter().filter(|_| record.status == RunStatus::Finished).find_map(damage) {
+        record.status = RunStatus::Failed;
+        record.end_time = None;
+        record.error = Some(format!("{cause}; the disk may be full"));
+    }
     if record.status == RunStatus::Finished {
         record.warnings.extend(
             absent.iter().map(|signal| format!("`{}` left no log, so its part of the model never ran", signal.name)),

@@ -1,0 +1,32 @@
+//! The unit of time stamps, whatever the file.
+
+use apolom_trace::Timing;
+
+/// Dividing by a power of ten rounds as the decimal text would, and multiplying by its inverse does not.
+#[inline]
+pub fn in_seconds(value: f64, seconds_per_unit: f64) -> f64 {
+    if seconds_per_unit < 1.0 { value / (1.0 / seconds_per_unit).round() } else { value * seconds_per_unit }
+}
+
+/// What the first stamps of a table show, where nothing gives their unit.
+pub fn timing_without_unit(stamps: &[f64]) -> Timing {
+    if stamps.iter().any(|stamp| stamp.fract() != 0.0) {
+        return Timing::Seconds;
+    }
+    let mut steps: Vec<_> =
+        stamps.array_windows().map(|[earlier, later]| later - earlier).filter(|&step| step > 0.0).collect();
+    steps.sort_by(f64::total_cmp);
+    Timing::Ticks { usual_step: steps.get(steps.len() / 2).copied() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_numbers_may_be_ticks() {
+        assert_eq!(timing_without_unit(&[0.0, 1000.0, 2000.5]), Timing::Seconds);
+        assert_eq!(timing_without_unit(&[5e6]), Timing::Ticks { usual_step: None });
+        assert_eq!(timing_without_unit(&[0.0, 0.0, 3.0, 4003.0, 8004.0]), Timing::Ticks { usual_step: Some(4000.0) });
+    }
+}

@@ -1,0 +1,120 @@
+//! Making an operand the kind that is needed, or saying why it cannot be.
+
+use apolom_diag::Diagnostic;
+
+use super::declarations::ALL_LABELS;
+use super::{Checked, Checker};
+use crate::checked::{Kind, Op, Operand, Type};
+use crate::{Binary, Unary};
+
+impl<'a> Checker<'a> {
+    pub(super) fn type_of(&self, operand: Operand) -> &Type {
+        &self.terms[operand.term].ty
+    }
+
+    pub(super) fn op_of(&self, operand: Operand) -> &Op {
+        &self.terms[operand.term].op
+    }
+
+    /// Conditions count as 0 and 1, and labels as the numbers that enumerations give them.
+    pub(super) fn number(&mut self, operand: Operand<'a>) -> Checked<Operand<'a>> {
+        match self.type_of(operand).kind {
+            Kind::Number | Kind::Unknown => Ok(operand),
+            Kind::Condition(_) => self.add(Op::AsNumber, [operand], operand.place),
+            Kind::Text => self.decoded(operand, ALL_LABELS),
+        }
+    }
+
+    /// A number or text, as a log could hold.
+    pub(super) fn sample(&mut self, operand: Operand<'a>) -> Checked<Operand<'a>> {
+        if self.type_of(operand).kind == Kind::Text { Ok(operand) } else { self.number(operand) }
+    }
+
+    /// Both as text if they can be, and otherwise as numbers.
+    pub(super) fn alike(&mut self, operands: [Operand<'a>; 2]) -> Checked<[Operand<'a>; 2]> {
+        if operands.iter().all(|&operand| matches!(self.type_of(operand).kind, Kind::Text | Kind::Unknown)) {
+            return Ok(operands);
+        }
+        let [a, b] = operands.map(|operand| self.number(operand));
+        Ok([a?, b?])
+    }
+
+    pub(super) fn decoded(&mut self, text: Operand<'a>, table: usize) -> Checked<Operand<'a>> {
+        let labels = &self.terms.tables[ALL_LABELS];
+        let problem = match *self.op_of(text) {
+            Op::Text { code, .. } if !labels.has(code) => {
+                Diagnostic::error("text can only be compared, by `==` or `!=`, with a column of text")
+                    .help("a signal whose name has blanks goes in `backticks`")
+            }
+            _ if labels.is_empty() => {
+                Diagnostic::error(format!("`{}` is text, and is used as a number", text.place.text()))
+                    .help("compare it with text in quotes, or give its labels numbers in an `enum`")
+                    .help("if its column should hold numbers, write NaN or nothing in place of text such as n/a")
+            }
+            _ => return self.add(Op::Decode { table }, [text], text.place),
+        };
+        self.fail(text.place, problem)
+    }
+
+    /// A condition for each element.
+    pub(super) fn conditions(&mut self, operand: Operand<'a>) -> Checked<Operand<'a>> {
+        let place = operand.place;
+        if self.is_binding(operand) {
+            return self.add(Op::Truth(true), [], place);
+        }
+        match self.type_of(operand).kind {
+            Kind::Condition(_) => Ok(operand),
+            Kind::Text => {
+                let problem = Diagnostic::error("text is no condition");
+                self.fail(place, problem.help("compare it with `==`; names with blanks go in `backticks`"))
+            }
+            Kind::Number | Kind::Unknown => {
+                if matches!(self.op_of(operand), Op::Binary(Binary::Subtract | Binary::Divide) | Op::Unary(Unary::Abs))
+                {
+                    let message = "this is a number, so as a condition it means that it is not zero";
+                    self.warn(place, message, "compare it, or look for a misplaced bracket");
+                }
+                self.add(Op::AsCondition, [operand], place)
+            }
+        }
+    }
+
+    fn is_binding(&self, operand: Operand) -> bool {
+        match self.op_of(operand) {
+            Op::Scope(_) => self.is_binding(self.terms[operand.term].operands[0]),
+            op => *op == Op::Bind,
+        }
+    }
+
+    /// One condition. What that means for a vector depends on where it stands, which `vectors` settles.
+    pub(super) fn condition(&mut self, operand: Operand<'a>) -> Checked<Operand<'a>> {
+        let conditions = self.conditions(operand)?;
+        match self.type_of(conditions) {
+            &Type { kind: Kind::Condition(quantifier), ref shape, .. } if shape.has_several() => {
+                self.add(Op::Implied(quantifier), [conditions], operand.place)
+            }
+            _ => Ok(conditions),
+        }
+    }
+
+    /// One number, and its value if that is constant.
+    pub(super) fn scalar(&mut self, operand: Operand<'a>) -> Checked<(Operand<'a>, Option<f64>)> {
+        let number = self.number(operand)?;
+        let shape = &self.type_of(number).shape;
+        if shape.has_several() {
+            let problem = Diagnostic::error(format!("expected one number, but this has size {shape}"));
+            return self.fail(operand.place, problem);
+        }
+        Ok((number, self.constant(number)?.map(|elements| elements[0])))
+    }
+
+    pub(super) fn whole_number(&mut self, operand: Operand<'a>, most: usize) -> Checked<usize> {
+        match self.scalar(operand)?.1 {
+            Some(value) if value.fract() == 0.0 && (1.0..=most as f64).contains(&value) => Ok(value as usize),
+            _ => {
+                let problem = Diagnostic::error(format!("expected a constant whole number from 1 to {most}"));
+                self.fail(operand.place, problem.help("elements count from 1"))
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! A spec between checking and lowering: every expression has a kind, a unit and a shape.
+
+mod term;
+mod types;
+mod typing;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+pub use term::{Direction, Distance, Fold, Op, Operand, Signal, Span, Summary, Term, TermId, Terms};
+pub use types::{Kind, Quantifier, Shape, Type, Unit};
+pub use typing::{MAX_ELEMENTS, MAX_SIDE};
+
+use crate::syntax::{Item, Place};
+use crate::{Automaton, Bound, Spurious};
+
+/// What could be checked. A requirement with an error is left out.
+#[derive(Default)]
+pub struct CheckedSpec<'a> {
+    pub terms: Terms<'a>,
+    pub requirements: Vec<Requirement<'a>>,
+    /// Each constant, with its value as text.
+    pub constants: Vec<(String, String)>,
+    /// Each module that has a description.
+    pub modules: Vec<(String, String)>,
+}
+
+pub struct Requirement<'a> {
+    pub id: String,
+    pub item: &'a Item,
+    pub body: Body<'a>,
+    /// The signals that it names, even where their values do not matter.
+    pub signals: BTreeSet<usize>,
+    /// The text signals whose labels it takes for numbers.
+    pub enumerated: BTreeSet<usize>,
+    /// The distances that it counts in instants.
+    pub counted: BTreeSet<u64>,
+}
+
+pub enum Body<'a> {
+    Rules(Rules<'a>),
+    Cover(Rule<'a>),
+    Machine(Machine),
+    Scenario(Scenario),
+}
+
+pub struct Rules<'a> {
+    pub main: Rule<'a>,
+    pub constraints: Vec<Rule<'a>>,
+    pub safeguards: Vec<Rule<'a>>,
+    pub pairing: Option<Pairing<'a>>,
+}
+
+pub struct Rule<'a> {
+    pub name: String,
+    pub description: &'a str,
+    /// A single condition.
+    pub condition: Operand<'a>,
+}
+
+/// What `assume` and `spurious` ask for.
+pub struct Pairing<'a> {
+    pub is_successive: bool,
+    pub spurious: Spurious,
+    pub place: &'a Place,
+}
+
+pub struct Machine {
+    pub automaton: Automaton,
+    /// For each edge, the conditions that must all hold.
+    pub guards: Vec<Vec<TermId>>,
+    pub expectations: Vec<Expectation>,
+    /// The logs say what the state is.
+    pub compares_state: bool,
+}
+
+pub struct Expectation {
+    pub occasion: Occasion,
+    pub condition: TermId,
+    pub words: String,
+}
+
+#[derive(Clone, Copy)]
+pub enum Occasion {
+    InState(usize),
+    OnEdge(usize),
+}
+
+pub struct Scenario {
+    /// The text column of its events.
+    pub column: Option<TermId>,
+    pub ignores_others: bool,
+    pub events: Vec<Event>,
+    pub steps: Rc<[Step]>,
+}
+
+pub struct Event {
+    pub name: String,
+    pub condition: TermId,
+    pub deadline: Option<Bound>,
+}
+
+pub enum Step {
+    /// By its place among the scenario's events.
+    Event(usize),
+    /// One of these. A call is a choice of one.
+    Choice(Vec<Rc<[Step]>>),
+    Loop {
+        least: u32,
+        most: Option<u32>,
+        body: Rc<[Step]>,
+    },
+}
+
+impl Body<'_> {
+    /// The conditions that judging it needs.
+    pub fn conditions(&self) -> Vec<TermId> {
+        match self {
+            Self::Rules(Rules { main, constraints, safeguards, .. }) => {
+                [main].into_iter().chain(constraints).chain(safeguards).map(|rule| rule.condition.term).collect()
+            }
+            Self::Cover(rule) => vec![rule.condition.term],
+            Self::Machine(machine) => {
+                let expected = machine.expectations.iter().map(|expectation| expectation.condition);
+                machine.guards.iter().flatten().copied().chain(expected).collect()
+            }
+            Self::Scenario(scenario) => scenario.events.iter().map(|event| event.condition).collect(),
+        }
+    }
+}

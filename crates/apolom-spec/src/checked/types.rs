@@ -1,0 +1,208 @@
+//! What is known of an expression before any sample is read: its kind, its unit and its shape.
+
+use std::fmt;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Type {
+    pub kind: Kind,
+    pub unit: Unit,
+    pub shape: Shape,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Number,
+    /// With how many elements must hold where one condition is needed.
+    Condition(Quantifier),
+    Text,
+    /// A number or text, until there are logs to tell.
+    Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Quantifier {
+    All,
+    Any,
+}
+
+/// Time is the only quantity with a unit.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Unit {
+    Plain,
+    /// To a power that is not zero.
+    Seconds(f64),
+    /// Made from a time in a way that could give a time or a count. It is no distance.
+    Mixed,
+    /// Of a constant that has no value yet.
+    Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Shape {
+    /// The lengths other than 1, so none for a scalar and one for a vector.
+    Known(Vec<usize>),
+    /// Until there are logs to tell.
+    Unknown,
+}
+
+impl Type {
+    pub const NUMBER: Self = Self { kind: Kind::Number, unit: Unit::Plain, shape: Shape::SCALAR };
+    pub const TIME: Self = Self { kind: Kind::Number, unit: Unit::TIME, shape: Shape::SCALAR };
+    pub const TEXT: Self = Self { kind: Kind::Text, unit: Unit::Plain, shape: Shape::SCALAR };
+    pub const CONDITION: Self = Self::conditions(Shape::SCALAR);
+
+    pub const fn conditions(shape: Shape) -> Self {
+        Self { kind: Kind::Condition(Quantifier::All), unit: Unit::Plain, shape }
+    }
+
+    pub const fn numbers(unit: Unit, shape: Shape) -> Self {
+        Self { kind: Kind::Number, unit, shape }
+    }
+
+    pub fn is_condition(&self) -> bool {
+        matches!(self.kind, Kind::Condition(_))
+    }
+}
+
+impl Quantifier {
+    /// What it becomes on the other side of a NOT.
+    pub fn dual(self) -> Self {
+        match self {
+            Self::All => Self::Any,
+            Self::Any => Self::All,
+        }
+    }
+}
+
+impl Unit {
+    pub const TIME: Self = Self::Seconds(1.0);
+
+    fn of_power(power: f64) -> Self {
+        const ROUNDING: f64 = 1e-9;
+        let is_whole = (power - power.round()).abs() < ROUNDING;
+        match if is_whole { power.round() } else { power } {
+            0.0 => Self::Plain,
+            power => Self::Seconds(power),
+        }
+    }
+
+    /// Of a sum, an extreme or a choice. A plain number takes the unit of the other.
+    pub fn shared_with(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Unknown, _) | (_, Self::Unknown) => Self::Unknown,
+            (Self::Plain, unit) | (unit, Self::Plain) => unit,
+            _ if self == other => self,
+            _ => Self::Mixed,
+        }
+    }
+
+    pub fn times(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Unknown, _) | (_, Self::Unknown) => Self::Unknown,
+            (Self::Plain, unit) | (unit, Self::Plain) => unit,
+            (Self::Mixed, Self::TIME) | (Self::TIME, Self::Mixed) => Self::TIME,
+            // A rate times a time is a count, yet a product with a time is how users make a number a time.
+            (Self::Seconds(a), Self::Seconds(b)) if a + b != 0.0 => Self::of_power(a + b),
+            _ => Self::Mixed,
+        }
+    }
+
+    pub fn per(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Unknown, _) | (_, Self::Unknown) => Self::Unknown,
+            (Self::Mixed, _) | (_, Self::Mixed) => Self::Mixed,
+            (unit, Self::Plain) => unit,
+            (Self::Plain, Self::Seconds(power)) => Self::Seconds(-power),
+            (Self::Seconds(a), Self::Seconds(b)) => Self::of_power(a - b),
+        }
+    }
+
+    /// `exponent` is given where it is constant.
+    pub fn to_the(self, exponent: Option<f64>) -> Self {
+        match (self, exponent) {
+            (Self::Seconds(power), Some(exponent)) if exponent.is_finite() => Self::of_power(power * exponent),
+            _ => self.through_function(),
+        }
+    }
+
+    /// After a function such as `exp`, which takes no unit.
+    pub fn through_function(self) -> Self {
+        match self {
+            Self::Seconds(_) => Self::Mixed,
+            Self::Plain | Self::Mixed | Self::Unknown => self,
+        }
+    }
+
+    pub fn integrated(self) -> Self {
+        self.per(Self::Seconds(-1.0))
+    }
+}
+
+impl Shape {
+    pub const SCALAR: Self = Self::Known(Vec::new());
+
+    pub fn of(lengths: &[usize]) -> Self {
+        Self::Known(lengths.iter().copied().filter(|&length| length != 1).collect())
+    }
+
+    /// A shape that is not known counts as one element.
+    pub fn lengths(&self) -> &[usize] {
+        match self {
+            Self::Known(lengths) => lengths,
+            Self::Unknown => &[],
+        }
+    }
+
+    pub fn elements(&self) -> usize {
+        self.lengths().iter().product()
+    }
+
+    pub fn has_several(&self) -> bool {
+        self.elements() > 1
+    }
+
+    /// Of two values that are combined element by element. A scalar goes with every element, and a log may have
+    /// lost the shape of a matrix.
+    pub fn shared_with(&self, other: &Self) -> Option<Self> {
+        let (Self::Known(first), Self::Known(second)) = (self, other) else { return Some(Self::Unknown) };
+        if first.is_empty() {
+            return Some(other.clone());
+        }
+        let is_flattened = first.len() != second.len() && self.elements() == other.elements();
+        (second.is_empty() || first == second || is_flattened).then(|| self.clone())
+    }
+
+    /// The rows, the inner length and the columns of a matrix product.
+    pub fn product_with(&self, other: &Self) -> Option<[usize; 3]> {
+        match (self.lengths(), other.lengths()) {
+            (&[rows, inner], &[same, columns]) if inner == same => Some([rows, inner, columns]),
+            (&[rows, inner], &[same]) if inner == same => Some([rows, inner, 1]),
+            (&[inner], &[same, columns]) if inner == same => Some([1, inner, columns]),
+            _ => None,
+        }
+    }
+
+    /// Which element the indices name, from 0 and column by column.
+    pub fn position_of(&self, indices: &[usize]) -> Option<usize> {
+        let count = self.elements();
+        let side = count.isqrt();
+        let lengths = match (indices, self.lengths()) {
+            ([_], _) => vec![count],
+            // A log that has lost the shape of a square matrix still gives it.
+            ([_, _], [_]) if side * side == count => vec![side, side],
+            ([1, _], [] | [_]) => vec![1, count],
+            ([_, 1], [] | [_]) => vec![count, 1],
+            (_, lengths) => lengths.to_vec(),
+        };
+        let pairs = indices.iter().zip(&lengths);
+        let fits = !indices.is_empty() && indices.len() == lengths.len() && pairs.clone().all(|(at, most)| at <= most);
+        fits.then(|| pairs.rev().fold(0, |position, (index, length)| position * length + index - 1))
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lengths: Vec<_> = self.lengths().iter().map(usize::to_string).collect();
+        if lengths.is_empty() { out.write_str("1") } else { out.write_str(&lengths.join("x")) }
+    }
+}

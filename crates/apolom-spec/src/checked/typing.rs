@@ -1,0 +1,180 @@
+//! The type of a term, from those of its operands.
+
+use apolom_diag::Diagnostic;
+
+use super::term::{Op, Operand, Summary, Term, Terms};
+use super::types::{Kind, Quantifier, Shape, Type, Unit};
+use crate::syntax::Relation;
+use crate::{Binary, Unary};
+
+pub const MAX_ELEMENTS: usize = 100_000;
+/// The median and the matrix product grow faster than their operands.
+pub const MAX_SIDE: usize = 64;
+
+pub fn type_of(terms: &Terms, op: &Op, operands: &[Operand]) -> Result<Type, Diagnostic> {
+    let inner: Vec<&Term> = operands.iter().map(|operand| &terms[operand.term]).collect();
+    let types: Vec<&Type> = inner.iter().map(|term| &term.ty).collect();
+    let shared_shape = || shared_shape(&types);
+    let shared_unit = |types: &[&Type]| types.iter().map(|ty| ty.unit).fold(Unit::Plain, Unit::shared_with);
+    Ok(match *op {
+        Op::Number(_) | Op::Variant { .. } | Op::Instant | Op::Instants => Type::NUMBER,
+        Op::Seconds(_) | Op::Clock => Type::TIME,
+        Op::Truth(_) | Op::AtStart | Op::AtEnd | Op::Quantify(_) | Op::Implied(_) => Type::CONDITION,
+        Op::Text { .. } => Type::TEXT,
+        Op::Unset => Type::numbers(Unit::Unknown, Shape::Unknown),
+        Op::Signal(signal) => terms.signals[signal].ty.clone(),
+
+        Op::AsNumber | Op::Decode { .. } | Op::NowOn | Op::NowOnTimes | Op::Count(_) => {
+            Type::numbers(Unit::Plain, shared_shape()?)
+        }
+        Op::Unary(function) => Type::numbers(unary_unit(function, types[0].unit), shared_shape()?),
+        Op::Binary(function) => Type::numbers(binary_unit(function, inner[0], inner[1]), shared_shape()?),
+        Op::Power(exponent) => {
+            let unit = types[0].unit.to_the(exponent).shared_with(types[1].unit.through_function());
+            Type::numbers(unit, shared_shape()?)
+        }
+        Op::MatrixProduct => Type::numbers(types[0].unit.times(types[1].unit), product_shape(types[0], types[1])?),
+        Op::Fold(_) => Type::numbers(shared_unit(&types), Shape::SCALAR),
+        Op::Over(Summary::Integral, _) => Type::numbers(types[0].unit.integrated(), shared_shape()?),
+        Op::Over(..) => Type::numbers(types[0].unit, shared_shape()?),
+
+        Op::Compare(Relation::Differs) => {
+            Type { kind: Kind::Condition(Quantifier::Any), ..Type::conditions(shared_shape()?) }
+        }
+        Op::AsCondition
+        | Op::IsNan
+        | Op::Compare(_)
+        | Op::Not
+        | Op::And
+        | Op::Or
+        | Op::Implies
+        | Op::Exists(_)
+        | Op::Lasting(_)
+        | Op::Until(_)
+        | Op::Since(_)
+        | Op::Unless
+        | Op::UntilAfter(_)
+        | Op::Starts
+        | Op::Ends => Type::conditions(shared_shape()?),
+
+        Op::Select => Type { kind: shared_kind(&types[1..]), unit: shared_unit(&types[1..]), shape: shared_shape()? },
+        Op::ShiftOr(_) => {
+            Type { kind: shared_kind(&types[..2]), unit: shared_unit(&types[..2]), shape: shared_shape()? }
+        }
+        Op::ValueWhen => Type { shape: shared_shape()?, ..types[1].clone() },
+        Op::Shift(_) | Op::Bind | Op::Frozen(_) | Op::Scope(_) | Op::Whole => types[0].clone(),
+
+        Op::Element(ref indices) => {
+            check_indices(operands[0], &types[0].shape, indices)?;
+            Type { shape: Shape::SCALAR, ..types[0].clone() }
+        }
+        Op::Matrix(ref rows) => Type::numbers(literal_unit(&inner), literal_shape(rows, &types)?),
+        Op::Transpose => match *types[0].shape.lengths() {
+            [rows, columns] => Type { shape: Shape::of(&[columns, rows]), ..types[0].clone() },
+            _ => types[0].clone(),
+        },
+        Op::Reshape { rows, columns } => Type { shape: reshaped(&types[0].shape, rows, columns)?, ..types[0].clone() },
+        Op::Identity(side) => Type::numbers(Unit::Plain, Shape::of(&[side, side])),
+    })
+}
+
+fn shared_shape(types: &[&Type]) -> Result<Shape, Diagnostic> {
+    let mut shape = Shape::SCALAR;
+    for ty in types {
+        let misfit = || Diagnostic::error(format!("the sizes {shape} and {} do not agree", ty.shape));
+        shape = shape.shared_with(&ty.shape).ok_or_else(misfit)?;
+    }
+    Ok(shape)
+}
+
+/// Of the values that one is chosen from. They are of one kind, unless some kind is not known.
+fn shared_kind(types: &[&Type]) -> Kind {
+    types.iter().map(|ty| ty.kind).find(|&kind| kind != Kind::Unknown).unwrap_or(Kind::Unknown)
+}
+
+fn unary_unit(function: Unary, unit: Unit) -> Unit {
+    use Unary::*;
+    match function {
+        Negate | Abs | Floor | Ceil | Round => unit,
+        Sqrt => unit.to_the(Some(0.5)),
+        Sign | Exp | Log | Log2 | Log10 | Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh => {
+            unit.through_function()
+        }
+    }
+}
+
+fn binary_unit(function: Binary, a: &Term, b: &Term) -> Unit {
+    // `n * 1s` makes a time of any quantity, and so of a rate too.
+    let makes_time =
+        |rate: &Term, factor: &Term| matches!(rate.ty.unit, Unit::Seconds(..0.0)) && factor.op == Op::Seconds(1.0);
+    match function {
+        Binary::Multiply if makes_time(a, b) || makes_time(b, a) => Unit::TIME,
+        Binary::Multiply => a.ty.unit.times(b.ty.unit),
+        Binary::Divide => a.ty.unit.per(b.ty.unit),
+        Binary::Atan2 | Binary::Power => a.ty.unit.per(b.ty.unit).through_function(),
+        Binary::Add
+        | Binary::Subtract
+        | Binary::Modulo
+        | Binary::Min
+        | Binary::Max
+        | Binary::Least
+        | Binary::Greatest
+        | Binary::Same => a.ty.unit.shared_with(b.ty.unit),
+    }
+}
+
+fn product_shape(a: &Type, b: &Type) -> Result<Shape, Diagnostic> {
+    match a.shape.product_with(&b.shape) {
+        Some(sides @ [rows, _, columns]) if sides.iter().all(|&side| side <= MAX_SIDE) => {
+            Ok(Shape::of(&[rows, columns]))
+        }
+        _ => Err(Diagnostic::error(format!(
+            "`*` is the matrix product, which sizes {} and {} do not have",
+            a.shape, b.shape
+        ))
+        .help("use `.*` or dot(a, b), or reshape(m, rows, columns) if the log has lost a matrix's shape")),
+    }
+}
+
+fn check_indices(whole: Operand, shape: &Shape, indices: &[usize]) -> Result<(), Diagnostic> {
+    if *shape == Shape::Unknown || shape.position_of(indices).is_some() {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format!("`{}` has size {shape}, and so no element {indices:?}", whole.place.text()))
+        .help("use reshape(m, rows, columns) if the log has lost a matrix's shape"))
+}
+
+/// A vector has one unit. Zero and infinity mean the same in any.
+fn literal_unit(items: &[&Term]) -> Unit {
+    let telling = items.iter().filter(|item| !matches!(item.op, Op::Number(0.0 | f64::INFINITY)));
+    let agree = |a: Unit, b: Unit| match (a, b) {
+        (Unit::Unknown, _) | (_, Unit::Unknown) => Unit::Unknown,
+        _ if a == b => a,
+        _ => Unit::Mixed,
+    };
+    telling.map(|item| item.ty.unit).reduce(agree).unwrap_or(Unit::Plain)
+}
+
+fn literal_shape(rows: &[usize], mut items: &[&Type]) -> Result<Shape, Diagnostic> {
+    if items.iter().any(|item| item.shape == Shape::Unknown) {
+        return Ok(Shape::Unknown);
+    }
+    let mut widths = Vec::new();
+    for &count in rows {
+        widths.push(items[..count].iter().map(|item| item.shape.elements()).sum::<usize>());
+        items = &items[count..];
+    }
+    let columns = widths[0];
+    if columns == 0 || columns * rows.len() > MAX_ELEMENTS || widths.iter().any(|&width| width != columns) {
+        return Err(Diagnostic::error(format!("a matrix needs rows of one length, and 1 to {MAX_ELEMENTS} elements")));
+    }
+    Ok(Shape::of(&[rows.len(), columns]))
+}
+
+fn reshaped(shape: &Shape, rows: usize, columns: usize) -> Result<Shape, Diagnostic> {
+    match shape {
+        Shape::Unknown => Ok(Shape::Unknown),
+        _ if shape.elements() == rows * columns => Ok(Shape::of(&[rows, columns])),
+        _ => Err(Diagnostic::error(format!("a value of size {shape} cannot be {rows}x{columns}"))),
+    }
+}
