@@ -14,6 +14,7 @@ fn operators_as_waveforms() {
         ("Lasts(a, 2)", "010000?"),
         ("Lasts(a, -1)", "1111111"),
         ("Exists(b, -1, 1)", "?011111"),
+        ("Lasting(a, 3 * 0.1s, 0.3s)", "011100?"),
         ("SomF(b)", "1111110"),
         ("Until(a, b)", "0111010"),
         ("Unless(a, b)", "0111011"),

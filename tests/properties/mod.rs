@@ -50,17 +50,21 @@ fn summary(result: &Value) -> Summary {
     (result["verdict"].as_str().unwrap().into(), violated, result["undecided"].as_u64().unwrap())
 }
 
-fn expected(truths: &[Truth]) -> Summary {
+/// `blames_nan` says which reason to give where either may be.
+fn expected(truths: &[Truth], blames_nan: bool) -> Summary {
     let violated: BTreeSet<_> =
         (0..).zip(truths).filter(|(_, truth)| **truth == Truth::False).map(|(at, _)| at).collect();
     let verdict = if !violated.is_empty() {
         "fail"
-    } else if truths.contains(&Truth::Invalid) || !truths.contains(&Truth::True) {
+    } else if truths.contains(&Truth::Invalid)
+        || blames_nan && truths.contains(&Truth::Either)
+        || !truths.contains(&Truth::True)
+    {
         "inconclusive"
     } else {
         "pass"
     };
-    let undecided = truths.iter().filter(|truth| matches!(truth, Truth::Unknown | Truth::Invalid)).count();
+    let undecided = truths.iter().filter(|truth| !matches!(truth, Truth::False | Truth::True)).count();
     (verdict.into(), violated, undecided as u64)
 }
 
@@ -74,7 +78,8 @@ proptest! {
     #[test]
     fn verdicts_are_those_of_a_reference_that_counts_time_in_whole_numbers(rule in generate::rule(), rows in generate::rows(), clock in clock()) {
         let found = summary(&judged(&rule, [&[], &[]], &rows, clock));
-        prop_assert_eq!(found, expected(&reference::truths(&rule, &rows)), "\n{}\n{}", rule.text(clock), csv(&rows, clock));
+        let expected = expected(&reference::truths(&rule, &rows), found.0 == "inconclusive");
+        prop_assert_eq!(found, expected, "\n{}\n{}", rule.text(clock), csv(&rows, clock));
     }
 }
 

@@ -6,12 +6,14 @@ use super::rule::{Condition, Distance, Number, Relation, Row};
 pub enum Truth {
     False,
     Unknown,
+    /// A NaN met a number that is unknown anyway, so either may be given as the reason.
+    Either,
     /// Unknown, through a NaN.
     Invalid,
     True,
 }
 
-use Truth::{False, Invalid, True, Unknown};
+use Truth::{Either, False, Invalid, True, Unknown};
 
 impl Truth {
     fn of(holds: bool) -> Self {
@@ -44,7 +46,7 @@ fn computed(number: f64) -> Value {
 
 fn both(a: Value, b: Value) -> Result<(f64, f64), Truth> {
     match (a, b) {
-        (Err(a), Err(b)) => Err(a.max(b)),
+        (Err(a), Err(b)) if a != b => Err(Either),
         _ => Ok((a?, b?)),
     }
 }
@@ -222,12 +224,16 @@ impl Place<'_> {
                 let recorded = self.window(*ends).map(|at| self.testing().at(at)).filter(|place| place.row().is_some());
                 let truths: Vec<_> = recorded.map(|place| place.truth(a)).collect();
                 let at_least = |least: Truth| truths.iter().filter(|&&truth| truth >= least).count() >= 2;
-                let doubt = if truths.contains(&Invalid) { Invalid } else { Unknown };
+                let doubt = truths.iter().copied().filter(|&truth| truth != True).fold(Unknown, Truth::or);
                 if at_least(True) || !at_least(Unknown) { Truth::of(at_least(True)) } else { doubt }
             }
             Condition::Until(pair, ends) => {
                 let way_to = |goal| (self.now..goal).map(|at| self.at(at).truth(&pair[0])).fold(True, Truth::and);
-                self.window(*ends).map(|at| way_to(at).and(self.at(at).truth(&pair[1]))).fold(False, Truth::or)
+                let truth =
+                    self.window(*ends).map(|at| way_to(at).and(self.at(at).truth(&pair[1]))).fold(False, Truth::or);
+                // A NaN anywhere on the way may be given as the reason, although a goal beyond it is needed for that.
+                let has_nan_on_the_way = || way_to(self.window(*ends).end() + 1) == Invalid;
+                if truth == Unknown && has_nan_on_the_way() { Either } else { truth }
             }
         }
     }

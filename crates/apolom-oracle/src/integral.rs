@@ -37,7 +37,9 @@ pub fn pieces(timeline: &Timeline, now: Instant, window: Window, from: Instant, 
     let opens_after = since_sample(window.from, from);
     let closes_after = since_sample(window.to, to);
     if from == to {
-        Pieces { whole: to..to, partial: [(from, 0.0), (to, closes_after - opens_after)] }
+        const ROUNDING: f64 = 1e-9;
+        let width = if closes_after > opens_after * (1.0 + ROUNDING) { closes_after - opens_after } else { 0.0 };
+        Pieces { whole: to..to, partial: [(from, 0.0), (to, width)] }
     } else if opens_after > 0.0 {
         Pieces { whole: from + 1..to, partial: [(from, step_after(timeline, from) - opens_after), (to, closes_after)] }
     } else {

@@ -180,7 +180,10 @@ impl Window {
 
     pub fn is_always_empty(self) -> bool {
         let ends = self.from.value().zip(self.to.value());
-        ends.is_some_and(|(from, to)| if self.is_mixed() { from > 0.0 && to < 0.0 } else { from > to })
+        // `3 * 0.1s` is a little more than `0.3s`.
+        const ROUNDING: f64 = 1e-12;
+        let is_reversed = |from: f64, to: f64| from > to && (from - to > ROUNDING * to.abs() || to.is_infinite());
+        ends.is_some_and(|(from, to)| if self.is_mixed() { from > 0.0 && to < 0.0 } else { is_reversed(from, to) })
     }
 }
 
