@@ -71,6 +71,19 @@ fn whole_stamps_far_apart_need_a_unit_before_they_count_as_seconds() {
 }
 
 #[test]
+fn dates_that_count_days_need_a_unit_too() {
+    let scratch = Scratch::new();
+    scratch.write("s.trio", "requirement r: AtStart() -> Exists(x > 0, 0, 5s)");
+    for day in [45_443, 739_403] {
+        scratch.write("l.csv", format!("time,x\n{day}.5,0\n{day}.5001157,1\n"));
+        assert!(scratch.refusal("check s.trio l.csv").contains("look like dates that count days"));
+        scratch.apolom("check s.trio l.csv --time-unit d").exits(1);
+    }
+    let seconds_of_the_day = scratch.write("l.csv", "time,x\n45443.5,0\n45443.51,1\n");
+    assert!(seconds_of_the_day.apolom("check s.trio l.csv").exits(0).err.contains("taken for seconds"));
+}
+
+#[test]
 fn any_row_or_column_of_a_matrix_can_be_named_for_the_time() {
     let scratch = Scratch::new();
     scratch.write("m.mat", v4("m", 3, 2, &[9.0, 4.0, 5.0, 0.0, 1.0, 2.0]));

@@ -139,8 +139,11 @@ impl Place<'_> {
             Number::Quotient(operands) => pair(operands).and_then(|(a, b)| computed(a / b)),
             Number::Previous(a) => self.at(self.now - 1).value(a),
             Number::MaxOver(a, ends) => {
-                let values = self.window(*ends).map(|at| self.at(at).value(a));
-                values.fold(Ok(f64::NEG_INFINITY), |most, value| both(most, value).map(|(a, b)| a.max(b)))
+                let mut most = Ok(f64::NEG_INFINITY);
+                for at in self.window(*ends) {
+                    most = both(most, self.at(at).value(a)).map(|(a, b)| a.max(b));
+                }
+                most
             }
         }
     }

@@ -17,7 +17,8 @@ use crate::output::{Exit, Output, warn};
 
 const HINTS: &str = "Where a log does not say";
 /// Each word, and another spelling of it.
-const UNITS: [(&str, &str); 4] = [("s", "sec"), ("ms", "msec"), ("us", "µs"), ("ns", "nsec")];
+const UNITS: [(&str, &str); 7] =
+    [("s", "sec"), ("ms", "msec"), ("us", "µs"), ("ns", "nsec"), ("min", "minute"), ("h", "hour"), ("d", "day")];
 const SEPARATORS: [(&str, &str); 5] = [("comma", ","), ("semicolon", ";"), ("tab", "\t"), ("bar", "|"), ("blank", " ")];
 const MARKS: [(&str, &str); 2] = [("point", "."), ("comma", ",")];
 

@@ -29,6 +29,12 @@ pub enum TimeUnit {
     Microseconds,
     #[serde(rename = "ns", alias = "nsec")]
     Nanoseconds,
+    #[serde(rename = "min", alias = "minute")]
+    Minutes,
+    #[serde(rename = "h", alias = "hour")]
+    Hours,
+    #[serde(rename = "d", alias = "day")]
+    Days,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -72,6 +78,9 @@ impl TimeUnit {
             Self::Milliseconds => 1e-3,
             Self::Microseconds => 1e-6,
             Self::Nanoseconds => 1e-9,
+            Self::Minutes => 60.0,
+            Self::Hours => 3600.0,
+            Self::Days => 86_400.0,
         }
     }
 }

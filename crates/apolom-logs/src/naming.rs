@@ -83,7 +83,7 @@ pub fn catalog(logs: &mut [(Log, Naming)]) -> Result<Catalog> {
             } else {
                 signal.aliases.clear();
             }
-            named.push((signal, &*log));
+            named.push((signal, log));
         }
     }
     add_apart(&mut catalog, named)?;

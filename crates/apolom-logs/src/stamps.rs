@@ -1,5 +1,7 @@
 //! The unit of time stamps, whatever the file.
 
+use std::ops::Range;
+
 use apolom_trace::Timing;
 
 /// Dividing by a power of ten rounds as the decimal text would, and multiplying by its inverse does not.
@@ -8,15 +10,25 @@ pub fn in_seconds(value: f64, seconds_per_unit: f64) -> f64 {
     if seconds_per_unit < 1.0 { value / (1.0 / seconds_per_unit).round() } else { value * seconds_per_unit }
 }
 
+/// The years 2000 to 2049, as spreadsheets and MATLAB's `datenum` count days.
+const DAY_NUMBERS: [Range<f64>; 2] = [36_526.0..54_789.0, 730_486.0..748_749.0];
+/// A little over an hour.
+const LONGEST_STEP_IN_DAYS: f64 = 0.045;
+
 /// What the first stamps of a table show, where nothing gives their unit.
 pub fn timing_without_unit(stamps: &[f64]) -> Timing {
-    if stamps.iter().any(|stamp| stamp.fract() != 0.0) {
-        return Timing::Seconds;
-    }
     let mut steps: Vec<_> =
         stamps.array_windows().map(|[earlier, later]| later - earlier).filter(|&step| step > 0.0).collect();
     steps.sort_by(f64::total_cmp);
-    Timing::Ticks { usual_step: steps.get(steps.len() / 2).copied() }
+    let usual_step = steps.get(steps.len() / 2).copied();
+    if stamps.iter().all(|stamp| stamp.fract() == 0.0) {
+        return Timing::Ticks { usual_step };
+    }
+    let starts_on_a_day_number = DAY_NUMBERS.iter().any(|days| days.contains(&stamps[0]));
+    match usual_step {
+        Some(step @ ..LONGEST_STEP_IN_DAYS) if starts_on_a_day_number => Timing::MaybeDays { usual_step: step },
+        _ => Timing::Seconds,
+    }
 }
 
 #[cfg(test)]

@@ -121,6 +121,10 @@ pub enum Timing {
     Ticks {
         usual_step: Option<f64>,
     },
+    /// Fractions with no unit, which are taken for seconds but start where a spreadsheet's dates would.
+    MaybeDays {
+        usual_step: f64,
+    },
 }
 
 impl TableInfo {

@@ -7,7 +7,7 @@ use crate::text::{at_time, number, plain, significant, stamp};
 
 impl Range {
     pub(crate) fn describe(&self, is_untimed: bool) -> String {
-        let [start, end] = [self.start_time, self.end_time].map(|time| stamp(time));
+        let [start, end] = [self.start_time, self.end_time].map(stamp);
         match (self.first == self.last, is_untimed) {
             (true, true) => format!("instant {}", self.first),
             (true, false) => format!("instant {} ({start} s)", self.first),

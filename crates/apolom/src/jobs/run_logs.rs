@@ -16,7 +16,7 @@ use super::simulate::record::{self, Trust};
 
 pub const STANDARD_INPUT: &str = "-";
 /// Whole stamps this far apart may well count milliseconds.
-pub(crate) const LARGE_STEP: f64 = 10.0;
+const LARGE_STEP: f64 = 10.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
@@ -135,11 +135,18 @@ fn refuse_idle_hints(logs: &[Log]) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn unit_guess(table: &TableInfo, step: f64) -> String {
+/// Why stamps that have no unit may not be seconds, if there is a reason.
+pub(crate) fn doubt_of_unit(timing: Timing) -> Option<String> {
+    match timing {
+        Timing::Ticks { usual_step: Some(step @ LARGE_STEP..) } => Some(format!("are whole numbers {step} apart")),
+        Timing::MaybeDays { .. } => Some("look like dates that count days".into()),
+        Timing::Ticks { .. } | Timing::Rows | Timing::Seconds => None,
+    }
+}
+
+pub(crate) fn unit_guess(table: &TableInfo, doubt: &str) -> String {
     let TableInfo { file, name, .. } = table;
-    format!(
-        "{file}: the stamps in `{name}` are whole numbers {step} apart, and are taken for seconds; say so, or otherwise, with --time-unit"
-    )
+    format!("{file}: the stamps in `{name}` {doubt}, and are taken for seconds; say so, or otherwise, with --time-unit")
 }
 
 /// An Xcos log is flat. A model file may be out of step with what compiles, so its word counts only where it fits.
@@ -180,12 +187,10 @@ impl RunLogs {
         warnings.into_iter().collect()
     }
 
-    /// Of the tables whose stamps may count something finer than seconds.
+    /// Of the tables whose stamps may count something other than seconds.
     pub fn unit_guesses(&self) -> impl Iterator<Item = String> {
-        self.catalog.tables.iter().filter_map(|table| match table.info().timing {
-            Timing::Ticks { usual_step: Some(step @ LARGE_STEP..) } => Some(unit_guess(table.info(), step)),
-            _ => None,
-        })
+        let tables = self.catalog.tables.iter().map(|table| table.info());
+        tables.filter_map(|table| Some(unit_guess(table, &doubt_of_unit(table.timing)?)))
     }
 
     /// When the run ended, if its record says.

@@ -9,10 +9,12 @@ use apolom_spec::{Program, Requirement};
 use apolom_trace::{EmptyTable, Table, TableInfo, Timing};
 
 use super::Judging;
-use crate::jobs::run_logs::{LARGE_STEP, RunLogs, unit_guess};
+use crate::jobs::run_logs::{RunLogs, doubt_of_unit, unit_guess};
 
 /// Whole stamps this far apart are more likely to count microseconds than seconds.
 const HUGE_STEP: f64 = 1000.0;
+/// Stamps this close that look like dates are more likely to count days than to come from a log of over 1 kHz.
+const TINY_STEP: f64 = 0.00099;
 
 pub struct Bindings {
     /// Those of the logs, and an empty one for each signal that has no columns.
@@ -77,20 +79,24 @@ impl Bindings {
             let is_merged =
                 !requirement.inputs.is_empty() && infos.iter().filter(|info| info.rows != Some(0)).count() > 1;
             for (table, info) in tables.iter().zip(infos) {
-                match info.timing {
-                    Timing::Rows if requirement.uses_time || is_merged => {
-                        let input = requirement.inputs.iter().find(|&&input| self.places[input].table == *table);
-                        let signal = input.map(|&input| program.inputs[input].0.signal.as_str());
-                        problems.push(needs_time(requirement, signal, info));
+                if info.timing == Timing::Rows && (requirement.uses_time || is_merged) {
+                    let input = requirement.inputs.iter().find(|&&input| self.places[input].table == *table);
+                    let signal = input.map(|&input| program.inputs[input].0.signal.as_str());
+                    problems.push(needs_time(requirement, signal, info));
+                }
+                let timing = match info.timing {
+                    Timing::Ticks { usual_step: None } => {
+                        Timing::Ticks { usual_step: outcomes.get(index).and_then(mean_step) }
                     }
-                    Timing::Ticks { usual_step } if requirement.uses_time || has_window || is_merged && has_seconds => {
-                        match usual_step.or_else(|| mean_step(outcomes.get(index)?)) {
-                            Some(step @ HUGE_STEP..) => problems.push(needs_unit(requirement, step, info)),
-                            Some(step @ LARGE_STEP..) => _ = warnings.insert(unit_guess(info, step)),
-                            _ => {}
-                        }
+                    known => known,
+                };
+                let needs_seconds = requirement.uses_time || has_window || is_merged && has_seconds;
+                let Some(doubt) = doubt_of_unit(timing).filter(|_| needs_seconds) else { continue };
+                match timing {
+                    Timing::Ticks { usual_step: Some(HUGE_STEP..) } | Timing::MaybeDays { usual_step: ..TINY_STEP } => {
+                        problems.push(needs_unit(requirement, &doubt, info));
                     }
-                    Timing::Rows | Timing::Ticks { .. } | Timing::Seconds => {}
+                    _ => _ = warnings.insert(unit_guess(info, &doubt)),
                 }
             }
         }
@@ -111,9 +117,9 @@ fn needs_time(requirement: &Requirement, signal: Option<&str>, table: &TableInfo
         .help("name the column or variable that holds time with --time")
 }
 
-fn needs_unit(requirement: &Requirement, step: f64, table: &TableInfo) -> Diagnostic {
-    let cause = format!("the stamps in `{}` have no unit, and are whole numbers {step} apart", table.name);
+fn needs_unit(requirement: &Requirement, doubt: &str, table: &TableInfo) -> Diagnostic {
+    let cause = format!("the stamps in `{}` have no unit, and {doubt}", table.name);
     Diagnostic::error(format!("`{}` needs seconds, but {cause}", requirement.id))
         .in_file(&table.file)
-        .help("say what they count with --time-unit s, ms, us or ns, or with `time_unit` in a case")
+        .help("say what they count with --time-unit s, ms, us, ns or d, or with `time_unit` in a case")
 }
