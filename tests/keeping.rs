@@ -133,3 +133,31 @@ fn make_reads_a_depfile_or_none_is_written() {
         assert_eq!(is_current(), 1, "{folder}");
     }
 }
+
+#[test]
+fn a_file_that_only_looks_like_an_output_is_kept_beside_it() {
+    let instrument = "instrument boiler.mdl --map mapping.toml -o copy.mdl";
+    for (line, victim, text) in [
+        (format!("{instrument} --depfile Makefile"), "Makefile", "all: copy.mdl\n"),
+        (instrument.into(), "copy.mdl.manifest.json", "{\"mine\": 1}"),
+        ("diff boiler.mdl boiler.mdl --json gains.json".into(), "gains.json", "{\"kp\": 2}"),
+        ("diff boiler.mdl boiler.mdl --html index.html".into(), "index.html", "<h1>Notes</h1>"),
+        ("draw boiler.mdl -o logo.svg".into(), "logo.svg", "<svg/>"),
+    ] {
+        let scratch = Scratch::with_example("boiler");
+        scratch.write(victim, text).apolom(&line).exits(0);
+        scratch.apolom(&line).exits(0);
+        let kept: Vec<_> = backups(&scratch).iter().map(|name| scratch.text(name)).collect();
+        assert_eq!(kept, [text], "{line}");
+    }
+}
+
+#[test]
+fn check_says_when_it_cannot_tell_that_logs_are_stale() {
+    let Some(_) = scilab() else { return };
+    let scratch = Scratch::with_copy_of("tests/false_passes/stale-input/pwd");
+    assert!(!scratch.apolom("run").exits(0).err.contains("no telling"));
+    let spec = scratch.files().into_iter().find(|name| name.ends_with(".trio")).unwrap();
+    let case = scratch.path("build/cases").read_dir().unwrap().next().unwrap().unwrap().path();
+    assert!(scratch.apolom_with(&["check", &spec, case.to_str().unwrap()]).err.contains("no telling"));
+}

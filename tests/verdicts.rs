@@ -220,3 +220,23 @@ fn junit_is_well_formed_for_any_text_and_has_times_to_add_up() {
                   print([float(e.get('time')) for e in T.parse(sys.argv[1]).iter() if e.tag.startswith('test')])";
     assert_eq!(Run::of(python.args(["-c", script]).arg(scratch.path("r.xml"))).exits(0).out.trim(), "[0.0, 0.0, 0.0]");
 }
+
+#[test]
+fn a_false_constraint_fails_also_where_the_main_rule_is_unknown() {
+    let result = judge("requirement r { main: Lasts(x, 2) constraint: y }", "x: 1 1 1 1; y: 1 1 1 0", "");
+    assert_eq!((&result["verdict"], &result["violations"][0]["kind"]), (&json!("fail"), &json!("constraint")));
+}
+
+#[test]
+fn what_a_pass_does_not_cover_is_pointed_out() {
+    let waiver = "[[waiver]]\nrequirement = 'r'\nto = 0.5\nreason = 'start-up'\nexpires = 2999-01-01";
+    for (rule, columns, flags, said) in [
+        ("x < 2", "x: 1*30 _*30; y: 1*60", "", "`x` stops at 29 s"),
+        ("gear != \"TOP\"", "gear: Gear.LOW Gear.TOP", "", "the log has `Gear.TOP`"),
+        ("AtStart() -> Lasts(x < 2, 3s)", "x: 1 1 5 1", "--waivers w.toml", "what breaks it at 2 s"),
+    ] {
+        let scratch = with(&format!("requirement r: {rule}"), columns);
+        let run = scratch.write("w.toml", waiver).apolom(&format!("check s.trio l.csv {flags}")).exits(0);
+        assert!(format!("{}{}", run.out, run.err).contains(said), "{rule}: {}{}", run.out, run.err);
+    }
+}

@@ -213,12 +213,13 @@ impl<'a> Judge<'a> {
         }
         let left_open = |rule: &Rule| rule.any_trigger.map_or(0, sure) & !sure(rule.node) & !refuted(rule.node);
         let in_constraints = requirement.constraints.iter().fold(0, |open, rule| open | left_open(rule));
-        let open = left_open(&requirement.main) | holds & in_constraints;
+        let open = left_open(&requirement.main) | !fails & in_constraints;
         outcome.open_triggers += ones(open);
         if outcome.first_open_trigger.is_none() && open != 0 {
             outcome.first_open_trigger = Some(first_of(open));
         }
-        let constrained = holds & any_refuted(&requirement.constraints);
+        // Where the main rule is unknown, a false constraint is a violation whichever way that turns out.
+        let constrained = !fails & any_refuted(&requirement.constraints);
         let unsafe_ = any_refuted(&requirement.safeguards);
         let may_be_unsafe = !all_sure(&requirement.safeguards) & !unsafe_;
         outcome.undecided_constraints += ones(holds & !all_sure(&requirement.constraints) & !constrained);

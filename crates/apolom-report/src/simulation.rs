@@ -49,6 +49,9 @@ pub struct RunRecord {
     pub simulator: String,
     /// The file that was simulated, then its model and mapping, and the other files that it is known to read.
     pub inputs: Vec<HashedFile>,
+    /// Why the model may read more than `inputs`, if it may.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hidden_read: Option<String>,
     /// Null for the model's own.
     pub stop_time: Option<f64>,
     pub variables: BTreeMap<String, serde_json::Value>,

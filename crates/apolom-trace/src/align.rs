@@ -29,6 +29,8 @@ struct Source {
     at: usize,
     has_ended: bool,
     precision: Precision,
+    /// The stamp of the last row that had no sample of any wanted column.
+    last_gap: Option<f64>,
 }
 
 impl Source {
@@ -54,6 +56,7 @@ impl Source {
             && !self.columns.is_empty()
             && self.values().all(is_missing)
         {
+            self.last_gap = self.head();
             self.advance(1);
         }
     }
@@ -121,9 +124,10 @@ impl Aligner {
         self.first.zip(self.last)
     }
 
-    /// The columns whose steady samples stopped long before the last instant, and when.
+    /// The columns whose steady samples stopped long before the last row, and when.
     pub fn stopped_early(&self) -> impl Iterator<Item = (usize, f64)> {
-        self.extents.iter().enumerate().filter_map(|(column, extent)| Some((column, extent.stop_before(self.last?)?)))
+        let end = self.sources.iter().filter_map(|source| source.last_gap).chain(self.last).reduce(f64::max);
+        self.extents.iter().enumerate().filter_map(move |(column, extent)| Some((column, extent.stop_before(end?)?)))
     }
 
     /// Hands on every instant that is settled.

@@ -1,6 +1,6 @@
 //! Text in a log, as the numbers that stand for it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 const MOST_LABELS: usize = 1 << 20;
@@ -11,6 +11,8 @@ const FIRST_CODE: f64 = 4.0e15;
 struct Dictionary {
     codes: HashMap<String, f64>,
     texts: HashMap<u64, String>,
+    /// The texts that a spec names.
+    mentioned: HashSet<String>,
 }
 
 /// Shared by all readers of one run, so that the same text is the same number everywhere.
@@ -37,6 +39,20 @@ impl Labels {
         dictionary.codes.insert(text.into(), code);
         dictionary.texts.insert(code.to_bits(), text.into());
         Some(code)
+    }
+
+    /// The code of a text that a spec names.
+    pub fn mention(&self, text: &str) -> Option<f64> {
+        self.dictionary().mentioned.insert(text.into());
+        self.code(text)
+    }
+
+    /// A text of the spec, such as `RUN`, and one of a log that only adds a prefix to it, such as `Mode.RUN`.
+    pub fn qualified_twin(&self) -> Option<[String; 2]> {
+        let dictionary = self.dictionary();
+        let logged = dictionary.codes.keys().filter(|&text| !dictionary.mentioned.contains(text));
+        let twins = logged.filter_map(|whole| Some([dictionary.mentioned.get(whole.rsplit_once('.')?.1)?, whole]));
+        twins.min().map(|pair| pair.map(String::clone))
     }
 
     /// Two texts that differ in letter case alone, if there are any.

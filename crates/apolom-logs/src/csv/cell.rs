@@ -28,9 +28,9 @@ impl Cell {
 pub fn seconds_per(unit: &str) -> Option<f64> {
     Some(match unit.trim().to_lowercase().as_str() {
         "s" | "sec" | "secs" | "second" | "seconds" | "sek" => 1.0,
-        "ms" | "msec" | "millisecond" | "milliseconds" => 1e-3,
-        "us" | "µs" | "μs" | "usec" | "microsecond" | "microseconds" => 1e-6,
-        "ns" | "nanosecond" | "nanoseconds" => 1e-9,
+        "ms" | "msec" | "millis" | "millisecond" | "milliseconds" => 1e-3,
+        "us" | "µs" | "μs" | "usec" | "micros" | "microsecond" | "microseconds" => 1e-6,
+        "ns" | "nanos" | "nanosecond" | "nanoseconds" => 1e-9,
         "min" | "mins" | "minute" | "minutes" => 60.0,
         "h" | "hr" | "hrs" | "hour" | "hours" => 3600.0,
         "d" | "day" | "days" => 86_400.0,

@@ -266,7 +266,8 @@ impl Parser {
             _ if column.is_time() => {
                 return Err(problem("is not a time")
                     .help("write seconds, `0.1 sec`, hh:mm:ss, or a date as 2024-05-31 12:00:00")
-                    .help("for other dates, pass their format, as in --time-format '%d/%m/%Y %H:%M:%S'"));
+                    .help("for other dates, pass their format, as in --time-format '%d/%m/%Y %H:%M:%S'")
+                    .help("a format must match the whole cell; `%.f` after `%S` takes fractions of a second"));
             }
             _ => {
                 return Err(problem("is not a number")

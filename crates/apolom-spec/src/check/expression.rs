@@ -103,9 +103,23 @@ impl<'a> Checker<'a> {
         let [a, b] = operands.map(|operand| self.number(operand));
         let [a, b] = [a?, b?];
         if matches!(op, Op::Binary(Binary::Add | Binary::Subtract | Binary::Min | Binary::Max)) {
+            self.refuse_count_beside_time([a, b])?;
             self.warn_of_bare_seconds([a, b])?;
         }
         self.add(op, [a, b], place)
+    }
+
+    /// In `NowOn(A) >= 5s`, five instants would pass for five seconds.
+    fn refuse_count_beside_time(&mut self, [a, b]: [Operand<'a>; 2]) -> Checked<()> {
+        for (count, time) in [(a, b), (b, a)] {
+            if self.terms[count.term].counts_instants && self.type_of(time).unit == Unit::TIME {
+                let problem = Diagnostic::error(format!("this counts instants, and `{}` is a time", time.place.text()))
+                    .help("to ask how long something holds, write Lasts(A, 5s) or Integral(A, 0s, 10s)")
+                    .help("if the log has a fixed step, multiply the count by it, as in `n * 10ms`");
+                return self.fail(count.place, problem);
+            }
+        }
+        Ok(())
     }
 
     /// In `2s + 1`, the 1 looks like an instant and is a second.
@@ -170,6 +184,7 @@ impl<'a> Checker<'a> {
             (&Op::Variant { table, .. }, _) if is_column_of_text(b) => [a, self.decoded(b, table)?],
             _ => self.alike([a, b])?,
         };
+        self.refuse_count_beside_time(operands)?;
         self.add(Op::Compare(relation), operands, place)
     }
 

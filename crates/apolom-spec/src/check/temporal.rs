@@ -178,7 +178,10 @@ impl<'a> Checker<'a> {
             operands.push(number);
             return Ok(Distance::Computed { operand: operands.len() - 1, in_seconds, direction });
         };
-        if length.is_nan() || !in_seconds && (length - length.round()).abs() > 1e-9 {
+        if length.is_nan() {
+            return self.fail(place, Diagnostic::error("this distance is NaN").help("look for 0 / 0 in it"));
+        }
+        if !in_seconds && (length - length.round()).abs() > 1e-9 {
             let problem =
                 Diagnostic::error(format!("a bare distance counts instants, and {length} is no whole number"));
             return self.fail(place, problem.help(format!("for a time, write `{length}s`")));

@@ -135,3 +135,20 @@ fn what_cannot_be_asked_of_each_element_needs_any_or_all() {
     let paired = "requirement r { main: x -> Exists(NOT (v > 1), 0, 2) assume: successive }";
     assert!(compiled(paired).unwrap_err().contains("one for each element"));
 }
+
+#[test]
+fn a_count_of_instants_is_no_time() {
+    for rule in [
+        "NowOn(x > 0) >= 5s",
+        "5s < ExistsQ(x > 0, 0s, 10s) - 1",
+        "h = NowOn(x > 0) > 0 -> h >= 5s",
+        "Previous(NowOnTimes(x > 0, 2)) < Clock()",
+        "Lasts(x > 0, min(NowOn(x > 0), 1s))",
+    ] {
+        let message = compiled(&format!("requirement r: {rule}")).unwrap_err();
+        assert!(message.starts_with("this counts instants"), "{rule}: {message}");
+    }
+    for rule in ["NowOn(x > 0) * 10ms >= 5s", "Futr(x, NowOn(x > 0)) < 5s", "(NowOn(x > 0) > 2) + x < 5s"] {
+        assert!(compiled(&format!("requirement r: {rule}")).is_ok(), "{rule}");
+    }
+}

@@ -6,7 +6,7 @@ use std::ops::Index;
 
 use apolom_diag::Diagnostic;
 
-use super::types::{Quantifier, Type, Unit};
+use super::types::{Kind, Quantifier, Type, Unit};
 use super::typing::type_of;
 use crate::syntax::{Place, Relation};
 use crate::{Binary, Bound, Unary};
@@ -31,6 +31,8 @@ pub struct Term<'a> {
     pub has_implied: bool,
     /// It is made of time stamps by sums and choices, and so has their rounding.
     pub is_from_stamps: bool,
+    /// It is a count of instants that nothing has scaled, and so is no time.
+    pub counts_instants: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -207,8 +209,21 @@ impl<'a> Terms<'a> {
         let scales = matches!(op, Op::Binary(Binary::Multiply | Binary::Divide) | Op::Power(_));
         let inherits_stamps = ty.unit == Unit::TIME && !scales && inner().any(|term| term.is_from_stamps);
         let is_from_stamps = op == Op::Clock || inherits_stamps;
-        self.terms.push(Term { op, operands, ty, height, has_implied, is_from_stamps });
+        let counts_instants = ty.kind == Kind::Number && !scales && self.counts_instants(&op, &operands);
+        self.terms.push(Term { op, operands, ty, height, has_implied, is_from_stamps, counts_instants });
         Ok(TermId(self.terms.len() - 1))
+    }
+
+    fn counts_instants(&self, op: &Op, operands: &[Operand]) -> bool {
+        let values = match op {
+            Op::Instant | Op::Instants | Op::NowOn | Op::NowOnTimes | Op::Count(_) => return true,
+            Op::Over(Summary::Integral, _) => return false,
+            // The other operands are distances.
+            Op::Shift(_) | Op::Over(..) => &operands[..1],
+            Op::ShiftOr(_) => &operands[..2],
+            _ => operands,
+        };
+        values.iter().any(|value| self[value.term].counts_instants)
     }
 
     /// The roots, and the terms below them that `descends` leads to.

@@ -76,6 +76,14 @@ pub fn check_report_name(path: &Path) -> Result<()> {
     }
 }
 
+/// Every report and drawing of ours has one of these near its start.
+const REPORT_MARKS: [&str; 4] = ["\"schema\"", "<testsuites", "<title>Apolom", "class=\"diagram"];
+
+fn exists_and_is_no(kind: &str, path: &Path) -> Diagnostic {
+    Diagnostic::error(format!("{} exists, and is no {kind}", path.display()))
+        .help("write to another name, or delete that file first")
+}
+
 /// Files that appear together or not at all.
 pub struct Outputs {
     protected: Vec<PathBuf>,
@@ -110,25 +118,52 @@ impl Outputs {
 
     /// For JSON, XML, HTML and SVG, which replace only a file that begins as one of them does.
     pub fn add_report(&mut self, path: &Path, text: &str) -> Result<()> {
-        self.add_over_its_like(path, text, "report", |old| matches!(old, [b'{' | b'<', ..]))
+        let head = self.head_of_earlier(path)?;
+        if !head.is_empty() && !head.starts_with(['{', '<']) {
+            return exists_and_is_no("report", path).into();
+        }
+        if !head.is_empty() && !REPORT_MARKS.iter().any(|mark| head.contains(mark)) {
+            self.add_backup(path)?;
+        }
+        self.add(path, text.as_bytes())
     }
 
     /// For a depfile, which is one rule on one line.
     pub fn add_make_rule(&mut self, path: &Path, text: &str) -> Result<()> {
-        let is_rule = |old: &[u8]| !old.trim_ascii_end().contains(&b'\n') && old.windows(2).any(|own| own == b": ");
-        self.add_over_its_like(path, text, "depfile", is_rule)
-    }
-
-    fn add_over_its_like(&mut self, path: &Path, text: &str, kind: &str, is_like: fn(&[u8]) -> bool) -> Result<()> {
-        const HEAD_BYTES: u64 = 16 << 10;
-        self.check(path).and_then(|()| check_report_name(path))?;
-        let mut head = Vec::new();
-        _ = std::fs::File::open(path).and_then(|old| old.take(HEAD_BYTES).read_to_end(&mut head));
-        if !head.is_empty() && !is_like(&head) {
-            let message = format!("{} exists, and is no {kind}", path.display());
-            return Diagnostic::error(message).help("write to another name, or delete that file first").into();
+        let head = self.head_of_earlier(path)?;
+        if !head.is_empty() {
+            let rule = head.split_once(": ").filter(|_| !head.trim_end().contains('\n'));
+            let (target, _) = rule.ok_or_else(|| exists_and_is_no("depfile", path))?;
+            if !text.starts_with(&format!("{target}: ")) {
+                self.add_backup(path)?;
+            }
         }
         self.add(path, text.as_bytes())
+    }
+
+    /// Empty if there is no file yet.
+    fn head_of_earlier(&self, path: &Path) -> Result<String> {
+        const HEAD_BYTES: u64 = 16 << 10;
+        self.check(path)?;
+        check_report_name(path)?;
+        let mut head = Vec::new();
+        _ = std::fs::File::open(path).and_then(|old| old.take(HEAD_BYTES).read_to_end(&mut head));
+        Ok(String::from_utf8_lossy(&head).into_owned())
+    }
+
+    /// Keeps a copy of the file beside it, under a name that its contents decide. Returns that name.
+    pub fn add_backup(&mut self, path: &Path) -> Result<PathBuf> {
+        let backup = path.with_added_extension(format!("{}.bak", &digest_of(path)?[..8]));
+        self.add_copy(&backup, path)?;
+        Ok(backup)
+    }
+
+    pub fn add_copy(&mut self, path: &Path, source: &Path) -> Result<()> {
+        self.add_with(path, |file| {
+            let copied = std::fs::File::open(source).and_then(|mut source| std::io::copy(&mut source, file));
+            copied.map_err(|error| Diagnostic::io("copy", source, &error))?;
+            Ok(())
+        })
     }
 
     pub fn add_with(&mut self, path: &Path, fill: impl FnOnce(&mut std::fs::File) -> Result<()>) -> Result<()> {

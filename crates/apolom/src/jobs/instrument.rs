@@ -68,11 +68,14 @@ pub fn run(request: &Request) -> Result<Instrumentation> {
         Mode::Check => CopyStatus::OutOfDate,
         Mode::Write => {
             let edited = edited_copy(&copy_path, &manifest_path, earlier.as_ref())?;
-            if let Some(edited) = edited.filter(|edited| *edited != copy) {
-                let backup = copy_path.with_added_extension(format!("{}.bak", &digest(&edited)[..8]));
-                outputs.add(&backup, &edited)?;
+            if edited.is_some_and(|edited| edited != copy) {
+                let backup = outputs.add_backup(&copy_path)?;
                 plan.warnings
                     .push(format!("the earlier copy may have been edited, and is kept as {}", backup.display()));
+            }
+            if manifest_path.is_file() && earlier.is_none() {
+                let backup = outputs.add_backup(&manifest_path)?;
+                plan.warnings.push(format!("the earlier manifest cannot be read, and is kept as {}", backup.display()));
             }
             files.iter().try_for_each(|(path, bytes)| outputs.add(path, bytes))?;
             if let Some(path) = &request.depfile {

@@ -119,10 +119,18 @@ pub(super) fn apply(
 fn waive(waiver: &Waiver, result: &mut RequirementResult) -> usize {
     let mut waived = 0;
     let mut held_until = f64::MIN;
+    let mut broken_outside = None;
     for violation in result.violations.iter_mut().filter(|violation| waiver.covers(violation)) {
         violation.waived = true;
         waived += 1;
         held_until = held_until.max(violation.held_until.unwrap_or(f64::MIN));
+        let broken_at = violation.cause.as_ref().map(|cause| cause.time);
+        broken_outside = broken_outside.or(broken_at.filter(|time| !waiver.window().contains(time)));
+    }
+    if let Some(time) = broken_outside.filter(|_| !result.untimed) {
+        result.warnings.push(format!(
+            "the waiver covers the instant at which the rule is judged, and so also what breaks it at {time} s and later"
+        ));
     }
     if result.untimed && waived > 0 && waiver.has_window() {
         result.warnings.push("its log has no time, so the waiver's `from` and `to` are taken for instants".into());

@@ -20,6 +20,7 @@ use apolom_spec::{Options, Spec, compile};
 
 use super::progress::Progress;
 use super::run_logs::{RunLogs, Sources};
+use super::simulate::record::Trust;
 use crate::verdict::Policy;
 pub use follow::Follower;
 pub(crate) use session::Session;
@@ -117,7 +118,14 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Checked<CheckRe
     // Mistakes in the text come first, whatever is wrong with the logs.
     let logs =
         request.sources.open().or_else(|error| compile(&spec, &Mapped(None), &request.judging.spec).and(Err(error)))?;
-    judge(&spec, logs, &request.judging, progress)
+    let hidden_read = logs.records.iter().find_map(|record| record.hidden_read.clone());
+    let mut checked = judge(&spec, logs, &request.judging, progress)?;
+    if let Some(cause) = hidden_read.filter(|_| request.sources.trust == Trust::Current) {
+        let warning = format!("there is no telling whether the logs are stale, since in their model {cause}");
+        checked.warnings.push(Diagnostic::warning(&warning).help("simulate again after any change to its files"));
+        checked.report.warnings.push(warning);
+    }
+    Ok(checked)
 }
 
 pub fn follow(request: &Request, follower: &Follower) -> Result<Checked<CheckReport>> {

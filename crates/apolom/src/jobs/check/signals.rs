@@ -46,7 +46,7 @@ impl Signals for Logged<'_> {
         if let Some(code) = same_as {
             self.labels.add_spelling(text, code);
         }
-        self.labels.code(text).unwrap_or(f64::NAN)
+        self.labels.mention(text).unwrap_or(f64::NAN)
     }
 }
 

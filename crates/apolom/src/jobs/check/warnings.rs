@@ -15,6 +15,9 @@ const SPARSE_SAMPLES: u64 = 50;
 impl Session<'_> {
     pub(super) fn warnings(&self, outcomes: &[Outcome]) -> Vec<String> {
         let alike = |[a, b]: [_; 2]| format!("`{a}` and `{b}` differ only in letter case, and are not equal");
+        let qualified = |[bare, whole]: [_; 2]| {
+            format!("the log has `{whole}`, which is not equal to `{bare}`; write it in full, or declare that `enum`")
+        };
         let read = self.program.requirements.iter().flat_map(|requirement| self.bindings.tables_of(requirement));
         (self.logs.records.iter().flat_map(|record| record.warnings.clone()))
             .chain(self.logs.warnings(read))
@@ -23,6 +26,7 @@ impl Session<'_> {
             .chain(self.stopped_signals(outcomes))
             .chain(self.early_end(outcomes))
             .chain(self.labels.look_alikes().map(alike))
+            .chain(self.labels.qualified_twin().map(qualified))
             .collect()
     }
 
@@ -65,7 +69,7 @@ impl Session<'_> {
         let is_timed =
             |name: &str| catalog.find(name).is_ok_and(|signal| catalog.tables[signal.table].info().is_timed());
         by_name.into_iter().filter(move |(name, _)| is_timed(name)).map(|(name, time)| {
-            format!("`{name}` stops at {time} s while other signals go on, so its last value is judged from there; check that its log is whole")
+            format!("`{name}` stops at {time} s while other signals go on, so nothing is known of it from there; check that its log is whole")
         })
     }
 

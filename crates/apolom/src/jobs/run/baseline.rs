@@ -54,11 +54,7 @@ pub fn check_update(plan: &CasePlan, all: &[CasePlan]) -> Result<()> {
 fn copy_into<'a>(folder: &Path, files: impl Iterator<Item = &'a PathBuf>, outputs: &mut Outputs) -> Result<()> {
     create_folder(folder)?;
     for source in files {
-        let copy = |file: &mut std::fs::File| {
-            let copied = std::fs::File::open(source).and_then(|mut source| std::io::copy(&mut source, file));
-            Ok(copied.map(drop).map_err(|error| Diagnostic::io("copy", source, &error))?)
-        };
-        outputs.add_with(&folder.join(source.file_name().unwrap_or_default()), copy)?;
+        outputs.add_copy(&folder.join(source.file_name().unwrap_or_default()), source)?;
     }
     Ok(())
 }

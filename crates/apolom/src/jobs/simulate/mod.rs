@@ -75,7 +75,9 @@ impl Simulation {
         }
         let hashed = |path: &PathBuf| Ok(HashedFile { path: relative_to(out, path), sha256: digest_of(path)? });
         let as_json = |(name, value): (&String, &Value)| (name.clone(), serde_json::json!(value));
+        let hidden_read = hidden_reads::find(&document, home, setup, &files).filter(|_| !setup.has_all_inputs);
         let record = RunRecord {
+            hidden_read: hidden_read.clone(),
             schema: SchemaVersion::default(),
             status: RunStatus::Started,
             simulator: simulator.name().into(),
@@ -100,7 +102,6 @@ impl Simulation {
         };
         let own_end = tree.solver.get(if is_xcos { "finalIntegrationTime" } else { "StopTime" });
         let expected_end = setup.stop_time.or_else(|| own_end?.parse().ok());
-        let hidden_read = hidden_reads::find(&document, home, setup, &files).filter(|_| !setup.has_all_inputs);
         Ok(Self { name: name.into(), hidden_read, simulator, job, record, expected_end })
     }
 
