@@ -5,6 +5,7 @@
 //!
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
 
+mod format;
 mod package;
 mod simulink;
 mod syntax;
@@ -17,47 +18,13 @@ use apolom_diag::{Diagnostic, Error, Result};
 use apolom_model::{ApolomTree, Change, Dialect, Edits, PortCounts, Weight, diff};
 use sha2::{Digest, Sha256};
 
+pub use format::{Family, Format};
 use package::Package;
 use simulink::Simulink;
 use xcos::Xcos;
 
 /// The most that a model may hold, packed or unpacked.
 const MAX_MODEL_BYTES: u64 = 512 << 20;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    ClassicMdl,
-    TextPackageMdl,
-    SingleSlx,
-    SplitSlx,
-    Xcos,
-    Zcos,
-}
-
-impl Format {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::ClassicMdl => "mdl",
-            Self::TextPackageMdl => "mdl-text-package",
-            Self::SingleSlx => "slx-single",
-            Self::SplitSlx => "slx-split",
-            Self::Xcos | Self::Zcos => self.extension(),
-        }
-    }
-
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::ClassicMdl | Self::TextPackageMdl => "mdl",
-            Self::SingleSlx | Self::SplitSlx => "slx",
-            Self::Xcos => "xcos",
-            Self::Zcos => "zcos",
-        }
-    }
-
-    pub fn is_xcos(self) -> bool {
-        matches!(self, Self::Xcos | Self::Zcos)
-    }
-}
 
 /// How much of a file goes into the tree.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

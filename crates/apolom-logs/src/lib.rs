@@ -4,8 +4,10 @@
 
 mod csv;
 mod export;
+mod formats;
 mod hints;
 mod mat;
+mod memory;
 mod naming;
 mod stamps;
 
@@ -18,7 +20,9 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_trace::{Signal, Table};
 
 pub use export::{export_csv, export_mat};
+pub use formats::{Export, FORMATS, FileFormat};
 pub use hints::{DecimalMark, Hints, Separator, TimeUnit};
+pub use memory::{Column, MemoryLog, Numbers};
 pub use naming::{Naming, catalog};
 
 #[derive(Debug, Clone, Default)]
@@ -37,8 +41,9 @@ pub struct Log {
     pub tables: Vec<Arc<dyn Table>>,
     /// `aliases` holds each one's possible names, best first. [`catalog`] chooses.
     pub signals: Vec<Signal>,
-    /// What was passed over, and why.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
+    /// It was never a file, so `file` is only a name for messages.
+    pub is_in_memory: bool,
     /// The error to give, unless another log of the run has the variable that the hints name for the time.
     pub lacks_named_time: Option<Diagnostic>,
     /// None of its stamps are in the unit that the hints give.
@@ -47,8 +52,19 @@ pub struct Log {
     pub unfinished: Option<String>,
 }
 
-const EXTENSIONS: [&str; 3] = ["mat", "csv", "tsv"];
-const SNIFFED_BYTES: u64 = 520;
+/// Something in a file that was passed over or guessed.
+#[derive(Debug, Clone)]
+pub struct Note {
+    pub text: String,
+    /// The variable that gives no signal, if that is what the note is about.
+    pub skipped: Option<String>,
+}
+
+impl From<String> for Note {
+    fn from(text: String) -> Self {
+        Self { text, skipped: None }
+    }
+}
 
 impl Log {
     pub fn open(path: &Path, options: &Options) -> Result<Self> {
@@ -58,13 +74,8 @@ impl Log {
         if !file.metadata().map_err(unreadable)?.is_file() {
             return Self::from_pipe(&name, Box::new(file), options);
         }
-        let mut head = Vec::new();
-        (&file).take(SNIFFED_BYTES).read_to_end(&mut head).map_err(unreadable)?;
-        let is_named_mat = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mat"));
-        let read = match mat::Version::of(&head) {
-            Some(version) => mat::read(path, file, version, options),
-            None => refuse_other_files(&head, is_named_mat).and_then(|()| csv::read_file(path, options)),
-        };
+        let head = formats::head_of(&file).map_err(unreadable)?;
+        let read = FileFormat::of(path, &head).and_then(|format| (format.read)(path, file, &head, options));
         read.map(|log| Self { file: name.clone(), ..log }).map_err(|error| error.in_file(name))
     }
 
@@ -74,45 +85,16 @@ impl Log {
     }
 }
 
-fn refuse_other_files(head: &[u8], is_named_mat: bool) -> Result<()> {
-    let has_bom = head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff");
-    let (cause, cure) = match head {
-        _ if head.trim_ascii().is_empty() => {
-            ("the log is empty", "the simulation may have failed before it wrote anything")
-        }
-        _ if head.starts_with(b"version https://git-lfs") => {
-            ("this is a Git LFS pointer, not the log itself", "run `git lfs pull`")
-        }
-        _ if head.starts_with(b"# Created by Octave") => {
-            ("this is Octave's own text format", "write it with `save -v7`")
-        }
-        [b'P', b'K', 3, ..] | [0xd0, 0xcf, ..] => {
-            ("this is a workbook or an archive, not a log", "save the sheet as CSV")
-        }
-        _ if is_named_mat => ("this is no MAT file, or its header is cut off", "run the simulation again"),
-        _ if head.contains(&0) && !has_bom => {
-            ("this is neither a MAT file nor text", "Apolom reads MAT, CSV and TSV logs")
-        }
-        _ => return Ok(()),
-    };
-    Diagnostic::error(cause).help(cure).into()
-}
-
-/// Only MAT v4 and CSV can be read while they are written.
+/// Refuses a file that cannot be read while it is written.
 pub fn check_followable(path: &Path) -> Result<()> {
-    let mut head = Vec::new();
-    _ = File::open(path).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut head));
-    let version = match mat::Version::of(&head) {
-        Some(mat::Version::Hdf5) => "v7.3",
-        Some(mat::Version::Level5 { .. }) => "v5 or v7",
-        Some(mat::Version::V4) | None => return Ok(()),
+    let head = File::open(path).and_then(|file| formats::head_of(&file)).unwrap_or_default();
+    let Some(kind) = FileFormat::of(path, &head).ok().and_then(|format| (format.unfollowable_kind)(&head)) else {
+        return Ok(());
     };
-    Diagnostic::error(format!(
-        "a MAT {version} log cannot be followed: it is readable only once its writer has closed it"
-    ))
-    .in_file(path.display())
-    .help("check it without --follow when the run is over; only MAT v4 and CSV can be followed")
-    .into()
+    Diagnostic::error(format!("a {kind} log cannot be followed: it is readable only once its writer has closed it"))
+        .in_file(path.display())
+        .help("check it without --follow when the run is over; only MAT v4 and CSV can be followed")
+        .into()
 }
 
 /// The last time stamp in a dumper's MAT v4 file, for showing how far a simulation has got.
@@ -131,9 +113,7 @@ pub fn files_in(folder: &Path) -> Result<Vec<std::path::PathBuf>> {
     for entry in walkdir::WalkDir::new(folder).into_iter().filter_entry(is_listed) {
         let path =
             entry.map_err(|error| Diagnostic::error(format!("cannot read {}: {error}", folder.display())))?.into_path();
-        if path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
-            && path.is_file()
-        {
+        if FileFormat::by_name(&path).is_some() && path.is_file() {
             files.push(path);
         }
     }

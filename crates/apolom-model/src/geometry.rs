@@ -80,6 +80,15 @@ pub enum Facing {
 }
 
 impl Facing {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Right => "Right",
+            Self::Down => "Down",
+            Self::Left => "Left",
+            Self::Up => "Up",
+        }
+    }
+
     pub fn opposite(self) -> Self {
         match self {
             Self::Right => Self::Left,

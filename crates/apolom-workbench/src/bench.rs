@@ -9,7 +9,7 @@ use apolom::jobs::files::{folder_of, resolved};
 use apolom::jobs::project::{self, Project};
 use apolom::jobs::run;
 use apolom_diag::{Diagnostic, Result, Source};
-use apolom_formats::{Detail, Document};
+use apolom_formats::{Detail, Document, Format};
 use apolom_report::html::Html;
 use maud::Markup;
 use serde::Deserialize;
@@ -91,10 +91,7 @@ pub struct Bench {
 
 fn is_model(path: &Path) -> bool {
     let is_copy = path.file_stem().is_some_and(|stem| stem.to_string_lossy().ends_with("_instrumented"));
-    !is_copy
-        && path
-            .extension()
-            .is_some_and(|own| ["slx", "mdl", "zcos", "xcos"].iter().any(|known| own.eq_ignore_ascii_case(known)))
+    !is_copy && Format::is_model_name(path)
 }
 
 impl Bench {

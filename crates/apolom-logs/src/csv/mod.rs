@@ -104,7 +104,8 @@ fn log(file: &str, origin: Origin, header: Header, hints: &Hints) -> Log {
     let has_unit =
         |seconds: f64| clocks.iter().flatten().any(|&clock| header.columns[clock].seconds_per_unit == seconds);
     let ignores_time_unit = hints.time_unit.is_some_and(|unit| !has_unit(unit.seconds()));
-    let mut log = Log { file: file.into(), notes: header.notes.clone(), ignores_time_unit, ..Log::default() };
+    let notes = header.notes.iter().cloned().map(crate::Note::from).collect();
+    let mut log = Log { file: file.into(), notes, ignores_time_unit, ..Log::default() };
     if clocks.is_empty() {
         clocks.push(None);
     }

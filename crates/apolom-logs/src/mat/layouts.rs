@@ -100,7 +100,8 @@ pub(super) fn find_signals(file: &str, contents: &Contents, version: Version, op
 
 impl<'a> Finder<'a> {
     pub fn skip(&mut self, spot: &Spot, what: impl std::fmt::Display) {
-        self.log.notes.push(format!("skipped `{}`: {what}", spot.variable));
+        let text = format!("skipped `{}`: {what}", spot.variable);
+        self.log.notes.push(crate::Note { text, skipped: Some(spot.variable.clone()) });
     }
 
     pub fn table(&mut self, name: &str, rows: u64, time: Time) -> usize {

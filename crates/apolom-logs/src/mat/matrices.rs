@@ -73,7 +73,7 @@ impl Finder<'_> {
             );
             // Hardly anything but To File writes version 4.
             if self.version == Version::V4 && along == Along::Last {
-                self.log.notes.push(guess);
+                self.log.notes.push(guess.into());
             } else {
                 self.tables[table].time_guess = Some(guess);
             }

@@ -55,6 +55,14 @@ impl Version {
             _ => None,
         }
     }
+
+    pub fn unfollowable_kind(self) -> Option<&'static str> {
+        match self {
+            Self::V4 => None,
+            Self::Level5 { .. } => Some("MAT v5 or v7"),
+            Self::Hdf5 => Some("MAT v7.3"),
+        }
+    }
 }
 
 /// What a container holds.
@@ -70,7 +78,8 @@ struct Contents {
     growing: Option<v4::Growing>,
 }
 
-pub fn read(path: &Path, file: File, version: Version, options: &Options) -> Result<Log> {
+pub fn read(path: &Path, file: File, head: &[u8], options: &Options) -> Result<Log> {
+    let version = Version::of(head).ok_or_else(|| damaged("it has no header"))?;
     let bytes = Bytes::of_file(file)?;
     let contents = match version {
         Version::V4 => v4::read(&bytes, options.may_grow)?,

@@ -38,7 +38,7 @@ pub fn run(request: &Request) -> Result<LogListing> {
         run.logs.iter().filter_map(|log| Some(format!("{} is unfinished: {}", log.file, log.unfinished.as_ref()?)));
     let absent = run.absent.iter().map(|signal| format!("`{}` has no log: {} is not there", signal.name, signal.log));
     let guesses = run.warnings(signals.iter().map(|signal| signal.table));
-    let notes = run.logs.iter().flat_map(|log| log.notes.iter().map(|note| format!("{}: {note}", log.file)));
+    let notes = run.logs.iter().flat_map(|log| log.notes.iter().map(|note| format!("{}: {}", log.file, note.text)));
     Ok(LogListing {
         schema: SchemaVersion::default(),
         signals: summaries.into_iter().flatten().collect(),
@@ -58,7 +58,7 @@ pub(crate) fn nothing_in(run: &RunLogs) -> Diagnostic {
             Diagnostic::error("the log holds no signal").help("check that the simulation ran, and logged something")
         }
     };
-    log.notes.iter().take(5).fold(problem, |problem, note| problem.help(note)).in_file(&log.file)
+    log.notes.iter().take(5).fold(problem, |problem, note| problem.help(&note.text)).in_file(&log.file)
 }
 
 /// The signals are of one table.

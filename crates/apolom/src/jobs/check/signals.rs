@@ -24,8 +24,9 @@ impl Signals for Logged<'_> {
                 .help(signal.notes.first().map_or("name the folder that the simulation ran in", String::as_str)),
             None => {
                 let mut notes = self.logs.logs.iter().flat_map(|log| &log.notes);
-                let skipped = notes.find(|note| note.starts_with(&format!("skipped `{name}")));
-                skipped.into_iter().fold(problem, Diagnostic::help)
+                let skipped =
+                    notes.find(|note| note.skipped.as_ref().is_some_and(|variable| variable.starts_with(name)));
+                skipped.into_iter().map(|note| &note.text).fold(problem, Diagnostic::help)
             }
         };
         let signal = self.logs.catalog.find(name).map_err(explain)?;
