@@ -68,6 +68,11 @@ impl FileFormat {
         FORMATS.iter().find(|format| format.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
     }
 
+    /// Whether `write` gives what a file of this name should hold: it writes commas, so no `.tsv`.
+    pub fn is_export_name(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(self.extensions[0]))
+    }
+
     pub(crate) fn of(path: &Path, head: &[u8]) -> Result<&'static Self> {
         let [binary @ .., text] = &FORMATS;
         if let Some(format) = binary.iter().find(|format| (format.fits)(head)) {

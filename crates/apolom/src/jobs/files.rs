@@ -4,6 +4,7 @@ use std::io::{Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use apolom_diag::{Diagnostic, Result};
+use apolom_formats::Format;
 use tempfile::NamedTempFile;
 
 pub fn folder_of(path: &Path) -> &Path {
@@ -50,25 +51,17 @@ pub(crate) fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// How the names of the files that users make, or cannot make again, end.
-const USERS_FILES: [&str; 12] = [
-    ".slx",
-    ".mdl",
-    ".zcos",
-    ".xcos",
-    ".trio",
-    ".puml",
-    ".toml",
-    ".mat",
-    ".csv",
-    ".tsv",
-    ".manifest.json",
-    "apolom_run.json",
-];
+fn endings_of_users_files() -> impl Iterator<Item = String> {
+    let models = Format::ALL.into_iter().map(Format::extension);
+    let logs = apolom_logs::FORMATS.iter().flat_map(|format| format.extensions).copied();
+    let extensions = models.chain(logs).chain(["trio", "puml", "toml", "manifest.json"]);
+    extensions.map(|extension| format!(".{extension}")).chain(["apolom_run.json".to_owned()])
+}
 
 /// A slip in the name of a report, a drawing or a depfile must cost no model, spec or log.
 pub fn check_report_name(path: &Path) -> Result<()> {
     let names = [path, &resolved(path)].map(|own| own.to_string_lossy().to_lowercase());
-    match USERS_FILES.iter().find(|end| names.iter().any(|name| name.ends_with(*end))) {
+    match endings_of_users_files().find(|end| names.iter().any(|name| name.ends_with(end))) {
         Some(end) => Diagnostic::error(format!("{} is named like an input of Apolom, by its `{end}`", path.display()))
             .help("the flag takes the name of the file to write; give it one such as report.html or report.xml")
             .into(),

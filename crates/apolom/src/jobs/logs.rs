@@ -1,9 +1,11 @@
 //! `logs`: what a run's logs hold, and exporting some of it.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_instrument::{UniqueNames, to_identifier};
+use apolom_logs::{Export, FileFormat};
 use apolom_report::SchemaVersion;
 use apolom_report::logs::{LogListing, LoggedSignal};
 use apolom_trace::{Catalog, Signal, Statistics, Summary};
@@ -102,25 +104,31 @@ fn summarise(catalog: &Catalog, signals: &[Signal]) -> Result<Vec<LoggedSignal>>
 }
 
 fn export(run: &RunLogs, signals: &[Signal], path: &Path) -> Result<()> {
+    let writer = FileFormat::by_name(path).filter(|format| format.is_export_name(path)).and_then(|format| format.write);
+    let Some(write) = writer else {
+        return Diagnostic::error(format!("cannot tell what to write to {}", path.display()))
+            .help("end the name in .csv or .mat")
+            .into();
+    };
+    let identifiers = identifiers_for(signals);
+    let chosen = Export { catalog: &run.catalog, signals, identifiers: &identifiers };
     let mut outputs = Outputs::sparing(run.logs.iter().map(|log| &log.file));
-    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("csv") => outputs.add_with(path, |file| apolom_logs::export_csv(&run.catalog, signals, file))?,
-        Some("mat") => {
-            let (mut names, mut kept) = (UniqueNames::default(), std::collections::HashSet::new());
-            // A signal whose name needs no change keeps it.
-            signals.iter().for_each(|signal| names.reserve(&signal.name));
-            let variable = |signal: &Signal| match to_identifier(&signal.name) {
-                own if own == signal.name && kept.insert(own.clone()) => own,
-                changed => names.claim(&changed),
-            };
-            let variables: Vec<_> = signals.iter().map(variable).collect();
-            outputs.add_with(path, |file| apolom_logs::export_mat(&run.catalog, signals, &variables, file))?;
-        }
-        _ => {
-            return Diagnostic::error(format!("cannot tell what to write to {}", path.display()))
-                .help("end the name in .csv or .mat")
-                .into();
-        }
-    }
+    outputs.add_with(path, |file| write(&chosen, file))?;
     outputs.commit()
+}
+
+/// A signal whose name needs no change keeps it.
+fn identifiers_for(signals: &[Signal]) -> Vec<String> {
+    let mut names = UniqueNames::default();
+    for signal in signals {
+        names.reserve(&signal.name);
+    }
+    let mut kept = HashSet::new();
+    let mut identifiers = Vec::new();
+    for signal in signals {
+        let identifier = to_identifier(&signal.name);
+        let keeps_its_name = identifier == signal.name && kept.insert(&signal.name);
+        identifiers.push(if keeps_its_name { identifier } else { names.claim(&identifier) });
+    }
+    identifiers
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use apolom_diag::{Diagnostic, Error, Result, Source};
+use apolom_formats::Format;
 use apolom_logs::{DecimalMark, Hints, Separator, TimeUnit};
 use apolom_sim::Value;
 use schemars::JsonSchema;
@@ -149,8 +150,7 @@ impl Project {
     /// `path` is the file, or its folder.
     pub fn open(path: &Path) -> Result<Self> {
         let path = if path.is_dir() { path.join(FILE) } else { path.to_owned() };
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if matches!(extension.to_str(), Some("slx" | "mdl" | "zcos" | "xcos")) {
+        if Format::is_model_name(&path) {
             return Diagnostic::error(format!("{} is a model, not a project file", path.display()))
                 .help("`apolom init MODEL` starts a project for it")
                 .into();

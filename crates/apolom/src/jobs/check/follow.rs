@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use apolom_diag::{Diagnostic, Result};
+use apolom_logs::FileFormat;
 use apolom_oracle::{Outcome, Watcher};
 use apolom_report::check::{CheckReport, RequirementResult, Violation};
 use apolom_report::simulation::RunStatus;
@@ -173,11 +174,7 @@ impl Follower<'_> {
             let may_grow = !watch.growth.has_stopped();
             let error = match sources.open_as(may_grow) {
                 // A file that the user named has all its columns once it can be read, so a missing signal will not come.
-                Ok(logs)
-                    if !sources.paths.iter().any(|path| {
-                        path.is_dir() || path.extension().is_some_and(|end| end == "mat" || end == "json")
-                    }) =>
-                {
+                Ok(logs) if !sources.paths.iter().any(|path| may_gain_signals(path)) => {
                     return Session::new(spec, logs, judging).map(Some);
                 }
                 opened => match opened.and_then(|logs| Session::new(spec, logs, judging)) {
@@ -197,4 +194,10 @@ impl Follower<'_> {
         }
         Ok(None)
     }
+}
+
+/// A folder or a manifest may yet gain logs, and some formats gain variables as they are written.
+fn may_gain_signals(path: &Path) -> bool {
+    let is_manifest = path.extension().is_some_and(|extension| extension == "json");
+    path.is_dir() || is_manifest || FileFormat::by_name(path).is_some_and(|format| format.may_gain_signals)
 }

@@ -44,7 +44,7 @@ pub fn change(change: &Change, [old, new]: [&ApolomTree; 2]) -> ModelChange {
     let source = |tree: &ApolomTree, wire: &Wire| Some(tree.describe(wire.from).replace('`', ""));
     let place = |tree: &ApolomTree, block: BlockId| {
         let (bounds, facing) = (tree[block].bounds, tree[block].facing);
-        Some(format!("[{}, {}, {}, {}] facing {facing:?}", bounds.left, bounds.top, bounds.right, bounds.bottom))
+        Some(format!("[{}, {}, {}, {}] facing {}", bounds.left, bounds.top, bounds.right, bounds.bottom, facing.name()))
     };
     let (kind, path, name, before, after) = match change {
         &Change::Added(block) => (ChangeKind::Added, new.path(block), None, None, what_it_is(new, block)),

@@ -26,7 +26,7 @@ fn block_text(tree: &ApolomTree, block: BlockId, shows: &dyn Fn(Weight) -> bool)
     let bounds = [own.bounds.left, own.bounds.top, own.bounds.right, own.bounds.bottom];
     lines.extend(
         (shows(Weight::Layout) && block != BlockId::ROOT)
-            .then(|| entry("position", &format!("{bounds:?} facing {:?}", own.facing))),
+            .then(|| entry("position", &format!("{bounds:?} facing {}", own.facing.name()))),
     );
     lines.sort();
     lines.concat()
