@@ -16,7 +16,7 @@ fn the_reference_has_valid_examples() {
             .apolom("lint s.trio")
             .exits(0)
             .out
-            .contains("4 requirements")
+            .contains("6 requirements")
     );
 }
 
