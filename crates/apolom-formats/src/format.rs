@@ -12,13 +12,6 @@ pub enum Format {
     Zcos,
 }
 
-/// The tool that a model is for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Family {
-    Simulink,
-    Xcos,
-}
-
 impl Format {
     pub const ALL: [Self; 6] =
         [Self::ClassicMdl, Self::TextPackageMdl, Self::SingleSlx, Self::SplitSlx, Self::Xcos, Self::Zcos];
@@ -42,15 +35,8 @@ impl Format {
         }
     }
 
-    pub fn family(self) -> Family {
-        match self {
-            Self::ClassicMdl | Self::TextPackageMdl | Self::SingleSlx | Self::SplitSlx => Family::Simulink,
-            Self::Xcos | Self::Zcos => Family::Xcos,
-        }
-    }
-
     pub fn is_xcos(self) -> bool {
-        self.family() == Family::Xcos
+        matches!(self, Self::Xcos | Self::Zcos)
     }
 
     /// Whether a file is named like a model. Only its bytes tell its format.

@@ -18,7 +18,7 @@ use apolom_diag::{Diagnostic, Error, Result};
 use apolom_model::{ApolomTree, Change, Dialect, Edits, PortCounts, Weight, diff};
 use sha2::{Digest, Sha256};
 
-pub use format::{Family, Format};
+pub use format::Format;
 use package::Package;
 use simulink::Simulink;
 use xcos::Xcos;

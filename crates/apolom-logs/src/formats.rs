@@ -12,13 +12,15 @@ use crate::{Log, Options, csv, export, mat};
 /// Enough of a file to tell its format.
 const HEAD_BYTES: u64 = 520;
 
+type Writer = fn(&Export, &mut File) -> Result<()>;
+
 pub struct FileFormat {
     pub name: &'static str,
     /// A folder's files that end so are logs. An export ends in the first.
     pub extensions: &'static [&'static str],
     /// A file that is still being written may yet gain signals.
     pub may_gain_signals: bool,
-    pub write: Option<fn(&Export, &mut File) -> Result<()>>,
+    write: Option<Writer>,
     /// Whether a file that begins so has this format.
     fits: fn(head: &[u8]) -> bool,
     pub(crate) read: fn(&Path, File, head: &[u8], &Options) -> Result<Log>,
@@ -29,8 +31,8 @@ pub struct FileFormat {
 pub struct Export<'a> {
     pub catalog: &'a Catalog,
     pub signals: &'a [Signal],
-    /// One for each signal, for formats in which a name must be an identifier.
-    pub identifiers: &'a [String],
+    /// Names each signal, for formats in which a name must be an identifier.
+    pub identifiers_for: fn(&[Signal]) -> Vec<String>,
 }
 
 /// A file has the first format that it fits, whatever its name. Text comes last.
@@ -39,7 +41,10 @@ pub static FORMATS: [FileFormat; 2] = [
         name: "MAT",
         extensions: &["mat"],
         may_gain_signals: true,
-        write: Some(|chosen, file| export::export_mat(chosen.catalog, chosen.signals, chosen.identifiers, file)),
+        write: Some(|chosen, file| {
+            let variables = (chosen.identifiers_for)(chosen.signals);
+            export::export_mat(chosen.catalog, chosen.signals, &variables, file)
+        }),
         fits: |head| mat::Version::of(head).is_some(),
         read: mat::read,
         unfollowable_kind: |head| mat::Version::of(head)?.unfollowable_kind(),
@@ -68,9 +73,10 @@ impl FileFormat {
         FORMATS.iter().find(|format| format.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
     }
 
-    /// Whether `write` gives what a file of this name should hold: it writes commas, so no `.tsv`.
-    pub fn is_export_name(&self, path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(self.extensions[0]))
+    /// What writes an export of this name, if any format does.
+    pub fn writer_for(path: &Path) -> Option<Writer> {
+        let extension = path.extension()?;
+        FORMATS.iter().find(|format| extension.eq_ignore_ascii_case(format.extensions[0]))?.write
     }
 
     pub(crate) fn of(path: &Path, head: &[u8]) -> Result<&'static Self> {

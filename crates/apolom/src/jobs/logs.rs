@@ -104,14 +104,12 @@ fn summarise(catalog: &Catalog, signals: &[Signal]) -> Result<Vec<LoggedSignal>>
 }
 
 fn export(run: &RunLogs, signals: &[Signal], path: &Path) -> Result<()> {
-    let writer = FileFormat::by_name(path).filter(|format| format.is_export_name(path)).and_then(|format| format.write);
-    let Some(write) = writer else {
+    let Some(write) = FileFormat::writer_for(path) else {
         return Diagnostic::error(format!("cannot tell what to write to {}", path.display()))
             .help("end the name in .csv or .mat")
             .into();
     };
-    let identifiers = identifiers_for(signals);
-    let chosen = Export { catalog: &run.catalog, signals, identifiers: &identifiers };
+    let chosen = Export { catalog: &run.catalog, signals, identifiers_for };
     let mut outputs = Outputs::sparing(run.logs.iter().map(|log| &log.file));
     outputs.add_with(path, |file| write(&chosen, file))?;
     outputs.commit()
