@@ -1,7 +1,10 @@
 //! However many cores share the work, the report is the same.
 
-use apolom::jobs::check::{self, Judging, Request};
-use apolom::jobs::run_logs::Sources;
+use apolom::commands::Judging;
+use apolom::commands::check::{self, Request};
+use apolom::context::Context;
+use apolom::run_logs::Sources;
+use apolom_spec::Spec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -33,7 +36,8 @@ proptest! {
             let mut judging = Judging { cores: Some(cores), most_violations, ..Judging::default() };
             judging.spec.with_margins = true;
             let sources = Sources { paths: vec![scratch.path("l.mat")], ..Sources::default() };
-            apolom_report::to_json(&check::run(&Request { specs: vec![scratch.path("s.trio")], sources, judging }, &()).unwrap().report)
+            let spec = Spec::read(&[scratch.path("s.trio")]).unwrap();
+            apolom_report::to_json(&check::run(Request { spec, sources, judging }, &Context::default()).unwrap().report)
         };
         let expected = report(1);
         prop_assert!(report(2) == expected && report(5) == expected);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use apolom::jobs::{diff, strip, verify};
+use apolom::commands::{diff, strip, verify};
 use apolom_formats::{Detail, Document};
 use apolom_model::{BlockId, Edits, PortKind, Role, Weight};
 use apolom_report::check::Verdict;
@@ -26,7 +26,9 @@ pub fn changes(old: &std::path::Path, new: &std::path::Path) -> Vec<(ChangeKind,
 }
 
 fn verdict(original: &std::path::Path, copy: PathBuf) -> Verdict {
-    verify::run(&verify::Request { original: original.into(), copy, simulation: None }, &()).unwrap().verdict
+    verify::run(&verify::Request { original: original.into(), copy, simulation: None }, &Default::default())
+        .unwrap()
+        .verdict
 }
 
 #[test]

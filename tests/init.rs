@@ -1,6 +1,6 @@
 //! A first project for a model.
 
-use apolom::jobs::{check, init, inspect, instrument};
+use apolom::commands::{init, inspect, instrument, lint};
 
 use crate::support::Scratch;
 use crate::support::mdl::{block, lines, model};
@@ -63,9 +63,10 @@ fn every_model_with_a_safe_signal_gets_a_project_that_lints_and_instruments() {
         declared += project.requirements.iter().filter(|id| !id.contains("is_finite")).count();
         let (mapping, options) =
             (scratch.path("mapping.toml"), apolom_spec::Options { allows_unset: true, ..<_>::default() });
-        check::lint(&[scratch.path("spec.trio")], Some(&mapping), &options)
+        let parsed_mapping = apolom_instrument::Mapping::parse(apolom_diag::Source::read(&mapping).unwrap()).unwrap();
+        lint::run(&apolom_spec::Spec::read(&[scratch.path("spec.trio")]).unwrap(), Some(&parsed_mapping), &options)
             .unwrap_or_else(|error| panic!("{model:?}: {error}"));
-        apolom::jobs::project::Project::open(&scratch.path("")).unwrap().model().unwrap().canonicalize().unwrap();
+        apolom::project::Project::open(&scratch.path("")).unwrap().model().unwrap().canonicalize().unwrap();
         instrument::run(&instrument::Request {
             model: model.clone(),
             mapping,

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use apolom::jobs::run_logs::Sources;
+use apolom::run_logs::Sources;
 use apolom_trace::{Block, Growth, Progress, Reading, open};
 use insta::assert_snapshot;
 use proptest::prelude::*;
@@ -14,7 +14,7 @@ use crate::support::{Run, Scratch, available, python, repository, shared, table}
 /// A signal's time stamps, and its values sample by sample.
 pub fn samples(path: &Path, name: &str) -> (Vec<f64>, Vec<f64>) {
     let catalog = Sources { paths: vec![path.into()], ..Sources::default() }
-        .open()
+        .open(&Default::default())
         .unwrap_or_else(|error| panic!("{error}"))
         .catalog;
     let signal = catalog.find(name).unwrap_or_else(|error| panic!("{path:?}: {}", error.message));
@@ -263,7 +263,8 @@ fn exports_read_back_exactly() {
 pub fn followed(name: &str, content: &[u8], cuts: &[usize], finished: &[u8]) -> Vec<f64> {
     let (scratch, growth) = (Scratch::new(), Growth::default());
     scratch.write(name, &content[..cuts[0]]);
-    let catalog = Sources { paths: vec![scratch.path(name)], ..Sources::default() }.open().unwrap().catalog;
+    let catalog =
+        Sources { paths: vec![scratch.path(name)], ..Sources::default() }.open(&Default::default()).unwrap().catalog;
     let reading =
         Reading { columns: catalog.find("x").unwrap().columns, growth: Some(growth.clone()), ..Reading::default() };
     let (mut stream, mut block, mut values) =
@@ -309,7 +310,7 @@ fn corrupted_real_logs_never_panic() {
         "tofile-timeseries/powergrid_untitled.mat",
     ];
     let (files, scratch) = (files.map(|file| std::fs::read(corpus.join(file)).unwrap()), Scratch::new());
-    let request = apolom::jobs::logs::Request {
+    let request = apolom::commands::logs::Request {
         sources: Sources { paths: vec![scratch.path("x.mat")], ..Sources::default() },
         ..Default::default()
     };
@@ -317,7 +318,7 @@ fn corrupted_real_logs_never_panic() {
         let mut bytes = files[file].clone();
         damage.iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = *byte);
         scratch.write("x.mat", bytes);
-        if let Err(error) = apolom::jobs::logs::run(&request) {
+        if let Err(error) = apolom::commands::logs::run(&request, &Default::default()) {
             prop_assert!(error.to_string().contains("x.mat"), "{error}");
         }
     });

@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
-use apolom::jobs::files::{Outputs, digest_of};
-use apolom::jobs::{diff, strip, verify};
+use apolom::commands::{diff, strip, verify};
+use apolom::context::Context;
+use apolom::store::digests::digest_of;
+use apolom::store::outputs::Outputs;
 use apolom_diag::{Diagnostic, Result};
 use apolom_report::html::Html;
 use apolom_report::{Report, to_json};
 use clap::{Args, ValueEnum};
 
 use crate::compare::ToleranceArguments;
+use crate::interrupt::cancel_on_ctrl_c;
 use crate::output::{Exit, Output, diagnose, print, warn};
-use crate::progress::Bars;
 use crate::simulate::{LaunchArguments, SetupArguments};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -152,10 +154,17 @@ pub struct Verify {
 }
 
 impl Verify {
-    pub fn run(self) -> Result<Exit> {
-        let simulation = self.simulate.then(|| (self.setup.into(), self.launch.launch(None), self.tolerances.into()));
-        let report =
-            verify::run(&verify::Request { original: self.original, copy: self.copy, simulation }, &Bars::default())?;
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let mut request = verify::Request { original: self.original, copy: self.copy, simulation: None };
+        if self.simulate {
+            cancel_on_ctrl_c(&context.cancellation);
+            request.simulation = Some(verify::Simulation {
+                setup: self.setup.into(),
+                launch: self.launch.into(),
+                tolerances: self.tolerances.into(),
+            });
+        }
+        let report = verify::run(&request, context)?;
         warn(&report.warnings);
         self.print.show(&report)?;
         Ok((&report).into())

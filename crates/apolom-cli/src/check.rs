@@ -1,38 +1,26 @@
 //! The commands that read a spec.
 
 use std::path::PathBuf;
-
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use apolom::jobs::check::{self, Checked, Follower, Judging, Request};
-use apolom::jobs::run_logs::Sources;
-use apolom::jobs::simulate::record::Trust;
+use apolom::commands::check::{self, Follower, Request};
+use apolom::commands::{Checked, Judging, lint};
+use apolom::context::{Cancellation, Context};
+use apolom::run_logs::Sources;
+use apolom::store::record::Trust;
 use apolom::verdict::{Policy, Waiver};
-use apolom_diag::{Diagnostic, Result};
+use apolom_diag::{Diagnostic, Result, Source};
+use apolom_instrument::Mapping;
 use apolom_report::check::{CheckReport, Event, Verdict, ViolationKind};
+use apolom_spec::Spec;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::interrupt::cancel_on_ctrl_c;
 use crate::logs::LogArguments;
 use crate::output::{Exit, Output, ReportOutput, diagnose, print};
-use crate::progress::Bars;
-use crate::simulate::duration;
-
-pub fn assignment(text: &str) -> std::result::Result<(String, String), String> {
-    text.split_once('=')
-        .map(|(name, value)| (name.trim().into(), value.into()))
-        .ok_or_else(|| "expected NAME=VALUE".into())
-}
-
-pub fn seconds(text: &str) -> std::result::Result<f64, String> {
-    text.trim_end_matches('s')
-        .trim()
-        .parse()
-        .ok()
-        .filter(|value: &f64| value.is_finite())
-        .ok_or_else(|| "expected a number of seconds".into())
-}
+use crate::values::{assignment, duration, seconds};
 
 fn kinds() -> impl TypedValueParser<Value = ViolationKind> {
     let named = |name: String| ViolationKind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("no such kind");
@@ -128,7 +116,7 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self) -> Result<Exit> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
         let mut judging = Judging {
             is_prefix: self.prefix,
             end_time: self.end_time,
@@ -149,11 +137,11 @@ impl Check {
         if sources.paths.is_empty() {
             return Diagnostic::error("no log is given").help("write `apolom check SPEC... LOG...`").into();
         }
-        let mut request = Request { specs, sources, judging };
+        let mut request = Request { spec: Spec::read(&specs)?, sources, judging };
         self.print.prepare(&mut request.judging);
         let checked = match self.follow {
-            true => follow(&request, self.idle_timeout, self.fail_fast, &self.print)?,
-            false => check::run(&request, &Bars::default())?,
+            true => follow(request, self.idle_timeout, self.fail_fast, &self.print, context)?,
+            false => check::run(request, context)?,
         };
         diagnose(&checked.warnings);
         let (report, verdict) = (&checked.report, checked.report.verdict);
@@ -170,28 +158,28 @@ impl Check {
         } else {
             self.print.show(report, inputs)?;
         }
-        Ok(if apolom_sim::is_interrupted() && verdict != Verdict::Fail { Exit::Interrupted } else { verdict.into() })
+        Ok(if context.cancellation.is_cancelled() && verdict != Verdict::Fail {
+            Exit::Interrupted
+        } else {
+            verdict.into()
+        })
     }
 }
 
 /// The first Ctrl-C asks for the report so far, and the second for nothing more.
 fn follow(
-    request: &Request,
+    request: Request,
     idle: Option<f64>,
     fails_fast: bool,
     output: &ReportOutput,
+    context: &Context,
 ) -> Result<Checked<CheckReport>> {
-    _ = ctrlc::set_handler(|| {
-        if apolom_sim::is_interrupted() {
-            std::process::exit(Exit::Interrupted as i32)
-        } else {
-            _ = apolom_sim::interrupt()
-        }
-    });
+    let ctrl_c = &context.cancellation;
+    cancel_on_ctrl_c(ctrl_c);
     let has_failed = AtomicBool::new(false);
     let follower = Follower {
         idle_limit: idle.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
-        has_seen_enough: &|| apolom_sim::is_interrupted() || fails_fast && has_failed.load(Relaxed),
+        has_seen_enough: &|| ctrl_c.is_cancelled() || fails_fast && has_failed.load(Relaxed),
         violated: &|requirement, violation| {
             has_failed.fetch_or(requirement.fails_run, Relaxed);
             let event = Event::Violation {
@@ -204,9 +192,9 @@ fn follow(
                 _ = print(&event.to_line(output.is_json()));
             }
         },
-        progress: &Bars::default(),
     };
-    check::follow(request, &follower)
+    // Cancelling the command itself would leave no report.
+    check::follow(request, &follower, &Context { cancellation: Cancellation::default(), ..context.clone() })
 }
 
 /// Check a spec before any model or log exists
@@ -229,7 +217,11 @@ impl Lint {
     pub fn run(self) -> Result<Exit> {
         let mut options = Judging::default().spec;
         (options.settings, options.allows_unset) = (self.set, true);
-        let checked = check::lint(&self.specs, self.map.as_ref(), &options)?;
+        let mapping = match &self.map {
+            Some(path) => Some(Mapping::parse(Source::read(path)?)?),
+            None => None,
+        };
+        let checked = lint::run(&Spec::read(&self.specs)?, mapping.as_ref(), &options)?;
         diagnose(&checked.warnings);
         self.print.show(&checked.report)?;
         Ok(Exit::Done)

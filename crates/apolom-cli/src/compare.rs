@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use apolom::jobs::compare::{self, Interpolation, Request, Tolerances};
-use apolom::jobs::run_logs::Sources;
-use apolom::jobs::simulate::record::Trust;
+use apolom::commands::compare::{self, Request};
+use apolom::context::Context;
+use apolom::project::{Interpolation, Tolerances};
+use apolom::run_logs::Sources;
+use apolom::store::record::Trust;
 use apolom_diag::Result;
 use apolom_logs::Hints;
 use clap::Args;
@@ -79,17 +81,17 @@ pub struct Compare {
 }
 
 impl Compare {
-    pub fn run(self) -> Result<Exit> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
         let hints = Hints::from(self.hints);
-        let sources = |path| Sources { paths: vec![path], hints: hints.clone(), trust: Trust::Finished };
-        let (baseline, run) = (sources(self.baseline), sources(self.run));
-        let report = compare::run(&Request {
-            baseline,
-            run,
+        let sources = |path| Sources { hints: hints.clone(), ..Sources::folder(path, Trust::Finished) };
+        let request = Request {
+            baseline: sources(&self.baseline),
+            run: sources(&self.run),
             tolerances: self.tolerances.into(),
             signals: self.signals,
             plot_bytes: self.print.plot_bytes(),
-        })?;
+        };
+        let report = compare::run(&request, &context.cancellation)?;
         warn(&report.warnings);
         self.print.show(&report, report.baseline.iter().chain(&report.run))?;
         Ok(report.verdict.into())

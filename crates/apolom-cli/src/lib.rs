@@ -1,10 +1,11 @@
-//! The command line: parses arguments, calls a job, prints its report and chooses the exit code.
+//! The command line: parses arguments, calls a command of the library, prints its report and chooses the exit code.
 //!
 //! Internal to Apolom, with no stable interface. The commands, flags and exit codes are stable.
 
 mod changes;
 mod check;
 mod compare;
+mod interrupt;
 mod logs;
 mod manuals;
 mod models;
@@ -13,12 +14,16 @@ mod output;
 mod progress;
 mod see;
 mod simulate;
+mod values;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
+use apolom::context::{Cancellation, Context};
 use clap::{Parser, Subcommand};
 
-use output::{Exit, finish};
+use output::{Exit, diagnose};
+use progress::Bars;
 
 /// Reading a large model is mostly small allocations and fresh pages, and this allocator is quicker at both.
 #[global_allocator]
@@ -64,26 +69,26 @@ enum Command {
 }
 
 impl Command {
-    fn run(self) -> apolom_diag::Result<Exit> {
+    fn run(self, context: &Context) -> apolom_diag::Result<Exit> {
         match self {
             Self::Instrument(command) => command.run(),
             Self::Inspect(command) => command.run(),
             Self::Signals(command) => command.run(),
             Self::Diff(command) => command.run(),
             Self::Textconv(command) => command.run(),
-            Self::Verify(command) => command.run(),
+            Self::Verify(command) => command.run(context),
             Self::Strip(command) => command.run(),
-            Self::Simulate(command) => command.run(),
-            Self::Logs(command) => command.run(),
-            Self::Compare(command) => command.run(),
-            Self::Run(command) => command.run(),
+            Self::Simulate(command) => command.run(context),
+            Self::Logs(command) => command.run(context),
+            Self::Compare(command) => command.run(context),
+            Self::Run(command) => command.run(context),
             Self::Init(command) => command.run(),
-            Self::Mutate(command) => command.run(),
+            Self::Mutate(command) => command.run(context),
             Self::Merge(command) => command.run(),
             Self::Draw(command) => command.run(),
             Self::Workbench(command) => command.run(),
             Self::Lint(command) => command.run(),
-            Self::Check(command) => command.run(),
+            Self::Check(command) => command.run(context),
             Self::Completions(command) => command.run(),
             Self::Man(command) => command.run(),
         }
@@ -91,9 +96,21 @@ impl Command {
 }
 
 pub fn apolom() -> ExitCode {
-    finish(Apolom::parse().command.run())
+    execute(Apolom::parse().command)
 }
 
 pub fn instrument() -> ExitCode {
-    finish(models::Instrument::parse().run())
+    execute(Command::Instrument(models::Instrument::parse()))
+}
+
+fn execute(command: Command) -> ExitCode {
+    let context = Context { progress: Arc::new(Bars::default()), cancellation: Cancellation::default() };
+    let exit = match command.run(&context) {
+        Ok(exit) => exit,
+        Err(error) => {
+            diagnose(error.diagnostics());
+            if context.cancellation.is_cancelled() { Exit::Interrupted } else { Exit::BadInput }
+        }
+    };
+    ExitCode::from(exit as u8)
 }

@@ -3,9 +3,10 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use apolom::jobs::logs;
-use apolom::jobs::run_logs::Sources;
-use apolom::jobs::simulate::record::Trust;
+use apolom::commands::logs;
+use apolom::context::Context;
+use apolom::run_logs::Sources;
+use apolom::store::record::Trust;
 use apolom_diag::Result;
 use apolom_logs::{DecimalMark, Hints, Separator, TimeUnit};
 use clap::Args;
@@ -33,7 +34,7 @@ pub struct LogArguments {
 
 impl From<LogArguments> for Sources {
     fn from(arguments: LogArguments) -> Self {
-        Self { paths: arguments.logs, hints: arguments.hints.into(), trust: Trust::Any }
+        Self { paths: arguments.logs, hints: arguments.hints.into(), trust: Trust::Any, ..Self::default() }
     }
 }
 
@@ -93,9 +94,9 @@ pub struct Logs {
 }
 
 impl Logs {
-    pub fn run(self) -> Result<Exit> {
-        let listing =
-            logs::run(&logs::Request { sources: self.sources.into(), signals: self.signals, export: self.output })?;
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let request = logs::Request { sources: self.sources.into(), signals: self.signals, export: self.output };
+        let listing = logs::run(&request, &context.cancellation)?;
         warn(&listing.warnings);
         self.print.show(&listing)?;
         Ok(Exit::Done)

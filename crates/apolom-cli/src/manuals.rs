@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use apolom::jobs::files::{Outputs, create_folder};
+use apolom::store::outputs::Outputs;
+use apolom::store::paths::create_folder;
 use apolom_diag::{Diagnostic, Result};
 use clap::{Args, Command, CommandFactory};
 
@@ -41,7 +42,7 @@ pub struct Man {
 impl Man {
     pub fn run(self) -> Result<Exit> {
         create_folder(&self.folder)?;
-        let mut outputs = Outputs::sparing::<PathBuf>([]);
+        let mut outputs = Outputs::default();
         for program in programs() {
             let mut program = program.disable_help_subcommand(true);
             program.build();

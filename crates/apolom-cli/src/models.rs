@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use apolom::jobs::instrument::{Mode, Request};
-use apolom::jobs::{inspect, instrument};
+use apolom::commands::instrument::{Mode, Request};
+use apolom::commands::{inspect, instrument};
 use apolom_diag::Result;
 use apolom_report::instrument::CopyStatus;
 use clap::{Args, Parser};
@@ -111,6 +111,6 @@ pub struct Init {
 
 impl Init {
     pub fn run(self) -> Result<Exit> {
-        self.print.show(&apolom::jobs::init::run(&self.model, self.out.as_deref())?).map(|()| Exit::Done)
+        self.print.show(&apolom::commands::init::run(&self.model, self.out.as_deref())?).map(|()| Exit::Done)
     }
 }

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
-use apolom::jobs::mutate::{self, Campaign, Selection};
-use apolom::jobs::shards::{self, Merged};
+use apolom::commands::merge::{self, Merged};
+use apolom::commands::mutate::{self, Outcome, Selection};
+use apolom::context::Context;
 use apolom_diag::{Diagnostic, Result};
 use apolom_model::MutationOperator;
 use apolom_report::{Report, to_json};
 use clap::Args;
 
+use crate::interrupt::cancel_on_ctrl_c;
 use crate::output::{Exit, ReportOutput, diagnose, print};
-use crate::progress::Bars;
 use crate::simulate::ProjectArguments;
 
 fn score(text: &str) -> std::result::Result<f64, &'static str> {
@@ -56,7 +57,7 @@ pub struct Mutate {
 }
 
 impl Mutate {
-    pub fn run(self) -> Result<Exit> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
         self.print.check_names()?;
         let (project, request) = self.project.open()?;
         let selection = Selection {
@@ -70,12 +71,14 @@ impl Mutate {
             let list = mutate::list(&project, &selection, self.write.as_deref())?;
             return print(&if self.print.is_json() { to_json(&list) } else { list.to_text() }).map(|()| Exit::Done);
         }
-        let (inputs, checked) =
-            (project.sources(), mutate::run(project, &request, &selection, self.min_score, &Bars::default())?);
+        cancel_on_ctrl_c(&context.cancellation);
+        let request = mutate::Request { run: request, selection, min_score: self.min_score };
+        let checked = mutate::run(&project, &request, context)?;
+        let inputs = project.sources();
         diagnose(&checked.warnings);
         match checked.report {
-            Campaign::Done(report) => self.print.show(&report, inputs).map(|()| report.verdict.into()),
-            Campaign::NotStarted(report) => {
+            Outcome::Done(report) => self.print.show(&report, inputs).map(|()| report.verdict.into()),
+            Outcome::NotStarted(report) => {
                 diagnose(&[Diagnostic::error("the unmutated model does not pass, so no mutant was run")
                     .help("make `apolom run` pass first")]);
                 self.print.show(&report, inputs).map(|()| (&report).into())
@@ -96,7 +99,7 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self) -> Result<Exit> {
-        match shards::merge(&self.reports)? {
+        match merge::run(&self.reports)? {
             Merged::Run(report) => self.print.show(&report, &self.reports).map(|()| (&report).into()),
             Merged::Mutation(report) => self.print.show(&report, &self.reports).map(|()| report.verdict.into()),
         }

@@ -2,9 +2,9 @@
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
-use apolom::jobs::files::{Outputs, check_report_name};
+use apolom::commands::{Judging, PLOT_BYTES};
+use apolom::store::outputs::{Outputs, check_report_name};
 pub use apolom::verdict::Exit;
 use apolom_diag::{Diagnostic, Result};
 use apolom_report::html::Html;
@@ -60,11 +60,11 @@ pub struct ReportOutput {
 
 impl ReportOutput {
     pub fn plot_bytes(&self) -> usize {
-        if self.html.is_some() { apolom::jobs::check::PLOT_BYTES } else { 0 }
+        if self.html.is_some() { PLOT_BYTES } else { 0 }
     }
 
     /// A page shows margins unasked.
-    pub fn prepare(&self, judging: &mut apolom::jobs::check::Judging) {
+    pub fn prepare(&self, judging: &mut Judging) {
         judging.plot_bytes = self.plot_bytes();
         judging.spec.with_margins |= self.html.is_some();
     }
@@ -128,12 +128,4 @@ pub fn diagnose(diagnostics: &[Diagnostic]) {
 
 pub fn warn(warnings: &[String]) {
     diagnose(&warnings.iter().map(Diagnostic::warning).collect::<Vec<_>>());
-}
-
-pub fn finish(outcome: Result<Exit>) -> ExitCode {
-    let exit = outcome.unwrap_or_else(|error| {
-        diagnose(error.diagnostics());
-        if apolom_sim::is_interrupted() { Exit::Interrupted } else { Exit::BadInput }
-    });
-    ExitCode::from(exit as u8)
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use apolom::jobs::progress::Progress;
+use apolom::context::Progress;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 const STEPS: u64 = 1000;

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use apolom::jobs::draw;
-use apolom::jobs::files::Outputs;
+use apolom::commands::draw;
+use apolom::store::outputs::Outputs;
 use apolom_diag::Result;
 use clap::Args;
 

@@ -2,28 +2,21 @@
 
 use std::path::PathBuf;
 
-use apolom::jobs::project::{self, Project};
-use apolom::jobs::run;
-use apolom::jobs::simulate::{Campaign, Launch, Setup, Simulation};
+use apolom::commands::{Launch, run, simulate};
+use apolom::context::Context;
+use apolom::project::{self, Project, Setup, ShardChoice};
 use apolom_diag::{Diagnostic, Result};
 use apolom_report::simulation::RunStatus;
-use apolom_sim::Value;
+use apolom_sim::VariableValue;
 use clap::Args;
 
-use crate::check::{JudgingArguments, assignment, seconds};
+use crate::check::JudgingArguments;
+use crate::interrupt::cancel_on_ctrl_c;
 use crate::output::{Exit, Output, ReportOutput, diagnose, warn};
-use crate::progress::Bars;
+use crate::values::{duration, variable};
 
 const TRY_THE_ORIGINAL: &str =
     "`apolom verify MODEL COPY --simulate` tells whether the model fails without dumpers too";
-
-pub fn duration(text: &str) -> std::result::Result<f64, String> {
-    seconds(text).and_then(|time| if time > 0.0 { Ok(time) } else { Err("it must be above 0".into()) })
-}
-
-fn variable(text: &str) -> std::result::Result<(String, Value), String> {
-    assignment(text).and_then(|(name, value)| Ok((name, value.parse()?)))
-}
 
 #[derive(Args)]
 pub struct LaunchArguments {
@@ -35,15 +28,9 @@ pub struct LaunchArguments {
     timeout: Option<f64>,
 }
 
-impl LaunchArguments {
-    /// From here on, Ctrl-C lets the simulators be stopped and their runs be recorded.
-    pub fn launch(self, processes: Option<usize>) -> Launch {
-        _ = ctrlc::set_handler(|| {
-            if !apolom_sim::interrupt() {
-                std::process::exit(Exit::Interrupted as i32);
-            }
-        });
-        Launch { program: self.simulator, time_limit: self.timeout, processes }
+impl From<LaunchArguments> for Launch {
+    fn from(arguments: LaunchArguments) -> Self {
+        Self { program: arguments.simulator, time_limit: arguments.timeout, ..Self::default() }
     }
 }
 
@@ -54,7 +41,7 @@ pub struct SetupArguments {
     stop_time: Option<f64>,
     /// Give a variable of the model a value: 4, true, [1 2; 3 4] or "text"; may be repeated
     #[arg(long = "var", visible_alias = "set", value_name = "NAME=VALUE", value_parser = variable)]
-    variables: Vec<(String, Value)>,
+    variables: Vec<(String, VariableValue)>,
 }
 
 impl From<SetupArguments> for Setup {
@@ -85,17 +72,23 @@ pub struct Simulate {
 }
 
 impl Simulate {
-    pub fn run(self) -> Result<Exit> {
-        let simulation = Simulation::new("the simulation", &self.copy, &self.copy, &self.out, &self.setup.into())?;
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let request = simulate::Request {
+            model: self.copy,
+            logs: self.out,
+            setup: self.setup.into(),
+            launch: self.launch.into(),
+        };
         let record = if self.script_only {
-            let (record, script) = simulation.write_script()?;
+            let (record, script) = simulate::write_script(&request, context)?;
             diagnose(&[Diagnostic::note(format!(
                 "the script is {}; its first lines say how to run it",
                 script.display()
             ))]);
             record
         } else {
-            Campaign::new(vec![&simulation], &self.launch.launch(None), &Bars::default()).run()?.remove(0)
+            cancel_on_ctrl_c(&context.cancellation);
+            simulate::run(&request, context)?
         };
         warn(&record.warnings);
         if record.signals.is_empty() {
@@ -106,8 +99,8 @@ impl Simulate {
         if let Some(words) = &record.error {
             let problem = Diagnostic::error(format!("the simulation {}: {words}", record.status.phrase()));
             diagnose(&[problem
-                .in_file(self.copy.display())
-                .help(format!("see {}", self.out.join(apolom_sim::CONSOLE_FILE).display()))
+                .in_file(request.model.display())
+                .help(format!("see {}", request.logs.join(apolom_sim::CONSOLE_FILE).display()))
                 .help(TRY_THE_ORIGINAL)]);
         }
         self.print.show(&record)?;
@@ -136,7 +129,7 @@ pub struct ProjectArguments {
     force: bool,
     /// Do only this part of the work, and leave the rest to other machines and `apolom merge`
     #[arg(long, value_name = "I/N")]
-    shard: Option<apolom::jobs::shards::Share>,
+    shard: Option<ShardChoice>,
     #[command(flatten)]
     launch: LaunchArguments,
     #[command(flatten)]
@@ -145,18 +138,15 @@ pub struct ProjectArguments {
 
 impl ProjectArguments {
     pub fn open(self) -> Result<(Project, run::Request)> {
-        let (launch, judging) = (self.launch.launch(self.jobs.map(Into::into)), self.judging.into());
-        Ok((
-            Project::open(&self.project)?,
-            run::Request {
-                cases: self.cases,
-                judging,
-                launch,
-                is_forced: self.force,
-                share: self.shard,
-                ..<_>::default()
-            },
-        ))
+        let request = run::Request {
+            cases: self.cases,
+            judging: self.judging.into(),
+            launch: Launch { processes: self.jobs.map(usize::from), ..self.launch.into() },
+            is_forced: self.force,
+            shard: self.shard,
+            ..run::Request::default()
+        };
+        Ok((Project::open(&self.project)?, request))
     }
 }
 
@@ -177,12 +167,13 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn run(self) -> Result<Exit> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
         self.print.check_names()?;
         let (project, mut request) = self.project.open()?;
         self.print.prepare(&mut request.judging);
         let request = run::Request { updates_baselines: self.update_baseline, fails_fast: self.fail_fast, ..request };
-        let checked = run::run(&project, &request, &Bars::default())?;
+        cancel_on_ctrl_c(&context.cancellation);
+        let checked = run::run(&project, &request, context)?;
         diagnose(&checked.warnings);
         let mut failures = checked.report.cases.iter().filter_map(|case| case.failed_simulation());
         if failures.any(|record| record.status == RunStatus::Failed) {

@@ -7,6 +7,7 @@ mod export;
 mod formats;
 mod hints;
 mod mat;
+mod memory;
 mod naming;
 mod stamps;
 
@@ -20,6 +21,7 @@ use apolom_trace::{Signal, Table};
 
 pub use formats::{Export, FORMATS, FileFormat};
 pub use hints::{DecimalMark, Hints, Separator, TimeUnit};
+pub use memory::{Column, MemoryLog, Numbers};
 pub use naming::{Naming, catalog};
 
 #[derive(Debug, Clone, Default)]
@@ -39,6 +41,8 @@ pub struct Log {
     /// `aliases` holds each one's possible names, best first. [`catalog`] chooses.
     pub signals: Vec<Signal>,
     pub notes: Vec<Note>,
+    /// It was never a file, so `file` is only a name for messages.
+    pub is_in_memory: bool,
     /// The error to give, unless another log of the run has the variable that the hints name for the time.
     pub lacks_named_time: Option<Diagnostic>,
     /// None of its stamps are in the unit that the hints give.

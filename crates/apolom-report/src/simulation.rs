@@ -62,6 +62,9 @@ pub struct RunRecord {
     pub signals: Vec<TappedSignal>,
     pub logs: Vec<RecordedLog>,
     pub warnings: Vec<String>,
+    /// Those of the warnings that name a parameter which the simulator could not evaluate. Absent until the run is over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unevaluated: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

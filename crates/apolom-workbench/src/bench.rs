@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use apolom::jobs::check::{Judging, PLOT_BYTES};
-use apolom::jobs::files::{folder_of, resolved};
-use apolom::jobs::project::{self, Project};
-use apolom::jobs::run;
+use apolom::commands::{Judging, PLOT_BYTES, preview, run};
+use apolom::context::Context;
+use apolom::project::{self, Project};
+use apolom::store::paths::{folder_of, resolved};
 use apolom_diag::{Diagnostic, Result, Source};
 use apolom_formats::{Detail, Document, Format};
 use apolom_report::html::Html;
@@ -199,7 +199,7 @@ impl Bench {
                 let _running = self.running.try_lock().map_err(|_| Diagnostic::error("a run is under way already"))?;
                 let mut judging = Judging { plot_bytes: PLOT_BYTES, ..Judging::default() };
                 judging.spec.with_margins = true;
-                let checked = run::run(project, &run::Request { judging, ..<_>::default() }, &())?;
+                let checked = run::run(project, &run::Request { judging, ..<_>::default() }, &Context::default())?;
                 let warnings = maud::html! { @for warning in &checked.warnings { p.note { (warning.message) } } };
                 Ok(Reply {
                     html: vec![("results", maud::html! { (warnings) (checked.report.body()) })],
@@ -207,7 +207,10 @@ impl Bench {
                 })
             }
             Action::Zoom { case, id, from, to } => Ok(Reply {
-                values: vec![("plot", run::latest::zoom(project, &case, &id, from..=to)?.to_svg().into_string())],
+                values: vec![(
+                    "plot",
+                    preview::zoom(project, &case, &id, from..=to, &Context::default())?.to_svg().into_string(),
+                )],
                 ..Reply::default()
             }),
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use apolom::jobs::files::Outputs;
+use apolom::store::outputs::Outputs;
 use apolom_diag::{Diagnostic, Result, Source};
 use apolom_formats::digest;
 
@@ -43,7 +43,7 @@ impl<'a> TextFile<'a> {
     pub fn replace(&self, text: &str, version: &str) -> Result<()> {
         let text =
             if self.bytes.windows(2).any(|pair| pair == b"\r\n") { text.replace('\n', "\r\n") } else { text.into() };
-        let mut outputs = Outputs::sparing::<&Path>([]);
+        let mut outputs = Outputs::default();
         outputs.add(self.path, &[if self.bytes.starts_with(BOM) { BOM } else { b"" }, text.as_bytes()].concat())?;
         if digest(&bytes_of(self.path)?) != version {
             return Diagnostic::error(format!(

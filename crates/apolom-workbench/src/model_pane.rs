@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use apolom::jobs::{draw, inspect};
+use apolom::commands::{draw, inspect};
 use apolom_diag::{Diagnostic, Result};
 use apolom_formats::Document;
 use apolom_instrument::{Mapping, signals_of};

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use apolom::jobs::project::Project;
-use apolom::jobs::{check, run};
+use apolom::commands::lint;
+use apolom::commands::preview::{Preview, try_requirement};
+use apolom::context::Context;
+use apolom::project::Project;
 use apolom_diag::{Diagnostic, Result, Severity, Source};
 use apolom_instrument::Mapping;
 use apolom_report::html::badge;
@@ -62,7 +64,7 @@ impl<'a> SpecPane<'a> {
 
     fn problems(&self, spec: &Spec) -> Vec<Diagnostic> {
         let constants = self.project.cases.iter().flat_map(|case| self.project.constants(case));
-        check::problems(
+        lint::problems(
             spec,
             self.mapping.as_ref(),
             &Options { settings: constants.filter(|own| spec.has_constant(&own.0)).collect(), ..<_>::default() },
@@ -125,11 +127,15 @@ impl<'a> SpecPane<'a> {
                 ..Reply::default()
             });
         }
-        let cases = if is_sound { run::latest::preview(self.project, &spec, draft.name.trim()) } else { Vec::new() };
+        let cases = if is_sound {
+            try_requirement(self.project, spec, draft.name.trim(), &Context::default())
+        } else {
+            Vec::new()
+        };
         let preview = html! {
             pre #rule { (rule) } (listed(&problems))
             @if is_sound && cases.is_empty() { p.soft { "There are no logs yet. After a run, the rule is tried on them as you build it." } }
-            @for run::latest::Preview { case, is_stale, judged } in &cases {
+            @for Preview { case, is_stale, judged } in &cases {
                 @if *is_stale { p.note.stale { "The model or its mapping has changed since " (case) " was run, so this may no longer hold. Run again." } }
                 @match judged.as_ref().map(|report| report.requirements.last()) {
                     Ok(Some(result)) => {

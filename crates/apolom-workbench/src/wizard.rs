@@ -195,7 +195,7 @@ mod tests {
                 .unwrap();
             assert_eq!(rule, format!("requirement r: {expected}\n"));
             assert!(
-                apolom::jobs::check::problems(
+                apolom::commands::lint::problems(
                     &apolom_spec::Spec::parse(apolom_diag::Source::new("", &rule)),
                     None,
                     &<_>::default()

@@ -5,8 +5,12 @@ use std::path::{Path, PathBuf};
 
 use apolom_report::check::{self as internal, CheckReport};
 use apolom_report::{Junit, Report as _, to_json};
+use apolom_spec::Spec;
 
-use crate::jobs;
+use crate::commands;
+use crate::context::Context;
+use crate::engine::Judging;
+use crate::run_logs::Sources;
 
 /// Bad input. Its text names the file, the place, the cause and the cure.
 #[derive(Debug)]
@@ -36,35 +40,40 @@ pub fn instrument(
     mapping: impl AsRef<Path>,
     copy: impl AsRef<Path>,
 ) -> Result<Vec<String>, Error> {
-    let request = jobs::instrument::Request {
+    let request = commands::instrument::Request {
         model: model.as_ref().into(),
         mapping: mapping.as_ref().into(),
         output: Some(copy.as_ref().into()),
-        ..<_>::default()
+        ..Default::default()
     };
-    Ok(jobs::instrument::run(&request).map_err(Error)?.signals.into_iter().map(|signal| signal.name).collect())
+    let report = commands::instrument::run(&request).map_err(Error)?;
+    Ok(report.signals.into_iter().map(|signal| signal.name).collect())
 }
 
 /// A spec, and the logs of one run to judge by it.
 #[derive(Debug, Clone)]
 #[must_use]
-pub struct Check(jobs::check::Request);
+pub struct Check {
+    spec: PathBuf,
+    sources: Sources,
+    judging: Judging,
+}
 
 impl Check {
     /// `spec` is a `.trio` file.
     pub fn new(spec: impl Into<PathBuf>) -> Self {
-        Self(jobs::check::Request { specs: vec![spec.into()], ..<_>::default() })
+        Self { spec: spec.into(), sources: Sources::default(), judging: Judging::default() }
     }
 
     /// Adds a MAT or CSV file, or a folder of them.
     pub fn log(mut self, path: impl Into<PathBuf>) -> Self {
-        self.0.sources.paths.push(path.into());
+        self.sources.paths.push(path.into());
         self
     }
 
     /// Gives a constant another value, written as in a spec: `35`, `2s`.
     pub fn constant(mut self, name: &str, value: &str) -> Self {
-        let settings = &mut self.0.judging.spec.settings;
+        let settings = &mut self.judging.spec.settings;
         settings.retain(|(earlier, _)| earlier != name);
         settings.push((name.into(), value.into()));
         self
@@ -72,7 +81,10 @@ impl Check {
 
     /// Reads the logs and judges them. A failed requirement is a [`Verdict`], not an error.
     pub fn run(&self) -> Result<Report, Error> {
-        Ok(Report(jobs::check::run(&self.0, &()).map_err(Error)?.report))
+        let spec = Spec::read(&[&self.spec]).map_err(Error)?;
+        let request = commands::check::Request { spec, sources: self.sources.clone(), judging: self.judging.clone() };
+        let checked = commands::check::run(request, &Context::default()).map_err(Error)?;
+        Ok(Report(checked.report))
     }
 }
 

@@ -18,8 +18,20 @@
 //! What these pages show is stable. The `apolom-*` crates are internal.
 
 mod api;
+mod dotted;
+mod engine;
+
+// For Apolom's own front ends, with no stable interface.
 #[doc(hidden)]
-pub mod jobs;
+pub mod commands;
+#[doc(hidden)]
+pub mod context;
+#[doc(hidden)]
+pub mod project;
+#[doc(hidden)]
+pub mod run_logs;
+#[doc(hidden)]
+pub mod store;
 #[doc(hidden)]
 pub mod verdict;
 

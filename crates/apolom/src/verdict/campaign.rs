@@ -1,10 +1,9 @@
-//! The verdicts on comparisons, cases, whole runs and mutation campaigns.
+//! The verdicts on comparisons, cases and whole runs.
 
 use std::collections::BTreeMap;
 
 use apolom_report::check::{CheckReport, Verdict, WaiverStatus, WaiverUse};
 use apolom_report::compare::{Agreement, ComparedSignal};
-use apolom_report::mutate::{Fate, MutationReport};
 use apolom_report::run::{CaseResult, RunReport};
 use apolom_report::verify::Verification;
 
@@ -72,22 +71,4 @@ fn untested_everywhere<'a>(results: impl Iterator<Item = (&'a String, bool)>) ->
         *ids.entry(id).or_insert(true) &= is_untested;
     }
     ids.into_iter().filter(|&(_, is_untested)| is_untested).map(|(id, _)| id.clone()).collect()
-}
-
-/// Adds what follows from the mutants. One shard has no score.
-pub fn conclude_mutation(report: &mut MutationReport) {
-    if report.shard.is_some() {
-        report.verdict = Verdict::Pass;
-        return;
-    }
-    let killed = report.count(Fate::Killed);
-    let valid = killed + report.count(Fate::Survived) + report.unobserved.len();
-    report.score = (valid > 0).then(|| killed as f64 / valid as f64);
-    report.verdict = match report.score {
-        None => Verdict::Inconclusive,
-        Some(score) if report.min_score.is_some_and(|least| score < least) => Verdict::Fail,
-        Some(_) => Verdict::Pass,
-    };
-    let has_killed = |id: &String| report.mutants.iter().any(|mutant| mutant.killed_by.contains(id));
-    report.killed_nothing = report.requirements.iter().filter(|id| !has_killed(id)).cloned().collect();
 }

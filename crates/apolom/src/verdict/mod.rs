@@ -4,6 +4,7 @@
 //! This is for Apolom's own front ends, and has no stable interface.
 
 mod campaign;
+mod mutation;
 mod requirement;
 #[cfg(test)]
 mod tests;
@@ -13,7 +14,8 @@ use apolom_report::check::{CheckReport, Verdict, ViolationKind, WaiverUse};
 use apolom_report::run::RunReport;
 use apolom_report::verify::Verification;
 
-pub(crate) use campaign::{conclude_mutation, conclude_run, of_case, of_comparison, of_verification};
+pub(crate) use campaign::{conclude_run, of_case, of_comparison, of_verification};
+pub(crate) use mutation::{MutantRun, conclude_mutation, of_mutant};
 pub(crate) use requirement::Evidence;
 pub use waivers::{Waiver, WaiverFile};
 

@@ -1,0 +1,46 @@
+//! The code in a model, and in the scripts beside it.
+
+use std::path::Path;
+
+use apolom_model::{ApolomTree, BlockId, Weight};
+
+const SCRIPT_EXTENSIONS: [&str; 3] = ["sce", "sci", "m"];
+/// The parameter of an Xcos diagram that holds statements. All others hold one expression.
+pub const CONTEXT: &str = "context";
+
+/// A parameter or a setting.
+#[derive(Clone, Copy)]
+pub struct Expression<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+}
+
+impl Expression<'_> {
+    pub fn is_context(&self) -> bool {
+        self.name == CONTEXT
+    }
+}
+
+/// The solver's settings, and the design's parameters in the blocks to `keep`, outside the dumpers.
+pub fn expressions(tree: &ApolomTree, keep: impl Fn(BlockId) -> bool) -> impl Iterator<Item = Expression<'_>> {
+    let blocks = [BlockId::ROOT].into_iter().chain(tree.blocks());
+    let kept = blocks.filter(move |&block| keep(block) && tree.enclosing_dumper(block).is_none());
+    let params = kept.flat_map(move |block| {
+        tree[block].params.iter().filter(move |(name, _)| tree.weight(block, name) == Weight::Design)
+    });
+    params.chain(tree.solver.iter()).map(|(name, text)| Expression { name, text })
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// The text of a file, if it is a script.
+pub fn script_in(file: &Path) -> Option<String> {
+    let extension = file.extension()?;
+    if !SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+        return None;
+    }
+    let bytes = std::fs::read(file).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -1,0 +1,12 @@
+//! What a simulation depends on besides its model: variables, and files. Scilab's and MATLAB's expressions read so
+//! much alike that the two backends share this.
+
+mod expressions;
+mod files;
+mod hidden_reads;
+mod variables;
+
+pub use expressions::expressions;
+pub use files::FileSearch;
+pub use hidden_reads::{doubtful_call, foreign_block};
+pub use variables::check_variables;

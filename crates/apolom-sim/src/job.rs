@@ -1,0 +1,42 @@
+//! One simulation, and how it can end.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use apolom_model::ApolomTree;
+
+use crate::value::Variables;
+
+/// Its paths are absolute.
+pub struct Job<'a> {
+    pub model: PathBuf,
+    /// The model, or one that differs from it only in a block's parameters or wires.
+    pub tree: &'a ApolomTree,
+    /// The folder with the files that the model reads.
+    pub home: PathBuf,
+    /// The folder that gets the logs. It exists.
+    pub logs: PathBuf,
+    pub stop_time: Option<f64>,
+    pub variables: &'a Variables,
+    /// Also log what the model itself shows: its scopes or root outputs, and its states.
+    pub records_outputs: bool,
+    /// With the simulator's start-up, if the job has to wait for one.
+    pub time_limit: Duration,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    Finished {
+        /// In simulated seconds, where the simulator can tell.
+        end_time: Option<f64>,
+        /// A message for each parameter that the simulator could not evaluate, and ran without.
+        unevaluated: Vec<String>,
+    },
+    /// With the simulator's own words.
+    Failed(String),
+    /// The simulator could not open the model. With its own words.
+    Unloadable(String),
+    TimedOut,
+    /// The caller had seen enough.
+    Stopped,
+}

@@ -1,0 +1,42 @@
+//! A diagram's context, with a job's variables set.
+
+use super::literals;
+use crate::code::tokens;
+use crate::value::Variables;
+
+/// Each assignment in the context gives way, so that whatever is computed from a variable follows its new value. After
+/// a statement that may assign in another way, all the variables are set again.
+pub fn with_variables(context: &str, variables: &Variables) -> String {
+    let assignment = |name: &str, value| format!("{name} = {};", literals::value(value));
+    let all_assignments: String = variables.iter().map(|(name, value)| assignment(name, value)).collect();
+    let mut edited = String::new();
+    let mut may_have_assigned = false;
+    for token in tokens(context) {
+        match variables.get(token.text) {
+            // The rest of the statement then gives its value to a name that nothing reads.
+            Some(value) if token.is_assigned => edited += &format!("{} apolom_replaced", assignment(token.text, value)),
+            _ => edited += token.text,
+        }
+        may_have_assigned |= token.may_assign;
+        if token.ends_statement && may_have_assigned {
+            edited += &all_assignments;
+            may_have_assigned = false;
+        }
+    }
+    format!("{all_assignments}\n{edited}\n{all_assignments}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::VariableValue;
+
+    #[test]
+    fn neither_an_assignment_nor_a_script_undoes_a_variable() {
+        let variables = Variables::from([("k".into(), VariableValue::Number(2.0))]);
+        assert_eq!(
+            with_variables("k = 1; exec('p.sce'); g = 3 * k", &variables),
+            "k = 2.0;\nk = 2.0; apolom_replaced = 1; exec('p.sce');k = 2.0; g = 3 * k\nk = 2.0;"
+        );
+    }
+}

@@ -1,0 +1,162 @@
+//! One start of a simulator that is driven by scripts.
+//!
+//! The simulator runs a loop that waits for the files `job_1`, `job_2` and so on in a folder, the mailbox, and runs the
+//! code in each. That code leaves a status file among the job's logs. The file `quit` ends the loop. Files are used
+//! because neither Scilab nor MATLAB reads commands from a pipe on every system.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use apolom_diag::{Diagnostic, Result};
+use tempfile::TempDir;
+
+use crate::backend::Script;
+use crate::job::{Job, Outcome};
+use crate::process::Process;
+use crate::status_file;
+
+const POLL: Duration = Duration::from_millis(10);
+/// A simulator that is told to quit gets this long to clear its temporary files away.
+const GRACE: Duration = Duration::from_secs(5);
+const OUTPUT_FILE: &str = "output.txt";
+const LAST_WORDS: usize = 15;
+
+pub struct Session {
+    simulator: &'static str,
+    /// Declared first, so that it has ended before its folder is removed.
+    process: Process,
+    mailbox: TempDir,
+    jobs_posted: usize,
+    /// It is waiting for a job, and so can be asked to quit.
+    is_idle: bool,
+}
+
+/// What became of a job that was given to a session.
+pub enum Attempt {
+    Ended(Outcome),
+    /// The simulator quit before it began the job. With the failure to report, unless the job is tried again.
+    QuitEarly(Outcome),
+    /// The simulator did not begin the job in the time that it was given for that.
+    Hung,
+}
+
+impl Session {
+    /// `script_for` gives the script that serves the mailbox at a path, and `command` runs it from its folder.
+    pub fn start(
+        simulator: &'static str,
+        mut command: Command,
+        workspace: &Path,
+        script_for: fn(&Path) -> Script,
+    ) -> Result<Self> {
+        let unwritable = |error| Diagnostic::io("write", workspace, &error);
+        let workspace = std::path::absolute(workspace).map_err(unwritable)?;
+        let mailbox = TempDir::with_prefix_in(".apolom_worker", workspace).map_err(unwritable)?;
+        let script = script_for(mailbox.path());
+        std::fs::write(mailbox.path().join(script.file_name), script.text).map_err(unwritable)?;
+        let output = File::create(mailbox.path().join(OUTPUT_FILE)).map_err(unwritable)?;
+
+        let program = PathBuf::from(command.get_program());
+        command.current_dir(mailbox.path());
+        let process = Process::start(command, output).map_err(|error| Diagnostic::io("start", &program, &error))?;
+        Ok(Self { simulator, process, mailbox, jobs_posted: 0, is_idle: false })
+    }
+
+    /// Whether it can take another job.
+    pub fn is_idle(&self) -> bool {
+        self.is_idle
+    }
+
+    /// Has the simulator run `code`, which plays `job`. It must begin within `patience`.
+    pub fn play(
+        &mut self,
+        job: &Job,
+        code: &str,
+        patience: Duration,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<Attempt> {
+        status_file::remove(&job.logs);
+        self.post(code)?;
+        let posted = Instant::now();
+        loop {
+            // Asked before the status is read, so that a job that ended just before the exit still counts.
+            let exit_status = self.process.exit_status();
+            if let Some(outcome) = status_file::read(&job.logs) {
+                status_file::remove(&job.logs);
+                self.is_idle = true;
+                return Ok(Attempt::Ended(outcome));
+            }
+            let has_begun = status_file::has_begun(&job.logs);
+            if let Some(exit_status) = exit_status {
+                let cause = format!("{} quit before the run was over ({exit_status})", self.simulator);
+                let failure = Outcome::Failed(format!("{cause}\n{}", self.last_words()));
+                return Ok(if has_begun { Attempt::Ended(failure) } else { Attempt::QuitEarly(failure) });
+            }
+            if !has_begun && posted.elapsed() > patience {
+                return Ok(Attempt::Hung);
+            }
+            if posted.elapsed() > job.time_limit {
+                return Ok(Attempt::Ended(Outcome::TimedOut));
+            }
+            if should_stop() {
+                return Ok(Attempt::Ended(Outcome::Stopped));
+            }
+            std::thread::sleep(POLL);
+        }
+    }
+
+    /// The file gets its name only once it is whole.
+    fn post(&mut self, code: &str) -> Result<()> {
+        self.is_idle = false;
+        self.jobs_posted += 1;
+        let draft = self.mailbox.path().join("draft");
+        let path = self.mailbox.path().join(format!("job_{}", self.jobs_posted));
+        let posted = std::fs::write(&draft, code).and_then(|()| std::fs::rename(&draft, &path));
+        Ok(posted.map_err(|error| Diagnostic::io("write", &path, &error))?)
+    }
+
+    fn last_words(&self) -> String {
+        let bytes = std::fs::read(self.mailbox.path().join(OUTPUT_FILE)).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+        lines[lines.len().saturating_sub(LAST_WORDS)..].join("\n")
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if self.is_idle && std::fs::write(self.mailbox.path().join("quit"), "").is_ok() {
+            let deadline = Instant::now() + GRACE;
+            while self.process.exit_status().is_none() && Instant::now() < deadline {
+                std::thread::sleep(POLL);
+            }
+        }
+    }
+}
+
+/// Keeps a session between jobs for as long as it can take more.
+#[derive(Default)]
+pub struct KeptSession(Option<Session>);
+
+impl KeptSession {
+    /// Plays the job in the kept session. `None` means that the job has not begun, and needs a new session.
+    pub fn play(&mut self, job: &Job, code: &str, should_stop: &dyn Fn() -> bool) -> Result<Option<Outcome>> {
+        let Some(mut session) = self.0.take() else { return Ok(None) };
+        match session.play(job, code, Duration::MAX, should_stop)? {
+            Attempt::Ended(outcome) => {
+                self.keep(session);
+                Ok(Some(outcome))
+            }
+            // It crashed after its last job, or grew tired of waiting. This job is not to blame.
+            Attempt::QuitEarly(_) | Attempt::Hung => Ok(None),
+        }
+    }
+
+    /// One that is still busy with a job is killed instead.
+    pub fn keep(&mut self, session: Session) {
+        if session.is_idle() {
+            self.0 = Some(session);
+        }
+    }
+}

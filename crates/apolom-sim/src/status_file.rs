@@ -1,0 +1,53 @@
+//! How a job is going, as the driver scripts write it among its logs: a word, any messages, and the line `end`.
+
+use std::path::Path;
+
+use crate::job::Outcome;
+
+const FILE: &str = "apolom_status.txt";
+
+/// What the driver has said of the job in this folder, once it is over.
+pub fn read(folder: &Path) -> Option<Outcome> {
+    let bytes = std::fs::read(folder.join(FILE)).ok()?;
+    parse(&String::from_utf8_lossy(&bytes))
+}
+
+pub fn remove(folder: &Path) {
+    _ = std::fs::remove_file(folder.join(FILE));
+}
+
+pub(crate) fn has_begun(folder: &Path) -> bool {
+    folder.join(FILE).exists()
+}
+
+fn parse(text: &str) -> Option<Outcome> {
+    let mut lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    lines.dedup();
+    // Without its last line, the file is still being written.
+    let [status, messages @ .., "end"] = lines.as_slice() else { return None };
+    let (word, end_time) = status.split_once(' ').unwrap_or((status, ""));
+    match word {
+        "finished" => Some(Outcome::Finished {
+            end_time: end_time.trim().parse().ok(),
+            unevaluated: messages.iter().map(ToString::to_string).collect(),
+        }),
+        "failed" => Some(Outcome::Failed(messages.join("\n"))),
+        "unloadable" => Some(Outcome::Unloadable(messages.join("\n"))),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_file_of_a_job_that_is_over_gives_an_outcome() {
+        let finished = Outcome::Finished { end_time: Some(2.5), unevaluated: vec!["no K".into()] };
+        assert_eq!(parse("finished 2.5\r\nno K\r\nno K\r\nend\r\n"), Some(finished));
+        assert_eq!(parse("failed\nloop\n\nat Sum\nend\n"), Some(Outcome::Failed("loop\nat Sum".into())));
+        for unfinished in ["", "started\nend\n", "finished 2.5\n", "finished 2.5\nen"] {
+            assert_eq!(parse(unfinished), None, "{unfinished}");
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! `instrument`: a model and a mapping in, a copy with dumpers and its manifest out.
+
+use std::path::PathBuf;
+
+use apolom_diag::Result;
+use apolom_formats::{Document, free_in_background};
+use apolom_model::LogFormat;
+use apolom_report::SchemaVersion;
+use apolom_report::instrument::{CopyStatus, Instrumentation, SkippedSignal};
+
+use crate::engine::{Instrumented, Original};
+use crate::store::depfile;
+use crate::store::outputs::Outputs;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Write,
+    DryRun,
+    /// Compare with the files on disk.
+    Check,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    pub model: PathBuf,
+    pub mapping: PathBuf,
+    pub output: Option<PathBuf>,
+    pub depfile: Option<PathBuf>,
+    pub mode: Mode,
+}
+
+pub fn run(request: &Request) -> Result<Instrumentation> {
+    let original = Original::read(&request.model)?;
+    let path = request.output.clone().unwrap_or_else(|| request.model.with_file_name(original.copy_name()));
+    let mut copy = Instrumented::new(&original, &request.mapping, path)?;
+    let status = match request.mode {
+        Mode::DryRun => CopyStatus::Planned,
+        Mode::Check if copy.is_stored() => CopyStatus::UpToDate,
+        Mode::Check => CopyStatus::OutOfDate,
+        Mode::Write => {
+            let warnings = write(&copy, request)?;
+            copy.plan.warnings.extend(warnings);
+            CopyStatus::Written
+        }
+    };
+    let report = report(&original.document, copy, status);
+    free_in_background(original);
+    Ok(report)
+}
+
+/// Returns warnings.
+fn write(copy: &Instrumented, request: &Request) -> Result<Vec<String>> {
+    let inputs = [request.model.as_path(), &request.mapping];
+    let mut outputs = Outputs::sparing(inputs);
+    let warnings = copy.add_to(&mut outputs)?;
+    if let Some(path) = &request.depfile {
+        outputs.add_make_rule(path, &depfile::rule(&copy.path, &inputs)?)?;
+    }
+    outputs.commit()?;
+    Ok(warnings)
+}
+
+fn report(model: &Document, copy: Instrumented, status: CopyStatus) -> Instrumentation {
+    let tree = model.tree();
+    let mut notes = Vec::new();
+    let has_timeseries = model.dialect().structured_format() == Some(LogFormat::Timeseries);
+    if has_timeseries && copy.plan.taps.iter().any(|tap| tap.dumper.format == LogFormat::Array) {
+        notes.push(
+            "a file rarely shows that a signal is a matrix or complex; give those format = \"timeseries\"".into(),
+        );
+    }
+    let skipped = copy.plan.skipped.iter().map(|skipped| SkippedSignal {
+        block: tree.path(skipped.source.block),
+        port: skipped.source.index,
+        reason: skipped.refusal.explain(tree),
+    });
+    Instrumentation {
+        schema: SchemaVersion::default(),
+        status,
+        model: copy.path.display().to_string(),
+        manifest: copy.manifest_path().display().to_string(),
+        skipped: skipped.collect(),
+        signals: copy.manifest.signals,
+        warnings: copy.plan.warnings,
+        notes,
+    }
+}

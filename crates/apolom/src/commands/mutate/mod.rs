@@ -1,0 +1,147 @@
+//! `mutate`: how many broken models the requirements catch.
+
+mod choice;
+mod trials;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_formats::{Detail, Document};
+use apolom_instrument::mutating;
+use apolom_report::SchemaVersion;
+use apolom_report::check::Verdict;
+use apolom_report::mutate::{MutantList, MutationReport};
+use apolom_report::run::RunReport;
+use serde_json::json;
+
+use super::run;
+use crate::context::Context;
+use crate::engine::shard_identity::Campaign;
+use crate::engine::{Build, CaseOptions, Checked, Judging, Original, Plans, ReadyCase, run_cases};
+use crate::project::Project;
+use crate::store::outputs::Outputs;
+use crate::store::paths::create_folder;
+use crate::verdict;
+pub use choice::Selection;
+use choice::{ChosenMutant, choose};
+
+#[derive(Clone, Default)]
+pub struct Request {
+    /// How each case is run. Its shard is one of the mutants, and baselines are never updated.
+    pub run: run::Request,
+    pub selection: Selection,
+    pub min_score: Option<f64>,
+}
+
+pub enum Outcome {
+    /// The unmutated model does not pass, so a failure would prove nothing.
+    NotStarted(RunReport),
+    Done(MutationReport),
+}
+
+pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Checked<Outcome>> {
+    let original = Original::read(&project.model()?)?;
+    let design = original.in_full()?;
+    let chosen = choose(project, &design, &request.selection)?;
+    // A mutant that no mapped signal depends on cannot be killed, so it is not run.
+    let (mut mutants, unobserved): (Vec<_>, Vec<_>) = chosen.into_iter().partition(|chosen| chosen.summary.observed);
+    let case_names = simulated_cases(project, &request.run.cases)?;
+
+    let mut project = project.clone();
+    let mut shard = None;
+    if let Some(choice) = request.run.shard {
+        shard = Some(campaign(&project, &original, request, &mutants, &case_names).shard(choice)?);
+        mutants = choice.keep_share(mutants);
+        // Each shard runs the unmutated model, and they may share a disk.
+        project.build.push(format!("shard-{}", choice.index));
+    }
+
+    let judging = Judging { plot_bytes: 0, ..request.run.judging.clone() };
+    let Plans { cases: plans, mut warnings } = Plans::new(&project, &case_names, &judging)?;
+    let build = Build::new(&project, &original, &request.run.launch, None, context)?;
+    let cases = plans.into_iter().map(|plan| ReadyCase::new(plan, Some(&build))).collect::<Result<Vec<_>>>()?;
+    let runner = request.run.runner(&project, context);
+
+    let mut unmutated = RunReport {
+        cases: run_cases(&cases, &runner, CaseOptions::default(), context)?,
+        strict: judging.policy.is_strict,
+        all_cases: cases.len() == project.cases.len(),
+        ..RunReport::default()
+    };
+    verdict::conclude_run(&mut unmutated);
+    warnings.extend(build.warnings.iter().cloned());
+    warnings.extend(run::warnings_of(&unmutated.cases));
+    if unmutated.verdict != Verdict::Pass {
+        return Ok(Checked { report: Outcome::NotStarted(unmutated), warnings });
+    }
+
+    let mut report = MutationReport {
+        min_score: request.min_score,
+        mutants: trials::run_mutants(design.tree(), &mutants, &cases, &unmutated.cases, &runner, context)?,
+        unobserved: unobserved.into_iter().map(|chosen| chosen.summary).collect(),
+        requirements: requirements_judged(&unmutated),
+        shard,
+        ..MutationReport::default()
+    };
+    verdict::conclude_mutation(&mut report);
+    Ok(Checked { report: Outcome::Done(report), warnings })
+}
+
+/// With a folder, also writes each mutant of the model there, under the model's own name in a folder named by its id.
+pub fn list(project: &Project, selection: &Selection, folder: Option<&Path>) -> Result<MutantList> {
+    let model = project.model()?;
+    let document = Document::open(&model, Detail::Everything)?;
+    let mut summaries = Vec::new();
+    for ChosenMutant { mutant, mut summary } in choose(project, &document, selection)? {
+        if let Some(folder) = folder {
+            let bytes = document.write(&mutating(document.tree(), mutant.block, &mutant.mutation.alteration))?;
+            let mutant_folder = folder.join(&mutant.id);
+            let path = mutant_folder.join(model.file_name().unwrap_or_default());
+            create_folder(&mutant_folder)?;
+            let mut outputs = Outputs::sparing([&model]);
+            outputs.add(&path, &bytes)?;
+            outputs.commit()?;
+            summary.file = Some(path.display().to_string());
+        }
+        summaries.push(summary);
+    }
+    Ok(MutantList { schema: SchemaVersion::default(), mutants: summaries })
+}
+
+/// The names of those of the chosen cases that can run a mutant.
+fn simulated_cases(project: &Project, chosen: &[String]) -> Result<Vec<String>> {
+    let simulated = project.chosen(chosen)?.into_iter().filter(|case| case.is_simulated());
+    let names: Vec<_> = simulated.map(|case| case.name.clone()).collect();
+    if names.is_empty() {
+        return Diagnostic::error("no case is simulated, so none could run a mutant")
+            .in_file(project.source.name())
+            .help("add a case without `logs`")
+            .into();
+    }
+    Ok(names)
+}
+
+fn campaign<'a>(
+    project: &'a Project,
+    original: &'a Original,
+    request: &'a Request,
+    mutants: &[ChosenMutant],
+    case_names: &[String],
+) -> Campaign<'a> {
+    Campaign {
+        project,
+        original: Some(original),
+        launch: &request.run.launch,
+        judging: &request.run.judging,
+        updates_baselines: false,
+        items: mutants.iter().map(|chosen| chosen.mutant.id.clone()).collect(),
+        options: json!({ "cases": case_names, "min_score": request.min_score }),
+    }
+}
+
+fn requirements_judged(report: &RunReport) -> Vec<String> {
+    let checks = report.cases.iter().filter_map(|case| case.check.as_ref());
+    let ids: BTreeSet<_> = checks.flat_map(|check| &check.requirements).map(|requirement| &requirement.id).collect();
+    ids.into_iter().cloned().collect()
+}

@@ -1,0 +1,35 @@
+//! `simulate`: runs the real simulator on one model, and records the run beside its logs.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use apolom_diag::Result;
+use apolom_formats::{Detail, Document};
+use apolom_report::simulation::RunRecord;
+
+use crate::context::Context;
+use crate::engine::{Launch, RunnableModel, Runner, Trial};
+use crate::project::Setup;
+
+pub struct Request {
+    pub model: PathBuf,
+    /// The folder for the logs.
+    pub logs: PathBuf,
+    pub setup: Setup,
+    pub launch: Launch,
+}
+
+pub fn run(request: &Request, context: &Context) -> Result<RunRecord> {
+    Runner::new(request.launch.clone(), &request.logs, context).simulate(&trial(request)?)
+}
+
+/// Leaves the run to the user. Returns the record, and where the script is.
+pub fn write_script(request: &Request, context: &Context) -> Result<(RunRecord, PathBuf)> {
+    Runner::new(request.launch.clone(), &request.logs, context).write_script(&trial(request)?)
+}
+
+fn trial(request: &Request) -> Result<Trial> {
+    let document = Document::open(&request.model, Detail::Everything)?;
+    let model = RunnableModel::from_file(&request.model, document, &request.launch)?;
+    Trial::new("the simulation".into(), Arc::new(model), request.setup.clone(), request.logs.clone())
+}

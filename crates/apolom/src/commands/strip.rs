@@ -1,0 +1,41 @@
+//! `strip`: a copy without its dumpers.
+
+use std::path::Path;
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_formats::{Detail, Document};
+use apolom_instrument::{added_blocks, is_added, stripping};
+use apolom_model::Role;
+use apolom_report::SchemaVersion;
+use apolom_report::verify::Stripping;
+
+use crate::engine::check_model_name;
+use crate::store::outputs::Outputs;
+
+pub fn run(copy: &Path, output: &Path, may_replace: bool) -> Result<Stripping> {
+    let document = Document::open(copy, Detail::Everything)?;
+    let (tree, mut outputs) = (document.tree(), Outputs::sparing([copy]));
+    outputs.check(output)?;
+    check_model_name(output, &document)?;
+    let was_ours =
+        |&block: &_| matches!(tree[block].role, Role::Dumper(_) | Role::SamplingClock(_)) && !is_added(tree, block);
+    if let Some(block) = tree.blocks().find(was_ours) {
+        return Diagnostic::error(format!(
+            "`{}` has gained blocks or lines that would be lost with it",
+            tree.path(block)
+        ))
+        .in_file(copy.display())
+        .help("move those out of it, or delete it yourself")
+        .into();
+    }
+    let stripped = document.write(&stripping(tree))?;
+    if !may_replace && std::fs::read(output).is_ok_and(|old| !old.is_empty() && old != stripped) {
+        return Diagnostic::error(format!("{} exists, and would be replaced by another model", output.display()))
+            .help("write to another name, or pass --force to replace it")
+            .into();
+    }
+    outputs.add(output, &stripped)?;
+    outputs.commit()?;
+    let removed = added_blocks(tree).map(|block| tree.path(block)).collect();
+    Ok(Stripping { schema: SchemaVersion::default(), model: output.display().to_string(), removed })
+}

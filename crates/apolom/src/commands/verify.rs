@@ -1,0 +1,145 @@
+//! `verify`: whether a copy is its original plus dumpers, and behaves like it.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_formats::{Detail, Document};
+use apolom_instrument::{Safety, added_blocks};
+use apolom_model::{BlockId, Change, Edits, Port, Role, Weight, diff};
+use apolom_report::check::Verdict;
+use apolom_report::compare::Comparison;
+use apolom_report::verify::Verification;
+
+use super::diff::describe;
+use crate::context::Context;
+use crate::engine::{Launch, RunnableModel, Runner, Trial, compare};
+use crate::project::{Setup, Tolerances};
+use crate::run_logs::Sources;
+use crate::store::manifest;
+use crate::store::record::Trust;
+use crate::verdict;
+
+pub struct Request {
+    pub original: PathBuf,
+    pub copy: PathBuf,
+    /// Set to run both.
+    pub simulation: Option<Simulation>,
+}
+
+pub struct Simulation {
+    pub setup: Setup,
+    pub launch: Launch,
+    pub tolerances: Tolerances,
+}
+
+pub fn run(request: &Request, context: &Context) -> Result<Verification> {
+    let open = |path| Document::open(path, Detail::Everything);
+    let (original, copy) = rayon::join(|| open(&request.original), || open(&request.copy));
+    let original = original?;
+    let copy = copy?;
+    let mut report = compare_files(&original, &copy)?;
+    let listed_signals = manifest::read_beside(&request.copy)?.map(|manifest| manifest.signals).unwrap_or_default();
+    report.problems.extend(manifest::misnamed_logs(copy.tree(), &listed_signals));
+
+    if let Some(simulation) = &request.simulation
+        && verdict::of_verification(&report) == Verdict::Pass
+    {
+        let folder = tempfile::tempdir().map_err(|error| Diagnostic::io("write", &std::env::temp_dir(), &error))?;
+        let trials = [
+            simulation.trial("original", &request.original, original, folder.path())?,
+            simulation.trial("copy", &request.copy, copy, folder.path())?,
+        ];
+        let runner = Runner::new(simulation.launch.clone(), folder.path(), context);
+        report.simulations = runner.in_parallel(&trials, |trial| runner.simulate(trial))?;
+        // Their paths start from a folder that is about to go.
+        for record in &mut report.simulations {
+            record.inputs.clear();
+        }
+        if !report.has_failed_simulation() {
+            report.comparison = simulation.compare_outputs(&trials, context)?;
+        }
+    }
+    report.verdict = verdict::of_verification(&report);
+    Ok(report)
+}
+
+impl Simulation {
+    fn trial(&self, side: &str, path: &Path, document: Document, folder: &Path) -> Result<Trial> {
+        let model = RunnableModel::from_file(path, document, &self.launch)?;
+        let setup = Setup { records_outputs: true, ..self.setup.clone() };
+        Trial::new(format!("simulation of the {side}"), Arc::new(model), setup, folder.join(side))
+    }
+
+    /// None if the original shows nothing of its own.
+    fn compare_outputs(&self, [original, copy]: &[Trial; 2], context: &Context) -> Result<Option<Comparison>> {
+        if apolom_logs::files_in(&original.logs)?.is_empty() {
+            return Ok(None);
+        }
+        let logs_of = |trial: &Trial| Sources::folder(&trial.logs, Trust::Any);
+        let mut request = compare::Request::exact(logs_of(original), logs_of(copy));
+        request.tolerances = self.tolerances.clone();
+        let comparison = compare::run(&request, &context.cancellation)?;
+        // These name temporary files, and the copy's dumpers, which the original is not expected to have.
+        let none = Vec::new;
+        Ok(Some(Comparison { baseline: none(), run: none(), extra: none(), warnings: none(), ..comparison }))
+    }
+}
+
+/// Builds each of the copy's dumpers again on the original, and asks what is left over.
+fn compare_files(original: &Document, copy: &Document) -> Result<Verification> {
+    let (old, new, dialect) = (original.tree(), copy.tree(), original.dialect());
+    if old.dumpers().next().is_some() {
+        return Diagnostic::error("the original has dumpers itself")
+            .in_file(original.file_name())
+            .help("name the original first, then the copy")
+            .into();
+    }
+    let (matched, safety, mut edits) = (diff(old, new), Safety::new(old, dialect), Edits::new(old));
+    let (mut report, mut files) =
+        (Verification { dumpers: new.dumpers().count(), ..Verification::default() }, HashSet::new());
+    for block in added_blocks(new) {
+        let mut problem = |cause: String| report.problems.push(format!("`{}` {cause}", new.path(block)));
+        let source =
+            new.source(block.input(1)).and_then(|own| Some(Port { block: matched.predecessor(own.block)?, ..own }));
+        match (&new[block].role, source) {
+            (Role::SamplingClock(period), _) if new.system_of(block) == BlockId::ROOT => {
+                dialect.add_sampling_clock(&mut edits, new[block].bounds, period);
+                report.warnings.push("the copy has a sampling clock, which changes the solver's steps".into());
+            }
+            (Role::Dumper(dumper), Some(source)) => {
+                let rebuilt = dialect.add_dumper(
+                    &mut edits,
+                    old.system_of(source.block),
+                    &new[block].name,
+                    new[block].bounds,
+                    dumper,
+                );
+                edits.connect(source, rebuilt.input(1));
+                if let Err(refusal) = safety.assess(source, Some(dumper.format)) {
+                    problem(format!("taps an unsafe signal: {}", refusal.explain(old)));
+                } else if !files.insert(dumper.file.to_lowercase())
+                    || !dumper.file.starts_with("apolom_")
+                    || dumper.file.contains(['/', '\\'])
+                {
+                    problem(format!("writes {}, which is not a log of its own", dumper.file));
+                } else if copy.format().is_xcos() && new.support_code.is_none() {
+                    problem("calls a function that the context no longer holds".into());
+                }
+            }
+            _ => problem("is connected to no signal of the original".into()),
+        }
+    }
+    let expected = old.with_edits(&edits)?;
+    let (left_over, trees) = (diff(&expected, new), [&expected, new]);
+    let is_in_dumper =
+        |change: &Change| matches!(change, Change::Param { blocks: (was, _), .. } if !old.contains(*was));
+    for change in left_over.changes.iter().filter(|change| !describe::is_implied(change, trees, &left_over)) {
+        match change.weight() {
+            Weight::Design => report.changes.push(describe::change(change, trees)),
+            _ => report.ignored += usize::from(!is_in_dumper(change)),
+        }
+    }
+    Ok(report)
+}

@@ -1,0 +1,200 @@
+//! What each case is judged by. All of it is checked before anything is simulated.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use apolom_diag::{Diagnostic, Result, Source};
+use apolom_instrument::Mapping;
+use apolom_report::check::CheckReport;
+use apolom_report::compare::Comparison;
+use apolom_spec::{Options, Spec, is_chosen};
+
+use super::baseline;
+use super::judge::{self, Judge, Judging};
+use crate::context::Context;
+use crate::project::{Case, Project, selection};
+use crate::run_logs::Sources;
+use crate::verdict::Waiver;
+
+pub struct CasePlan<'a> {
+    pub project: &'a Project,
+    pub case: &'a Case,
+    /// None where only a baseline judges the case.
+    pub judge: Option<Judge>,
+    /// About how much SVG the plots of one of its reports may take.
+    pub plot_bytes: usize,
+}
+
+pub struct Plans<'a> {
+    /// A case to which none of the chosen requirements applies has no plan.
+    pub cases: Vec<CasePlan<'a>>,
+    /// On the text of the specs.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Plans<'a> {
+    /// For the cases of these names, or all.
+    pub fn new(project: &'a Project, names: &[String], judging: &Judging) -> Result<Self> {
+        let chosen = project.chosen(names)?;
+        let report_count = chosen.len() + chosen.iter().filter(|case| case.baseline.is_some()).count();
+        let judging = Judging { plot_bytes: judging.plot_bytes / report_count, ..judging.clone() };
+        let mut planner =
+            Planner { project, specs: HashMap::new(), mapping: None, known_ids: Vec::new(), warnings: Vec::new() };
+        let mut cases = Vec::new();
+        for case in &chosen {
+            let judge = planner.judge_for(case, &judging)?;
+            if judge.is_some() || project.separate_baseline(case).is_some() {
+                cases.push(CasePlan { project, case, judge, plot_bytes: judging.plot_bytes });
+            }
+        }
+
+        selection::refuse_unknown(&judging.spec.only, &planner.known_ids)?;
+        if cases.is_empty() {
+            return Diagnostic::error("none of the chosen requirements applies to a chosen case")
+                .in_file(project.source.name())
+                .help("a requirement that some case lists under `requirements` applies to those cases only")
+                .into();
+        }
+        if chosen.len() == project.cases.len() {
+            planner.refuse_unknown_waivers()?;
+        }
+        Ok(Self { cases, warnings: planner.warnings })
+    }
+}
+
+/// Reads each spec and the mapping once, however many cases share them.
+struct Planner<'a> {
+    project: &'a Project,
+    specs: HashMap<Vec<PathBuf>, Arc<Spec>>,
+    mapping: Option<Mapping>,
+    /// The requirements of all the cases so far.
+    known_ids: Vec<String>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Planner<'_> {
+    /// None if no chosen requirement applies to the case.
+    fn judge_for(&mut self, case: &Case, general: &Judging) -> Result<Option<Judge>> {
+        let mut judging = judging_for(self.project, case, general);
+        let spec = self.spec_of(case)?;
+        let ids = match &spec {
+            Some(spec) => self.lint(case, spec, &judging.spec)?,
+            None => Vec::new(),
+        };
+        select(self.project, case, &ids, &mut judging).map_err(|error| error.in_file(self.project.source.name()))?;
+        let has_requirements = ids.iter().any(|id| judging.spec.selects(id));
+        // A name may fit only the specs of another case.
+        judging.spec.only.retain(|wanted| ids.iter().any(|id| is_chosen(id, wanted)));
+        self.known_ids.extend(ids);
+        match spec {
+            Some(spec) if has_requirements => Ok(Some(Judge::new(spec, judging))),
+            _ => Ok(None),
+        }
+    }
+
+    fn spec_of(&mut self, case: &Case) -> Result<Option<Arc<Spec>>> {
+        let paths = self.project.specs(case);
+        if !paths.is_empty() && !self.specs.contains_key(&paths) {
+            self.specs.insert(paths.clone(), Arc::new(Spec::read(&paths)?));
+        }
+        Ok(self.specs.get(&paths).cloned())
+    }
+
+    /// Returns the ids in the spec.
+    fn lint(&mut self, case: &Case, spec: &Spec, options: &Options) -> Result<Vec<String>> {
+        if case.is_simulated() && self.mapping.is_none() {
+            self.mapping = Some(Mapping::parse(Source::read(&self.project.mapping())?)?);
+        }
+        // Recorded logs can hold signals that the mapping does not.
+        let mapping = if case.is_simulated() { self.mapping.as_ref() } else { None };
+        let program = judge::compile_without_logs(spec, mapping, &Options { only: Vec::new(), ..options.clone() })?;
+        for warning in program.warnings {
+            if !self.warnings.iter().any(|earlier| earlier.location() == warning.location()) {
+                self.warnings.push(warning);
+            }
+        }
+        Ok(program.requirements.into_iter().map(|requirement| requirement.id).collect())
+    }
+
+    fn refuse_unknown_waivers(&self) -> Result<()> {
+        let waivers = &self.project.file.waivers;
+        let Some(waiver) = waivers.iter().find(|waiver| !self.known_ids.contains(&waiver.requirement)) else {
+            return Ok(());
+        };
+        Diagnostic::error(format!("a waiver names `{}`, which is no requirement", waiver.requirement))
+            .suggest(&waiver.requirement, self.known_ids.iter().map(String::as_str))
+            .help("give the whole id of one requirement, with its modules")
+            .in_file(self.project.source.name())
+            .into()
+    }
+}
+
+/// With the case's constants and waivers.
+fn judging_for(project: &Project, case: &Case, general: &Judging) -> Judging {
+    let mut judging = general.clone();
+    let mut constants = project.constants(case);
+    constants.extend(judging.spec.settings);
+    judging.spec.settings = constants.into_iter().collect();
+    // What one case does not test, another may.
+    judging.policy.is_strict = false;
+    for waiver in &project.file.waivers {
+        if waiver.case.as_ref().is_none_or(|name| *name == case.name) {
+            judging.policy.waivers.push(Waiver { is_shared: waiver.case.is_none(), ..waiver.clone() });
+        }
+    }
+    if !case.is_simulated() {
+        judging.end_time = case.stop_time;
+    }
+    judging
+}
+
+/// Leaves out the requirements that only other cases list, and refuses a case that is then left with nothing.
+fn select(project: &Project, case: &Case, ids: &[String], judging: &mut Judging) -> Result<()> {
+    let Judging { spec: options, policy, .. } = judging;
+    let left_out = selection::left_out(project, case, ids)?;
+    let applying: Vec<_> = ids.iter().filter(|&id| !left_out.contains(id)).map(String::as_str).collect();
+    policy.waivers.retain(|waiver| waiver.is_shared || options.selects(&waiver.requirement));
+    for waiver in policy.waivers.iter().filter(|waiver| !waiver.is_shared) {
+        let id = waiver.requirement.as_str();
+        if !applying.contains(&id) {
+            let message = format!("a waiver names `{id}`, which is no requirement of the case `{}`", case.name);
+            return Diagnostic::error(message)
+                .suggest(id, applying)
+                .help("give the whole id of one requirement, with its modules, or remove the waiver")
+                .into();
+        }
+    }
+    if applying.is_empty() && project.separate_baseline(case).is_none() {
+        return Diagnostic::error(format!("no requirement applies to the case `{}`", case.name))
+            .help("list some under its `requirements`")
+            .into();
+    }
+    options.left_out = left_out;
+    // A waiver for every case may name what only another case's specs have.
+    let waived_elsewhere = policy.waivers.iter().map(|waiver| &waiver.requirement).filter(|id| !ids.contains(id));
+    options.left_out.extend(waived_elsewhere.cloned());
+    Ok(())
+}
+
+impl CasePlan<'_> {
+    /// The verdicts on these logs, unless no requirement applies to the case.
+    pub fn check(&self, logs: &Sources, context: &Context) -> Result<Option<CheckReport>> {
+        let Some(judge) = &self.judge else { return Ok(None) };
+        let in_case = |problem: Diagnostic| problem.help(format!("this is in the case `{}`", self.case.name));
+        let checked = judge.check(logs, &context.silenced()).map_err(|error| error.map(in_case))?;
+        Ok(Some(checked.report))
+    }
+
+    /// How these logs differ from the case's baseline, if it has one.
+    pub fn compare(&self, logs: &Sources, context: &Context) -> Result<Option<Comparison>> {
+        let Some(folder) = self.project.separate_baseline(self.case) else { return Ok(None) };
+        let tolerances = self.project.tolerances(self.case);
+        baseline::compare(&folder, logs, tolerances, self.plot_bytes, &context.cancellation).map(Some)
+    }
+}
+
+/// A case's logs as they are on disk: those that it names, or those that its last simulation left.
+pub fn sources_of(project: &Project, case: &Case) -> Sources {
+    Sources { paths: project.logs(case), hints: case.hints(), ..Sources::default() }
+}

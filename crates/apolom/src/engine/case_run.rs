@@ -1,0 +1,130 @@
+//! From the plans of cases to their results.
+
+use std::sync::Arc;
+
+use apolom_diag::Result;
+use apolom_report::check::CheckReport;
+use apolom_report::run::CaseResult;
+use apolom_report::simulation::{RunRecord, RunStatus};
+use rayon::prelude::*;
+
+use super::build::Build;
+use super::case_plan::{CasePlan, sources_of};
+use super::runner::Runner;
+use super::trial::Trial;
+use super::{baseline, fail_fast, faults};
+use crate::context::Context;
+use crate::run_logs::Sources;
+use crate::verdict;
+
+#[derive(Clone, Copy, Default)]
+pub struct CaseOptions {
+    /// Stop each simulation at its first failure.
+    pub fails_fast: bool,
+    pub updates_baselines: bool,
+}
+
+/// A case with the trials that it needs.
+pub struct ReadyCase<'a> {
+    pub plan: CasePlan<'a>,
+    /// With the case's faults in the model. None for a case that names its logs.
+    pub trial: Option<Trial>,
+    /// Only for a case that has faults.
+    fault_free_trial: Option<Trial>,
+}
+
+/// What the trials of one case gave.
+#[derive(Default)]
+struct CaseRuns {
+    record: Option<RunRecord>,
+    /// The verdicts up to where the simulation was stopped, if it was.
+    early_report: Option<CheckReport>,
+    fault_free_record: Option<RunRecord>,
+}
+
+/// Everything is simulated first, so that a mistake which only the logs show costs no second campaign.
+pub fn run_cases(
+    cases: &[ReadyCase],
+    runner: &Runner,
+    options: CaseOptions,
+    context: &Context,
+) -> Result<Vec<CaseResult>> {
+    let runs = runner.in_parallel(cases, |case| case.simulate(runner, options))?;
+    // Collected in two steps, so that the error is always that of the first case.
+    let judged: Vec<_> = cases.par_iter().zip(runs).map(|(case, runs)| case.judge(runs, options, context)).collect();
+    context.cancellation.check()?;
+    judged.into_iter().collect()
+}
+
+impl<'a> ReadyCase<'a> {
+    /// There must be a build if the case is simulated.
+    pub fn new(plan: CasePlan<'a>, build: Option<&Build>) -> Result<Self> {
+        let CasePlan { project, case, .. } = plan;
+        let copy = match build {
+            Some(build) if case.is_simulated() => &build.copy,
+            _ => return Ok(Self { plan, trial: None, fault_free_trial: None }),
+        };
+        let name = format!("simulation of {}", case.name);
+        let logs = project.log_folder(case);
+        if case.faults.is_empty() {
+            let trial = Trial::new(name, copy.clone(), project.setup(case), logs)?;
+            return Ok(Self { plan, trial: Some(trial), fault_free_trial: None });
+        }
+        let faulty_copy = copy.store_variant(&logs.with_extension("faults"), faults::inject(project, case, copy)?)?;
+        let fault_free_name = format!("{name} without faults");
+        let fault_free_logs = logs.with_extension("fault-free");
+        let trial = Trial::new(name, Arc::new(faulty_copy), project.setup(case), logs)?;
+        let fault_free_trial = Trial::new(fault_free_name, copy.clone(), project.setup(case), fault_free_logs)?;
+        Ok(Self { plan, trial: Some(trial), fault_free_trial: Some(fault_free_trial) })
+    }
+
+    fn simulate(&self, runner: &Runner, options: CaseOptions) -> Result<CaseRuns> {
+        let Some(trial) = &self.trial else { return Ok(CaseRuns::default()) };
+        let can_be_followed = trial.model().backend.why_unfollowable().is_none();
+        std::thread::scope(|scope| {
+            let fault_free_run = self.fault_free_trial.as_ref().map(|trial| scope.spawn(|| runner.run(trial)));
+            let (record, early_report) = match &self.plan.judge {
+                Some(judge) if options.fails_fast && can_be_followed => fail_fast::run(runner, trial, judge)?,
+                _ => (runner.run(trial)?, None),
+            };
+            let fault_free_record = match fault_free_run {
+                Some(thread) => Some(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?),
+                None => None,
+            };
+            Ok(CaseRuns { record: Some(record), early_report, fault_free_record })
+        })
+    }
+
+    fn judge(&self, runs: CaseRuns, options: CaseOptions, context: &Context) -> Result<CaseResult> {
+        let CasePlan { project, case, .. } = self.plan;
+        let mut result = CaseResult { name: case.name.clone(), check: runs.early_report, ..CaseResult::default() };
+        if project.is_own_baseline(case) {
+            result.warnings.push("its logs are its baseline and cannot differ from it, so nothing is compared".into());
+        }
+        let whole_logs = self.whole_logs(runs.record.as_ref());
+        if let Some(logs) = &whole_logs {
+            result.check = self.plan.check(logs, context)?;
+            if options.updates_baselines
+                && let Some(folder) = project.separate_baseline(case)
+            {
+                let backup = baseline::update(&folder, logs, &context.cancellation)?;
+                result.warnings.extend(baseline::update_warning(result.check.as_ref(), backup.as_deref()));
+            }
+            result.comparison = self.plan.compare(logs, context)?;
+        }
+        if let (Some(trial), Some(record)) = (&self.fault_free_trial, runs.fault_free_record) {
+            result.faults = Some(faults::study(&self.plan, whole_logs, trial, record, context)?);
+        }
+        result.simulation = runs.record;
+        result.verdict = verdict::of_case(&result);
+        Ok(result)
+    }
+
+    /// The case's logs, unless its simulation did not finish.
+    fn whole_logs(&self, record: Option<&RunRecord>) -> Option<Sources> {
+        match (&self.trial, record) {
+            (Some(trial), Some(record)) => (record.status == RunStatus::Finished).then(|| trial.sources(record)),
+            _ => Some(sources_of(self.plan.project, self.plan.case)),
+        }
+    }
+}

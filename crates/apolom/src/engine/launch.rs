@@ -1,0 +1,46 @@
+//! How to start the simulator.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use apolom_formats::Format;
+use apolom_sim::Backend;
+
+use crate::project::Project;
+
+const USUAL_TIME_LIMIT: Duration = Duration::from_secs(3600);
+
+#[derive(Clone, Default)]
+pub struct Launch {
+    /// By default, the simulator that the model's format is made for.
+    pub backend: Option<Arc<dyn Backend>>,
+    /// By default, the backend looks for it.
+    pub program: Option<PathBuf>,
+    /// In seconds, for each simulation.
+    pub time_limit: Option<f64>,
+    /// How many simulators run at once. By default, one for each core.
+    pub processes: Option<usize>,
+}
+
+impl Launch {
+    /// With what it leaves open from the project file.
+    pub(crate) fn for_project(&self, project: &Project) -> Self {
+        Self { time_limit: self.time_limit.or(project.file.timeout), ..self.clone() }
+    }
+
+    pub(crate) fn backend_for(&self, format: Format) -> Arc<dyn Backend> {
+        self.backend.clone().unwrap_or_else(|| apolom_sim::backend_for(format))
+    }
+
+    pub(crate) fn time_limit(&self) -> Duration {
+        match self.time_limit {
+            Some(seconds) => Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX),
+            None => USUAL_TIME_LIMIT,
+        }
+    }
+
+    pub(crate) fn processes(&self) -> usize {
+        self.processes.unwrap_or_else(rayon::current_num_threads).max(1)
+    }
+}

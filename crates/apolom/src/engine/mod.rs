@@ -1,0 +1,37 @@
+//! The one way from a model to a verdict, which every command that simulates takes.
+//!
+//! ```text
+//! project ──> Build ──> Trial ──Runner──> logs ──Judge──> report
+//! ```
+//!
+//! A [`Build`] is the model, read and instrumented once. A [`Trial`] is one simulation of it that has been checked.
+//! The [`Runner`] turns trials into logs, and a [`Judge`] turns logs into verdicts.
+
+mod baseline;
+mod build;
+mod case_plan;
+mod case_run;
+pub mod compare;
+mod fail_fast;
+mod faults;
+mod instrumented;
+pub mod judge;
+mod launch;
+mod original;
+mod runnable;
+mod runner;
+pub mod shard_identity;
+mod trial;
+mod worker_pool;
+
+pub use baseline::check_updates as check_baseline_updates;
+pub use build::Build;
+pub use case_plan::{CasePlan, Plans, sources_of};
+pub use case_run::{CaseOptions, ReadyCase, run_cases};
+pub use instrumented::{Instrumented, check_model_name};
+pub use judge::{Checked, Judge, Judging};
+pub use launch::Launch;
+pub use original::Original;
+pub use runnable::RunnableModel;
+pub use runner::Runner;
+pub use trial::Trial;

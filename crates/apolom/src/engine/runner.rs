@@ -1,0 +1,177 @@
+//! Trials in, logs out: on simulators that stay alive, several at once, and not again if nothing has changed.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_report::simulation::{RunRecord, RunStatus};
+use apolom_sim::{Worker, WorkerOptions};
+
+use super::launch::Launch;
+use super::trial::Trial;
+use super::worker_pool::WorkerPool;
+use crate::context::Context;
+use crate::store::digests::FileVersion;
+use crate::store::outputs::Outputs;
+use crate::store::paths::create_folder;
+use crate::store::record;
+
+/// Any thread may give it a trial at any time, so a caller can choose the next from the last result. All its trials
+/// must be for one backend.
+pub struct Runner<'a> {
+    /// Simulate also what is up to date.
+    pub is_forced: bool,
+    launch: Launch,
+    /// Where workers keep their own files.
+    workspace: PathBuf,
+    context: &'a Context,
+    workers: WorkerPool,
+}
+
+impl<'a> Runner<'a> {
+    /// No simulator starts before a trial needs one.
+    pub fn new(launch: Launch, workspace: &Path, context: &'a Context) -> Self {
+        let workers = WorkerPool::new(launch.processes());
+        Self { is_forced: false, launch, workspace: workspace.into(), context, workers }
+    }
+
+    /// The record of the trial's run, which may be an earlier one. A run that failed is a record too, and no error.
+    pub fn run(&self, trial: &Trial) -> Result<RunRecord> {
+        self.run_until(trial, &|| false)
+    }
+
+    /// As [`Self::run`], and `should_stop` is asked again and again while the simulator works.
+    pub fn run_until(&self, trial: &Trial, should_stop: &dyn Fn() -> bool) -> Result<RunRecord> {
+        self.context.cancellation.check()?;
+        let model_file = trial.store_model()?;
+        let record = match self.earlier_run(trial, &model_file) {
+            Some(earlier) => earlier,
+            None => self.simulate_file(trial, &model_file, should_stop)?,
+        };
+        if record.status == RunStatus::Finished {
+            trial.refuse_if_stale(&model_file)?;
+        }
+        Ok(record)
+    }
+
+    /// Simulates whatever is in the trial's folder already, for logs that are not judged at once.
+    pub fn simulate(&self, trial: &Trial) -> Result<RunRecord> {
+        self.simulate_file(trial, &trial.store_model()?, &|| false)
+    }
+
+    /// Leaves the run to the user. Returns the record, and where the script is.
+    pub fn write_script(&self, trial: &Trial) -> Result<(RunRecord, PathBuf)> {
+        let backend = &trial.model().backend;
+        let model_file = trial.store_model()?;
+        let Some(script) = backend.script(&trial.job(&model_file.path, self.launch.time_limit())?) else {
+            let message = format!("{} is not run by a script", backend.name());
+            return Diagnostic::error(message).help("leave out --script-only").into();
+        };
+        let record = trial.record(&model_file, RunStatus::Scripted);
+        create_folder(&trial.logs)?;
+        record::begin(&trial.logs, &record)?;
+
+        let path = trial.logs.join(script.file_name);
+        let mut outputs = Outputs::sparing([&model_file.path]);
+        outputs.add(&path, script.text.as_bytes())?;
+        outputs.commit()?;
+        Ok((record, path))
+    }
+
+    /// Does `work` on each item, on as many threads as there may be simulators, and keeps the order. After an error no
+    /// more items are begun, and that of the earliest item is returned.
+    pub fn in_parallel<'i, T: Sync, R: Send + Sync>(
+        &self,
+        items: &'i [T],
+        work: impl Fn(&'i T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let results: Vec<_> = items.iter().map(|_| OnceLock::new()).collect();
+        let next_index = AtomicUsize::new(0);
+        let has_failed = AtomicBool::new(false);
+        let take_items = || {
+            while !has_failed.load(SeqCst) {
+                let index = next_index.fetch_add(1, SeqCst);
+                let Some(item) = items.get(index) else { break };
+                if results[index].get_or_init(|| work(item)).is_err() {
+                    has_failed.store(true, SeqCst);
+                }
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 0..self.launch.processes().min(items.len()) {
+                scope.spawn(take_items);
+            }
+        });
+        // Items are begun in order, so one that has no result comes after an error.
+        results.into_iter().filter_map(OnceLock::into_inner).collect()
+    }
+
+    /// The record of this very simulation, if it has run already, its logs are intact, and it may be trusted.
+    fn earlier_run(&self, trial: &Trial, model_file: &FileVersion) -> Option<RunRecord> {
+        if self.is_forced {
+            return None;
+        }
+        let earlier = record::read(&trial.logs).ok()??;
+        let planned = trial.record(model_file, RunStatus::Started);
+        let is_same = earlier.simulator == planned.simulator
+            && earlier.inputs == planned.inputs
+            && earlier.stop_time == planned.stop_time
+            && earlier.variables == planned.variables;
+        // A record without this key does not say which of its warnings would make a mutant invalid.
+        let is_fully_told = earlier.unevaluated.is_some() || earlier.warnings.is_empty();
+        let is_finished = earlier.status == RunStatus::Finished;
+        if !is_same || !is_finished || !is_fully_told || record::changed_log(&trial.logs, &earlier).is_some() {
+            return None;
+        }
+        if let Some(cause) = &planned.hidden_read {
+            let cure = "if `inputs` lists all that the model reads, set `inputs_complete = true`";
+            self.context.progress.done(&trial.name, Some(&format!("is not reused, since {cause}; {cure}")));
+            return None;
+        }
+        self.context.progress.done(&trial.name, Some("is up to date"));
+        Some(earlier)
+    }
+
+    fn simulate_file(
+        &self,
+        trial: &Trial,
+        model_file: &FileVersion,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<RunRecord> {
+        let options = WorkerOptions { program: self.launch.program.as_deref(), workspace: &self.workspace };
+        let start = || trial.model().backend.start(&options);
+        let record = self.workers.with_worker(start, |worker| self.play(worker, trial, model_file, should_stop))?;
+        self.context.progress.done(&trial.name, Some(record.status.phrase()));
+        self.context.cancellation.check()?;
+        Ok(record)
+    }
+
+    /// The record is on disk from before the run, so that logs which a kill leaves behind are not taken for whole.
+    fn play(
+        &self,
+        worker: &mut dyn Worker,
+        trial: &Trial,
+        model_file: &FileVersion,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<RunRecord> {
+        let Context { progress, cancellation } = self.context;
+        cancellation.check()?;
+        let job = trial.job(&model_file.path, self.launch.time_limit())?;
+        let mut record = trial.record(model_file, RunStatus::Started);
+        create_folder(&self.workspace)?;
+        create_folder(&trial.logs)?;
+        record::begin(&trial.logs, &record)?;
+
+        let outcome = worker.run(&job, &|| {
+            progress.working(&trial.name, trial.share_done());
+            cancellation.is_cancelled() || should_stop()
+        })?;
+        record::conclude(&mut record, &trial.logs, outcome)?;
+        if record.status == RunStatus::Stopped && cancellation.is_cancelled() {
+            record.status = RunStatus::Interrupted;
+        }
+        record::write(&trial.logs, &record)?;
+        Ok(record)
+    }
+}

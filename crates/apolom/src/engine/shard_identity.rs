@@ -1,0 +1,99 @@
+//! The fingerprint by which `merge` knows that shards belong to one campaign.
+
+use std::path::PathBuf;
+
+use apolom_diag::Result;
+use apolom_formats::digest;
+use apolom_report::Shard;
+use apolom_sim::Subject;
+use apolom_spec::Spec;
+use serde_json::json;
+
+use super::judge::Judging;
+use super::launch::Launch;
+use super::original::Original;
+use crate::project::{Project, ShardChoice};
+use crate::store::digests::digest_of;
+use crate::store::paths::folder_of;
+
+/// All that must be the same for every shard.
+pub struct Campaign<'a> {
+    pub project: &'a Project,
+    /// The project's model, if it has one.
+    pub original: Option<&'a Original>,
+    pub launch: &'a Launch,
+    pub judging: &'a Judging,
+    /// Baselines that the campaign rewrites differ from one shard to the next.
+    pub updates_baselines: bool,
+    /// The cases or mutants that are shared out.
+    pub items: Vec<String>,
+    /// Whatever else the command's result depends on.
+    pub options: serde_json::Value,
+}
+
+impl Campaign<'_> {
+    pub fn shard(&self, choice: ShardChoice) -> Result<Shard> {
+        let Judging { spec, policy, most_violations, .. } = self.judging;
+        let facts = json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "files": self.file_digests()?,
+            "constants": spec.settings,
+            "only": spec.only,
+            "fail_on": policy.fail_on,
+            "strict": policy.is_strict,
+            "require_decided": policy.requires_decided,
+            "max_violations": most_violations,
+            "items": self.items,
+            "options": self.options,
+        });
+        let campaign = digest(facts.to_string().as_bytes());
+        Ok(Shard { index: choice.index, count: choice.count, items: self.items.len(), campaign })
+    }
+
+    fn file_digests(&self) -> Result<Vec<String>> {
+        let mut digests = Vec::new();
+        for case in &self.project.cases {
+            let spec = Spec::read(&self.project.specs(case))?;
+            digests.extend(spec.sources.iter().map(|source| digest(source.text().as_bytes())));
+        }
+        for path in self.files()? {
+            digests.push(match self.original {
+                Some(original) if original.path() == path => original.version.sha256.clone(),
+                _ => digest_of(&path)?,
+            });
+        }
+        Ok(digests)
+    }
+
+    /// Every file that a verdict can depend on, apart from what specs import.
+    fn files(&self) -> Result<Vec<PathBuf>> {
+        let project = self.project;
+        let mut named = project.sources();
+        if !self.updates_baselines {
+            named.extend(project.cases.iter().filter_map(|case| project.baseline(case)));
+        }
+        let mut files = Vec::new();
+        for path in named {
+            files.extend(if path.is_dir() { apolom_logs::files_in(&path)? } else { vec![path] });
+        }
+        if let Some(original) = self.original {
+            files.extend(self.files_read_by(original)?);
+        }
+        files.retain(|path| path.is_file());
+        Ok(files)
+    }
+
+    fn files_read_by(&self, original: &Original) -> Result<Vec<PathBuf>> {
+        let document = original.in_full()?;
+        let backend = self.launch.backend_for(document.format());
+        let home = folder_of(original.path());
+        let mut files = Vec::new();
+        for case in &self.project.cases {
+            let variables = &self.project.setup(case).variables;
+            let mut read = backend.files_read(&Subject { tree: document.tree(), home, variables });
+            read.retain(|file| !files.contains(file));
+            files.extend(read);
+        }
+        Ok(files)
+    }
+}

@@ -1,0 +1,157 @@
+//! One simulation that has been checked, and for which nothing is written yet.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_model::Edits;
+use apolom_report::SchemaVersion;
+use apolom_report::simulation::{RunRecord, RunStatus};
+use apolom_sim::{Job, Subject};
+
+use super::runnable::RunnableModel;
+use crate::project::Setup;
+use crate::run_logs::Sources;
+use crate::store::digests::FileVersion;
+use crate::store::outputs::write_if_changed;
+use crate::store::paths::absolute;
+use crate::store::record::{self, Trust};
+
+/// Progress is read from this many of a trial's logs.
+const LOGS_WATCHED: usize = 4;
+
+pub struct Trial {
+    /// As progress shows it, such as "simulation of climb".
+    pub name: String,
+    /// The folder that gets its logs and its record. No other trial has it.
+    pub logs: PathBuf,
+    conditions: Arc<Conditions>,
+    /// A change to the model. It is written only when the trial runs.
+    edits: Option<Edits>,
+}
+
+/// A model with a set-up, examined once for all the trials that share them.
+struct Conditions {
+    model: Arc<RunnableModel>,
+    setup: Setup,
+    /// All that the results are known to depend on, besides the model file itself.
+    inputs: Vec<FileVersion>,
+    hidden_read: Option<String>,
+    warnings: Vec<String>,
+}
+
+impl Conditions {
+    fn examine(model: Arc<RunnableModel>, setup: Setup) -> Result<Self> {
+        if setup.stop_time.is_some_and(|time| !(time.is_finite() && time > 0.0)) {
+            return Diagnostic::error("the stop time must be a number of seconds above 0").into();
+        }
+        let subject = Subject { tree: model.document.tree(), home: &model.home, variables: &setup.variables };
+        let own_files = [&model.version].into_iter().chain(&model.sources);
+        let mut files: Vec<_> = own_files.map(|file| file.path.clone()).collect();
+        let own_file_count = files.len();
+        files.extend(setup.inputs.iter().cloned());
+        for file in model.backend.files_read(&subject) {
+            if !files.contains(&file) {
+                files.push(file);
+            }
+        }
+
+        let checked = model.backend.check_variables(&subject, &files);
+        let mut warnings = checked.map_err(|error| error.in_file(model.document.file_name()))?;
+        warnings.extend(model.warnings.iter().cloned());
+        let hidden_read = if setup.has_all_inputs { None } else { model.backend.hidden_read(&subject, &files) };
+        let mut inputs = model.sources.clone();
+        for file in &files[own_file_count..] {
+            inputs.push(FileVersion::read(file)?);
+        }
+        Ok(Self { model, setup, inputs, hidden_read, warnings })
+    }
+}
+
+impl Trial {
+    /// Refuses a set-up that would not have its effect on the model.
+    pub fn new(name: String, model: Arc<RunnableModel>, setup: Setup, logs: PathBuf) -> Result<Self> {
+        Ok(Self { name, logs, conditions: Arc::new(Conditions::examine(model, setup)?), edits: None })
+    }
+
+    /// The same simulation of a changed model. The edits must not make it read another file or variable.
+    pub fn with_edits(&self, name: String, edits: Edits, logs: PathBuf) -> Self {
+        Self { name, logs, conditions: self.conditions.clone(), edits: Some(edits) }
+    }
+
+    /// Without the trial's edits.
+    pub fn model(&self) -> &RunnableModel {
+        &self.conditions.model
+    }
+
+    /// Its logs, for as long as `record`, which the runner gave, is true of them.
+    pub fn sources(&self, record: &RunRecord) -> Sources {
+        Sources { known_record: Some(record.clone()), ..Sources::folder(&self.logs, Trust::Current) }
+    }
+
+    /// Makes sure that the model is on disk, and returns its file.
+    pub(super) fn store_model(&self) -> Result<FileVersion> {
+        let Some(edits) = &self.edits else { return Ok(self.model().version.clone()) };
+        let path = self.model().path_in(&self.logs);
+        let bytes = self.model().document.write(edits)?;
+        write_if_changed(&path, &bytes)?;
+        Ok(FileVersion::of_bytes(&path, &bytes))
+    }
+
+    /// What is known of a run of `model_file` before it starts.
+    pub(super) fn record(&self, model_file: &FileVersion, status: RunStatus) -> RunRecord {
+        let Conditions { model, setup, inputs, hidden_read, warnings } = &*self.conditions;
+        let variables = setup.variables.iter().map(|(name, value)| (name.clone(), serde_json::json!(value)));
+        RunRecord {
+            schema: SchemaVersion::default(),
+            status,
+            simulator: model.backend.name().into(),
+            inputs: [model_file].into_iter().chain(inputs).map(|file| file.listed_in(&self.logs)).collect(),
+            hidden_read: hidden_read.clone(),
+            stop_time: setup.stop_time,
+            variables: variables.collect(),
+            end_time: None,
+            error: None,
+            signals: model.signals.clone(),
+            logs: Vec::new(),
+            warnings: warnings.clone(),
+            unevaluated: None,
+        }
+    }
+
+    pub(super) fn job(&self, model_file: &Path, time_limit: Duration) -> Result<Job<'_>> {
+        let Conditions { model, setup, .. } = &*self.conditions;
+        Ok(Job {
+            model: absolute(model_file)?,
+            tree: model.document.tree(),
+            home: absolute(&model.home)?,
+            logs: absolute(&self.logs)?,
+            stop_time: setup.stop_time,
+            variables: &setup.variables,
+            records_outputs: setup.records_outputs,
+            time_limit,
+        })
+    }
+
+    /// Refuses the logs if a file that they come from has changed since the trial was checked.
+    pub(super) fn refuse_if_stale(&self, model_file: &FileVersion) -> Result<()> {
+        let mut inputs = [model_file].into_iter().chain(&self.conditions.inputs);
+        match inputs.find(|input| input.has_changed()) {
+            Some(input) => record::stale(&self.logs, &input.listed_in(&self.logs).path).into(),
+            None => Ok(()),
+        }
+    }
+
+    /// How far the running simulation has got, from 0 to 1, where its logs can tell.
+    pub(super) fn share_done(&self) -> Option<f64> {
+        let Conditions { model, setup, .. } = &*self.conditions;
+        if model.backend.why_unfollowable().is_some() {
+            return None;
+        }
+        let end = setup.stop_time.or_else(|| model.backend.stop_time_of(model.document.tree()))?;
+        let watched = model.signals.iter().take(LOGS_WATCHED);
+        let times = watched.filter_map(|signal| apolom_logs::time_reached(&self.logs.join(&signal.log)));
+        Some(times.reduce(f64::max)? / end)
+    }
+}

@@ -1,0 +1,141 @@
+//! The keys of `apolom.toml`. Their comments are also the text of its JSON Schema.
+
+use std::collections::BTreeMap;
+
+use apolom_logs::{DecimalMark, Hints, Separator, TimeUnit};
+use apolom_sim::VariableValue;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::fault::DeclaredFault;
+use super::tolerance::Tolerances;
+use crate::verdict::Waiver;
+
+/// Paths are relative to this file.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "apolom.toml")]
+pub struct ProjectFile {
+    /// Not needed if every case names its logs.
+    pub model: Option<String>,
+    /// By default, mapping.toml.
+    pub mapping: Option<String>,
+    /// The specs that apply to every case.
+    #[serde(default, alias = "spec")]
+    pub specs: Names,
+    /// Files that the model reads, so that a change to one makes the cases run again.
+    #[serde(default)]
+    pub inputs: Names,
+    /// The model reads no file but `inputs` and those that it names outright, so a run can be reused whatever its code calls.
+    #[serde(default)]
+    pub inputs_complete: bool,
+    /// The folder for copies and logs. By default, build.
+    pub build: Option<String>,
+    /// For cases that give none.
+    pub stop_time: Option<f64>,
+    /// Seconds that one simulation may take. By default, 3600.
+    pub timeout: Option<f64>,
+    /// For every case, unless it sets the same name.
+    #[serde(default)]
+    pub variables: BTreeMap<String, VariableValue>,
+    #[serde(default)]
+    pub constants: BTreeMap<String, VariableValue>,
+    /// For comparing cases with their baselines.
+    #[serde(default)]
+    pub tolerance: Tolerances,
+    /// Known violations that do not fail the run.
+    #[serde(default, rename = "waiver", alias = "waivers")]
+    pub waivers: Vec<Waiver>,
+    /// With none, the model is simulated once as it is.
+    #[serde(default, rename = "case", alias = "cases")]
+    #[schemars(with = "Vec<Case>")]
+    pub(super) cases: Vec<Spanned<Case>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Case {
+    pub name: String,
+    /// In simulated seconds.
+    pub stop_time: Option<f64>,
+    /// Values for the model's variables.
+    #[serde(default)]
+    pub variables: BTreeMap<String, VariableValue>,
+    /// Values for the specs' constants. Text is read as the spec would read it, as in "5s".
+    #[serde(default)]
+    pub constants: BTreeMap<String, VariableValue>,
+    /// More specs, for this case only.
+    #[serde(default, alias = "spec")]
+    pub specs: Names,
+    /// Requirements or modules that apply only to the cases that list them.
+    #[serde(default)]
+    pub requirements: Names,
+    /// Existing logs to judge, in place of a simulation.
+    #[serde(default)]
+    pub logs: Names,
+    /// For `logs`: the column or variable that holds time, or "none" to number the rows.
+    pub time: Option<String>,
+    /// For `logs`: what the stamps count, where a log does not say.
+    pub time_unit: Option<TimeUnit>,
+    /// For `logs`: how a table writes dates, as in "%d/%m/%Y %H:%M:%S".
+    pub time_format: Option<String>,
+    /// For `logs`: the line of a table that has the names, from 1.
+    pub header_line: Option<std::num::NonZeroUsize>,
+    /// For `logs`: what stands between the cells of a table.
+    pub separator: Option<Separator>,
+    /// For `logs`: a table's decimal mark.
+    pub decimal_mark: Option<DecimalMark>,
+    /// The case is judged with these in the model, and compared with a run without them.
+    #[serde(default, rename = "fault", alias = "faults")]
+    pub faults: Vec<DeclaredFault>,
+    /// A folder with the logs that the run must agree with.
+    pub baseline: Option<String>,
+    /// In place of the project's.
+    pub tolerance: Option<Tolerances>,
+}
+
+impl Case {
+    pub fn is_simulated(&self) -> bool {
+        self.logs.is_empty()
+    }
+
+    pub(crate) fn folder_name(&self) -> String {
+        self.name.trim().replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
+    }
+
+    pub fn hints(&self) -> Hints {
+        Hints {
+            time: self.time.clone(),
+            time_unit: self.time_unit,
+            time_format: self.time_format.clone(),
+            header_line: self.header_line,
+            separator: self.separator,
+            decimal_mark: self.decimal_mark,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected text in quotes, or a list of such")]
+pub enum Names {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Default for Names {
+    fn default() -> Self {
+        Self::Many(Vec::new())
+    }
+}
+
+impl std::ops::Deref for Names {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Many(names) => names,
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! `apolom.toml` as checked values: a model, its mapping and specs, and the test cases to judge it by.
+
+mod fault;
+mod file;
+pub(crate) mod selection;
+mod shard;
+mod tolerance;
+mod validation;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use apolom_diag::{Diagnostic, Result, Source};
+use apolom_formats::Format;
+use apolom_sim::Variables;
+
+use crate::store::paths::overlap;
+pub use fault::DeclaredFault;
+pub use file::{Case, ProjectFile};
+pub use shard::ShardChoice;
+pub use tolerance::{Interpolation, Tolerance, Tolerances};
+
+pub const FILE: &str = "apolom.toml";
+
+#[derive(Clone)]
+pub struct Project {
+    pub source: Source,
+    pub file: ProjectFile,
+    /// Never empty.
+    pub cases: Vec<Case>,
+    /// The folder for copies and logs.
+    pub build: PathBuf,
+    folder: PathBuf,
+}
+
+/// What makes one simulation of a model differ from another.
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub stop_time: Option<f64>,
+    pub variables: Variables,
+    /// Files that the results depend on, besides those that Apolom finds.
+    pub inputs: Vec<PathBuf>,
+    /// The user vouches that there are no others.
+    pub has_all_inputs: bool,
+    /// Also log what the model itself shows: its scopes or root outputs, and its states.
+    pub records_outputs: bool,
+}
+
+impl Project {
+    /// `path` is the file, or its folder.
+    pub fn open(path: &Path) -> Result<Self> {
+        let path = if path.is_dir() { path.join(FILE) } else { path.to_owned() };
+        if Format::is_model_name(&path) {
+            return Diagnostic::error(format!("{} is a model, not a project file", path.display()))
+                .help("`apolom init MODEL` starts a project for it")
+                .into();
+        }
+        Self::parse(Source::read(&path)?)
+    }
+
+    /// The source's name is the file's path.
+    pub fn parse(source: Source) -> Result<Self> {
+        let file: ProjectFile = source.parse_toml()?;
+        let mut cases: Vec<_> = file.cases.iter().map(|case| case.get_ref().clone()).collect();
+        if cases.is_empty() {
+            cases.push(Case { name: "default".into(), ..Case::default() });
+        }
+        let path = Path::new(source.name());
+        let folder = path.parent().unwrap_or(path).to_owned();
+        let build = path_in(&folder, file.build.as_deref().unwrap_or("build"));
+        let project = Self { source, file, cases, build, folder };
+        validation::check(&project)?;
+        Ok(project)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        path_in(&self.folder, name)
+    }
+
+    pub fn paths(&self, names: &[String]) -> Vec<PathBuf> {
+        names.iter().map(|name| self.path(name)).collect()
+    }
+
+    pub fn model(&self) -> Result<PathBuf> {
+        match &self.file.model {
+            Some(name) => Ok(self.path(name)),
+            None => Diagnostic::error("the project has no model")
+                .in_file(self.source.name())
+                .help("set `model` at the top")
+                .into(),
+        }
+    }
+
+    pub fn mapping(&self) -> PathBuf {
+        self.path(self.file.mapping.as_deref().unwrap_or("mapping.toml"))
+    }
+
+    /// Where a case's simulation leaves its logs.
+    pub fn log_folder(&self, case: &Case) -> PathBuf {
+        self.build.join("cases").join(case.folder_name())
+    }
+
+    /// The files or folders with a case's logs, whether they are recorded or simulated.
+    pub fn logs(&self, case: &Case) -> Vec<PathBuf> {
+        if case.is_simulated() { vec![self.log_folder(case)] } else { self.paths(&case.logs) }
+    }
+
+    pub fn baseline(&self, case: &Case) -> Option<PathBuf> {
+        case.baseline.as_ref().map(|name| self.path(name))
+    }
+
+    pub fn is_own_baseline(&self, case: &Case) -> bool {
+        let Some(baseline) = self.baseline(case) else { return false };
+        self.logs(case).iter().any(|logs| overlap(logs, &baseline))
+    }
+
+    /// The case's baseline, unless that is its own logs, which cannot differ from it.
+    pub fn separate_baseline(&self, case: &Case) -> Option<PathBuf> {
+        if self.is_own_baseline(case) { None } else { self.baseline(case) }
+    }
+
+    pub fn specs(&self, case: &Case) -> Vec<PathBuf> {
+        self.paths(&[&*self.file.specs, &case.specs].concat())
+    }
+
+    /// Every file that the user wrote or named.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        let mut sources = vec![self.source.name().into(), self.mapping()];
+        sources.extend(self.model().ok());
+        sources.extend(self.paths(&self.file.inputs));
+        for case in &self.cases {
+            sources.extend(self.specs(case));
+            sources.extend(self.paths(&case.logs));
+        }
+        sources
+    }
+
+    pub fn tolerances<'a>(&'a self, case: &'a Case) -> &'a Tolerances {
+        case.tolerance.as_ref().unwrap_or(&self.file.tolerance)
+    }
+
+    pub fn setup(&self, case: &Case) -> Setup {
+        let mut variables = self.file.variables.clone();
+        variables.extend(case.variables.clone());
+        Setup {
+            stop_time: case.stop_time.or(self.file.stop_time),
+            variables,
+            inputs: self.paths(&self.file.inputs),
+            has_all_inputs: self.file.inputs_complete,
+            records_outputs: false,
+        }
+    }
+
+    /// As `--set` would give them.
+    pub fn constants(&self, case: &Case) -> BTreeMap<String, String> {
+        let mut constants = BTreeMap::new();
+        for (name, value) in self.file.constants.iter().chain(&case.constants) {
+            let text = value.spelt(|number| number.to_string(), |truth| truth.to_string(), str::to_owned);
+            constants.insert(name.clone(), text);
+        }
+        constants
+    }
+
+    /// The cases of these names, or all.
+    pub fn chosen(&self, names: &[String]) -> Result<Vec<&Case>> {
+        let known: Vec<_> = self.cases.iter().map(|case| case.name.as_str()).collect();
+        if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
+            return Diagnostic::error(format!("there is no case `{unknown}`"))
+                .in_file(self.source.name())
+                .suggest(unknown, known)
+                .into();
+        }
+        Ok(self.cases.iter().filter(|case| names.is_empty() || names.contains(&case.name)).collect())
+    }
+}
+
+/// A project that was written on Windows works everywhere.
+fn path_in(folder: &Path, name: &str) -> PathBuf {
+    folder.join(name.replace('\\', "/"))
+}

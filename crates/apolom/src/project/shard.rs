@@ -1,0 +1,27 @@
+//! Which part of a campaign one machine does.
+
+/// Shard `index` of `count`, from 1.
+#[derive(Clone, Copy, Debug)]
+pub struct ShardChoice {
+    pub index: usize,
+    pub count: usize,
+}
+
+impl std::str::FromStr for ShardChoice {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (index, count) = text.split_once('/').unwrap_or_default();
+        match (index.parse(), count.parse()) {
+            (Ok(index), Ok(count)) if (1..=count).contains(&index) => Ok(Self { index, count }),
+            _ => Err("expected I/N, with I from 1 to N"),
+        }
+    }
+}
+
+impl ShardChoice {
+    /// Items are dealt out like cards, so that each shard gets its part of the slow and the quick.
+    pub(crate) fn keep_share<T>(self, items: Vec<T>) -> Vec<T> {
+        items.into_iter().skip(self.index - 1).step_by(self.count).collect()
+    }
+}

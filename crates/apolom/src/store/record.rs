@@ -1,0 +1,170 @@
+//! The record of a run on disk, and whether it still vouches for the logs beside it.
+
+use std::path::Path;
+
+use apolom_diag::{Diagnostic, Result};
+use apolom_logs::Log;
+use apolom_report::simulation::{RecordedLog, RunRecord, RunStatus};
+use apolom_report::to_json;
+use apolom_sim::{Outcome, status_file};
+
+use super::digests::{FileVersion, digest_of};
+use super::json;
+use super::outputs::write_whole;
+
+pub(crate) const FILE: &str = "apolom_run.json";
+
+/// How far a folder's record must hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Trust {
+    /// The run finished, its logs are intact, and the model is as it was then.
+    #[default]
+    Current,
+    /// The model may have changed since, as it does after a baseline is made.
+    Finished,
+    /// The run need not have finished.
+    Begun,
+    Any,
+}
+
+/// For a run that was left to a script, this includes what the script has said since.
+pub(crate) fn read(folder: &Path) -> Result<Option<RunRecord>> {
+    let path = folder.join(FILE);
+    if !path.exists() {
+        return Ok(None);
+    }
+    let mut record: RunRecord = json::read(&path, "the record of a run", "delete it, and simulate again")?;
+    if record.status == RunStatus::Scripted
+        && let Some(outcome) = status_file::read(folder)
+    {
+        conclude(&mut record, folder, outcome)?;
+    }
+    Ok(Some(record))
+}
+
+pub(crate) fn write(folder: &Path, record: &RunRecord) -> Result<()> {
+    write_whole(&folder.join(FILE), to_json(record).as_bytes())
+}
+
+/// Clears the folder of the last run's logs. From here on, `check` refuses it until the run has finished.
+pub(crate) fn begin(folder: &Path, record: &RunRecord) -> Result<()> {
+    let earlier_signals = read(folder)?.map(|earlier| earlier.signals).unwrap_or_default();
+    for signal in earlier_signals.iter().chain(&record.signals) {
+        // A record must not be able to name a file outside its folder.
+        let Some(name) = Path::new(&signal.log).file_name() else { continue };
+        let log = folder.join(name);
+        if log.exists() {
+            std::fs::remove_file(&log).map_err(|error| Diagnostic::io("remove", &log, &error))?;
+        }
+    }
+    status_file::remove(folder);
+    write(folder, record)
+}
+
+/// Adds how the run ended, and the logs that it left in `folder`.
+pub(crate) fn conclude(record: &mut RunRecord, folder: &Path, outcome: Outcome) -> Result<()> {
+    let written = record.signals.iter().filter(|signal| folder.join(&signal.log).exists());
+    record.logs = written.map(|signal| describe_log(folder, &signal.log)).collect::<Result<_>>()?;
+    match outcome {
+        Outcome::Finished { end_time, unevaluated } => {
+            record.warnings.extend(unevaluated.iter().cloned());
+            record.unevaluated = Some(unevaluated);
+            match record.logs.iter().find_map(|log| damage_of(folder, log)) {
+                Some(damage) => fail(record, RunStatus::Failed, format!("{damage}; the disk may be full")),
+                None => finish(record, end_time),
+            }
+        }
+        Outcome::Failed(words) => fail(record, RunStatus::Failed, words),
+        Outcome::Unloadable(words) => fail(record, RunStatus::Failed, format!("the model did not load: {words}")),
+        Outcome::TimedOut => fail(record, RunStatus::TimedOut, "raise --timeout, or lower the stop time".into()),
+        Outcome::Stopped => record.status = RunStatus::Stopped,
+    }
+    Ok(())
+}
+
+fn fail(record: &mut RunRecord, status: RunStatus, error: String) {
+    record.status = status;
+    record.error = Some(error);
+}
+
+fn finish(record: &mut RunRecord, end_time: Option<f64>) {
+    record.status = RunStatus::Finished;
+    record.end_time = end_time;
+    for signal in &record.signals {
+        if !record.logs.iter().any(|log| log.path == signal.log) {
+            record.warnings.push(format!("`{}` left no log, so its part of the model never ran", signal.name));
+        }
+    }
+    let Some(stop) = record.stop_time else { return };
+    let warning = match end_time {
+        Some(end) if end < stop * (1.0 - 1e-9) => {
+            format!("the model ended its own run at {end} s, before the stop time of {stop} s")
+        }
+        Some(_) => return,
+        None => format!("the model can end its own run, so it may not have reached the stop time of {stop} s"),
+    };
+    record.warnings.push(warning);
+}
+
+fn describe_log(folder: &Path, name: &str) -> Result<RecordedLog> {
+    let path = folder.join(name);
+    let bytes = path.metadata().map_or(0, |file| file.len());
+    Ok(RecordedLog { path: name.into(), sha256: digest_of(&path)?, bytes })
+}
+
+/// A simulator may not notice that it could not write all of a log.
+fn damage_of(folder: &Path, log: &RecordedLog) -> Option<String> {
+    let options = apolom_logs::Options { is_dumped: true, ..Default::default() };
+    let cause = match Log::open(&folder.join(&log.path), &options) {
+        Ok(opened) => opened.unfinished?,
+        Err(error) => error.diagnostics().first()?.message.clone(),
+    };
+    Some(format!("{} is not whole: {cause}", log.path))
+}
+
+pub(crate) fn changed_log<'a>(folder: &Path, record: &'a RunRecord) -> Option<&'a RecordedLog> {
+    let is_intact = |log: &RecordedLog| describe_log(folder, &log.path).is_ok_and(|now| now == *log);
+    record.logs.iter().find(|log| !is_intact(log))
+}
+
+pub(crate) fn vouch(folder: &Path, record: &RunRecord, trust: Trust) -> Result<()> {
+    if matches!(trust, Trust::Current | Trust::Finished) {
+        refuse_unfinished(folder, record)?;
+    }
+    if matches!(trust, Trust::Current | Trust::Begun) {
+        for input in &record.inputs {
+            if FileVersion::from_listing(folder, input).has_changed() {
+                return stale(folder, &input.path).into();
+            }
+        }
+    }
+    Ok(())
+}
+
+fn refuse_unfinished(folder: &Path, record: &RunRecord) -> Result<()> {
+    if record.status == RunStatus::Scripted {
+        return Diagnostic::error("the script in this folder has not run to its end")
+            .in_file(folder.display())
+            .help("its first lines say how to run it")
+            .into();
+    }
+    if record.status != RunStatus::Finished {
+        return refusal(folder, format!("the logs are partial: their simulation {}", record.status.phrase()))
+            .help("`check --prefix` judges them as far as they go")
+            .into();
+    }
+    if let Some(log) = changed_log(folder, record) {
+        return refusal(folder, format!("{} is missing, or is not the log that the simulation left", log.path)).into();
+    }
+    Ok(())
+}
+
+/// The error for logs in `folder` whose `input` has changed.
+pub(crate) fn stale(folder: &Path, input: &str) -> Diagnostic {
+    refusal(folder, format!("the logs are stale: {input} has changed since they were made"))
+        .help("--allow-stale judges them all the same")
+}
+
+fn refusal(folder: &Path, cause: String) -> Diagnostic {
+    Diagnostic::error(cause).in_file(folder.join(FILE).display()).help("simulate again")
+}

@@ -1,0 +1,37 @@
+"""Validates each file NAME.*.json or NAME.*.toml in the current folder against the schema NAME in the given one.
+
+The schemas allow keys that they do not list, so that reports can gain some. Here they do not, so that a key which the
+program writes and its schema lacks is found.
+"""
+
+import json
+import sys
+import tomllib
+from pathlib import Path
+
+import jsonschema
+
+
+def closed(schema):
+    if isinstance(schema, list):
+        return [closed(part) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    result = {key: closed(value) for key, value in schema.items()}
+    if "properties" in schema and "$ref" not in schema and "additionalProperties" not in schema:
+        result["unevaluatedProperties"] = False
+    return result
+
+
+def load(path):
+    if path.suffix == ".json":
+        return json.loads(path.read_text())
+    # Editors hold TOML's dates against a schema as text.
+    return json.loads(json.dumps(tomllib.loads(path.read_text()), default=str))
+
+
+for path in sorted(Path().iterdir()):
+    schema = json.loads(Path(sys.argv[1], path.name.split(".")[0] + ".schema.json").read_text())
+    problem = jsonschema.exceptions.best_match(jsonschema.Draft202012Validator(closed(schema)).iter_errors(load(path)))
+    if problem:
+        sys.exit(f"{path}: {problem.json_path}: {problem.message[:500]}")
