@@ -5,19 +5,24 @@ const LONGEST_COMPARED: usize = 200;
 /// The candidate that `typed` is most likely a slip for, ignoring letter case.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
-    let length = typed.chars().count();
-    let allowed = (length / 3).max(1);
-    let distance = |candidate: &str| {
-        let candidate = candidate.to_lowercase();
-        let edits = strsim::osa_distance(&typed, &candidate);
-        let contained = length.min(candidate.len()) >= 3 && (candidate.contains(&typed) || typed.contains(&candidate));
-        ((edits <= allowed && edits < length) || contained).then_some(edits)
-    };
-    if length > LONGEST_COMPARED {
+    if typed.chars().count() > LONGEST_COMPARED {
         return None;
     }
-    let comparable = candidates.into_iter().filter(|candidate| candidate.len() <= LONGEST_COMPARED);
-    comparable.filter_map(|candidate| Some((distance(candidate)?, candidate))).min().map(|(_, candidate)| candidate)
+    let (_, nearest) = candidates
+        .into_iter()
+        .filter(|candidate| candidate.len() <= LONGEST_COMPARED)
+        .filter_map(|candidate| Some((distance_if_close(&typed, &candidate.to_lowercase())?, candidate)))
+        .min()?;
+    Some(nearest)
+}
+
+/// The number of edits between the two, if they are few or one text holds the other.
+fn distance_if_close(typed: &str, candidate: &str) -> Option<usize> {
+    let length = typed.chars().count();
+    let edits = strsim::osa_distance(typed, candidate);
+    let has_few_edits = edits <= (length / 3).max(1) && edits < length;
+    let is_contained = length.min(candidate.len()) >= 3 && (candidate.contains(typed) || typed.contains(candidate));
+    (has_few_edits || is_contained).then_some(edits)
 }
 
 #[cfg(test)]
@@ -32,5 +37,11 @@ mod tests {
         assert_eq!(closest("limit", names), Some("Speed limit"));
         assert_eq!(closest("y", names), None);
         assert_eq!(closest("altitude", names), None);
+    }
+
+    #[test]
+    fn the_fewest_edits_win_and_then_the_alphabet() {
+        assert_eq!(closest("speed", ["speed limit", "speeds"]), Some("speeds"));
+        assert_eq!(closest("gain", ["rain", "main"]), Some("main"));
     }
 }
