@@ -1,134 +1,6 @@
 //! A block, and what its dialect says that it means.
 
-use std::fmt;
-
-use crate::{BlockId, Dumper, Facing, Rect, Stroke, Text};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum PortKind {
-    In,
-    Out,
-    Enable,
-    Trigger,
-    Action,
-    Reset,
-    State,
-    EventIn,
-    EventOut,
-    PhysicalLeft,
-    PhysicalRight,
-}
-
-impl PortKind {
-    pub const COUNT: usize = Self::PhysicalRight as usize + 1;
-    /// The inputs that decide when a block runs.
-    pub const CONTROLS: [Self; 5] = [Self::Enable, Self::Trigger, Self::Action, Self::Reset, Self::EventIn];
-
-    pub fn is_physical(self) -> bool {
-        matches!(self, Self::PhysicalLeft | Self::PhysicalRight)
-    }
-}
-
-/// One port of one block. Ports of each kind count from 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Port {
-    pub block: BlockId,
-    pub kind: PortKind,
-    pub index: u32,
-}
-
-impl BlockId {
-    pub fn port(self, kind: PortKind, index: u32) -> Port {
-        Port { block: self, kind, index }
-    }
-
-    pub fn input(self, index: u32) -> Port {
-        self.port(PortKind::In, index)
-    }
-
-    pub fn output(self, index: u32) -> Port {
-        self.port(PortKind::Out, index)
-    }
-}
-
-/// The port without its block, such as `input 2`.
-impl fmt::Display for Port {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let index = self.index;
-        match self.kind {
-            PortKind::In => write!(out, "input {index}"),
-            PortKind::Out => write!(out, "output {index}"),
-            PortKind::Enable => write!(out, "enable port"),
-            PortKind::Trigger => write!(out, "trigger port"),
-            PortKind::Action => write!(out, "action port"),
-            PortKind::Reset => write!(out, "reset port"),
-            PortKind::State => write!(out, "state port"),
-            PortKind::EventIn => write!(out, "event input {index}"),
-            PortKind::EventOut => write!(out, "event output {index}"),
-            PortKind::PhysicalLeft => write!(out, "left connector {index}"),
-            PortKind::PhysicalRight => write!(out, "right connector {index}"),
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct PortCounts([u32; PortKind::COUNT]);
-
-impl PortCounts {
-    /// More than any real block has, and few enough to list.
-    pub const MAX: u32 = 10_000;
-
-    pub fn new(inputs: u32, outputs: u32) -> Self {
-        let mut counts = Self::default();
-        counts.raise(PortKind::In, inputs);
-        counts.raise(PortKind::Out, outputs);
-        counts
-    }
-
-    pub fn get(&self, kind: PortKind) -> u32 {
-        self.0[kind as usize]
-    }
-
-    /// A count past the limit stays just past it, for the reader of the file to refuse.
-    pub fn raise(&mut self, kind: PortKind, count: u32) {
-        self.0[kind as usize] = self.get(kind).max(count.min(Self::MAX + 1));
-    }
-
-    pub fn is_over_limit(&self) -> bool {
-        self.0.iter().any(|&count| count > Self::MAX)
-    }
-}
-
-/// Named values, in the order of the file.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Params(Vec<(Text, Text)>);
-
-impl Params {
-    pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
-    }
-
-    pub fn push(&mut self, name: impl Into<Text>, value: impl Into<Text>) {
-        self.0.push((name.into(), value.into()));
-    }
-
-    pub fn set(&mut self, name: &str, value: &str) {
-        match self.0.iter_mut().find(|(key, _)| key == name) {
-            Some(entry) => entry.1 = value.into(),
-            None => self.push(name, value),
-        }
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
-    }
-}
-
-impl<K: Into<Text>, V: Into<Text>> FromIterator<(K, V)> for Params {
-    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
-        Self(pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
-    }
-}
+use crate::{Dumper, Facing, Params, PortCounts, PortKind, Rect, Stroke, Text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TagScope {
@@ -284,9 +156,9 @@ pub struct Traits {
     pub is_unnamed: bool,
     /// For a round block: the angle of each input from its top, up to 180 degrees.
     pub round_inputs: Vec<u8>,
-    /// How many bytes the reader added to its name, to tell it from a namesake.
+    /// How many bytes the reader added to its name, to tell it from another block of the same name.
     pub mark_length: usize,
-    /// What a flat log loses of each output, where the file shows it.
+    /// The shape of each output, where the file shows it. A flat log does not record it.
     pub shapes: Vec<(u32, Shape)>,
     /// A file that the block reads or writes.
     pub data_file: Option<Text>,
@@ -315,8 +187,8 @@ pub struct Block {
 impl Block {
     /// The name that the user gave it.
     pub fn label(&self) -> &str {
-        let marked = self.name.len() - self.traits.mark_length;
-        if self.traits.is_unnamed { "" } else { &self.name[..marked] }
+        let length = self.name.len() - self.traits.mark_length;
+        if self.traits.is_unnamed { "" } else { &self.name[..length] }
     }
 
     pub fn signal_name(&self, output: u32) -> Option<&str> {
@@ -328,9 +200,6 @@ impl Block {
     }
 
     pub fn dumper(&self) -> Option<&Dumper> {
-        match &self.role {
-            Role::Dumper(dumper) => Some(dumper),
-            _ => None,
-        }
+        if let Role::Dumper(dumper) = &self.role { Some(dumper) } else { None }
     }
 }

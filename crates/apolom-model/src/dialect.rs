@@ -1,22 +1,6 @@
 //! What a dialect must know how to build. Planning code asks for these parts and never spells a block type.
 
-use crate::{ApolomTree, BlockId, Edits, Rect, Text};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum LogFormat {
-    /// One matrix of doubles, with time in its first row.
-    Array,
-    /// An object that keeps the signal's type and shape.
-    Timeseries,
-}
-
-/// A sink that writes one signal to a log file.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Dumper {
-    pub variable: Text,
-    pub file: Text,
-    pub format: LogFormat,
-}
+use crate::{ApolomTree, BlockId, Claim, Dumper, Edits, Face, Fault, LogFormat, Mutation, Rect};
 
 /// What the simulator does that bears on a tap.
 #[derive(Debug, Clone, Copy)]
@@ -28,28 +12,29 @@ pub struct Habits {
     pub logs_only_at_events: bool,
 }
 
+/// A block that puts a fault on the signal that passes through it.
 pub struct Saboteur<'a> {
     pub name: &'a str,
     pub bounds: Rect,
-    pub fault: crate::Fault,
+    pub fault: Fault,
     /// The name of the line that it goes into.
     pub signal_name: Option<&'a str>,
-    /// Nothing would ever compute that signal again after the start of the run.
+    /// The signal is computed only once, at the start of the run.
     pub is_on_constant: bool,
 }
 
 pub trait Dialect {
     fn habits(&self) -> Habits;
 
-    fn mutations(&self, tree: &ApolomTree, block: BlockId) -> Vec<crate::Mutation>;
+    fn mutations(&self, tree: &ApolomTree, block: BlockId) -> Vec<Mutation>;
 
-    fn claims(&self, tree: &ApolomTree, block: BlockId) -> Vec<crate::Claim>;
+    fn claims(&self, tree: &ApolomTree, block: BlockId) -> Vec<Claim>;
 
     /// Adds an unconnected block with one input and one output that has the fault, or says why the dialect cannot.
     fn add_saboteur(&self, edits: &mut Edits, parent: BlockId, saboteur: Saboteur) -> Result<BlockId, &'static str>;
 
     /// For blocks whose role does not say how to draw them.
-    fn face(&self, tree: &ApolomTree, block: BlockId) -> crate::Face;
+    fn face(&self, tree: &ApolomTree, block: BlockId) -> Face;
 
     /// Adds a clock to the root that feeds nothing, if the simulator needs one to log continuous signals.
     fn add_sampling_clock(&self, edits: &mut Edits, bounds: Rect, period: &str) -> Option<BlockId>;

@@ -40,8 +40,9 @@ impl Edits {
 
     pub fn add_block(&mut self, parent: BlockId, block: Block) -> BlockId {
         self.list.push(Edit::AddBlock { parent, block: Box::new(block) });
+        let id = BlockId(self.next_id);
         self.next_id += 1;
-        BlockId(self.next_id - 1)
+        id
     }
 
     pub fn remove_block(&mut self, block: BlockId) {
@@ -72,7 +73,9 @@ impl ApolomTree {
         let mut removed = Vec::new();
         for edit in edits.list() {
             match edit {
-                Edit::AddBlock { parent, block } => _ = tree.add(*parent, (**block).clone()),
+                Edit::AddBlock { parent, block } => {
+                    tree.add(*parent, (**block).clone());
+                }
                 Edit::RemoveBlock(block) => removed.push(*block),
                 Edit::Connect(wire) => {
                     let same_system = tree.parent(wire.from.block) == tree.parent(wire.to.block);
@@ -82,7 +85,8 @@ impl ApolomTree {
                     tree.connect(*wire);
                 }
                 Edit::Disconnect(wire) => {
-                    if !tree.disconnect(*wire) {
+                    let was_connected = tree.disconnect(*wire);
+                    if !was_connected {
                         return impossible("disconnect", &tree, *wire);
                     }
                 }
@@ -96,4 +100,55 @@ impl ApolomTree {
 
 fn impossible<T>(verb: &str, tree: &ApolomTree, wire: Wire) -> Result<T> {
     Diagnostic::error(format!("cannot {verb} {} and {}", tree.describe(wire.from), tree.describe(wire.to))).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn named(name: &str) -> Block {
+        Block { name: name.into(), ..Block::default() }
+    }
+
+    /// `Source` feeds `Gain`.
+    fn two_blocks() -> (ApolomTree, Wire) {
+        let mut tree = ApolomTree::new("model");
+        let source = tree.add(BlockId::ROOT, named("Source"));
+        let gain = tree.add(BlockId::ROOT, named("Gain"));
+        let wire = Wire { from: source.output(1), to: gain.input(1) };
+        tree.connect(wire);
+        (tree, wire)
+    }
+
+    #[test]
+    fn later_edits_can_name_an_added_block() {
+        let (tree, wire) = two_blocks();
+        let mut edits = Edits::new(&tree);
+        let sink = edits.add_block(BlockId::ROOT, named("Sink"));
+        edits.connect(wire.from, sink.input(1));
+        edits.set_param(sink, "File", "a.mat");
+        let edited = tree.with_edits(&edits).unwrap();
+        assert_eq!(edited.path(sink), "Sink");
+        assert_eq!(edited.source(sink.input(1)), Some(wire.from));
+        assert_eq!(edited.param(sink, "File"), Some("a.mat"));
+    }
+
+    #[test]
+    fn a_removed_block_takes_its_wires_with_it() {
+        let (tree, wire) = two_blocks();
+        let mut edits = Edits::new(&tree);
+        edits.remove_block(wire.from.block);
+        let edited = tree.with_edits(&edits).unwrap();
+        assert_eq!(edited.children(BlockId::ROOT), [wire.to.block]);
+        assert_eq!(edited.source(wire.to), None);
+    }
+
+    #[test]
+    fn an_input_takes_only_one_wire() {
+        let (tree, wire) = two_blocks();
+        let mut edits = Edits::new(&tree);
+        edits.connect(wire.from, wire.to);
+        let error = tree.with_edits(&edits).unwrap_err();
+        assert_eq!(error.diagnostics()[0].message, "cannot connect output 1 of `Source` and input 1 of `Gain`");
+    }
 }

@@ -1,6 +1,6 @@
 //! Where blocks, ports and lines are on the screen. The y axis points down.
 
-use crate::{Block, Port, PortKind};
+use crate::Port;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Point {
@@ -35,8 +35,13 @@ impl Rect {
         Self { left, top, right: left + width, bottom: top + height }
     }
 
-    pub fn spanning(a: Point, b: Point) -> Self {
-        Self { left: a.x.min(b.x), top: a.y.min(b.y), right: a.x.max(b.x), bottom: a.y.max(b.y) }
+    pub fn spanning(corner: Point, opposite: Point) -> Self {
+        Self {
+            left: corner.x.min(opposite.x),
+            top: corner.y.min(opposite.y),
+            right: corner.x.max(opposite.x),
+            bottom: corner.y.max(opposite.y),
+        }
     }
 
     pub fn width(self) -> i32 {
@@ -119,44 +124,4 @@ pub struct Stroke {
     pub source: Option<Port>,
     pub target: Option<Port>,
     pub points: Vec<Point>,
-}
-
-impl Block {
-    /// Where a port sits on the block's outline, and the side that it is on.
-    pub fn port_position(&self, port: Port) -> (Point, Facing) {
-        use PortKind::*;
-        let round = self.traits.round_inputs.get(port.index.wrapping_sub(1) as usize);
-        if let Some(&degrees) = round.filter(|_| port.kind == In && self.facing.is_horizontal()) {
-            let (back, angle, centre) = (self.facing.opposite(), f64::from(degrees).to_radians(), self.bounds.centre());
-            let [across, down] =
-                [back.step(self.bounds.width()).x, self.bounds.height()].map(|size| f64::from(size) / 2.0);
-            let side = if degrees < 45 {
-                Facing::Up
-            } else if degrees > 135 {
-                Facing::Down
-            } else {
-                back
-            };
-            return (centre.moved(Point::from_floats(across * angle.sin(), -down * angle.cos())), side);
-        }
-        let above = if self.facing.is_horizontal() { Facing::Up } else { Facing::Left };
-        let (side, neighbours): (Facing, &[PortKind]) = match port.kind {
-            In | PhysicalLeft => (self.facing.opposite(), &[In, PhysicalLeft]),
-            Out | PhysicalRight => (self.facing, &[Out, PhysicalRight]),
-            EventOut => (above.opposite(), &[EventOut]),
-            _ => (above, &[Enable, Trigger, Action, Reset, EventIn, State]),
-        };
-        let count: u32 = neighbours.iter().map(|&kind| self.ports.get(kind)).sum();
-        let before: u32 = neighbours.iter().take_while(|&&kind| kind != port.kind).map(|&k| self.ports.get(k)).sum();
-        let share = (f64::from(before + port.index) - 0.5) / f64::from(count.max(before + port.index).max(1));
-        let Rect { left, top, right, bottom } = self.bounds;
-        let along = |from: i32, to: i32| from + (f64::from(to - from) * share).round() as i32;
-        let point = match side {
-            Facing::Left => Point { x: left, y: along(top, bottom) },
-            Facing::Right => Point { x: right, y: along(top, bottom) },
-            Facing::Up => Point { x: along(left, right), y: top },
-            Facing::Down => Point { x: along(left, right), y: bottom },
-        };
-        (point, side)
-    }
 }

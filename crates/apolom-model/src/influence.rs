@@ -1,4 +1,4 @@
-//! Which blocks can affect a signal. Where the file does not show a path, there is taken to be one.
+//! Which blocks can affect a signal. Where the file cannot rule out a path, one is assumed.
 
 use foldhash::HashMap;
 
@@ -24,81 +24,124 @@ impl Upstream {
 
 impl<'a> Influence<'a> {
     pub fn new(tree: &'a ApolomTree) -> Self {
-        let mut influence = Self { tree, routing: Routing::new(tree), causes: Vec::new() };
-        let (mut causes, mut is_in_whole) = (vec![Vec::new(); tree.id_bound()], vec![false; tree.id_bound()]);
-        let mut affects = |cause: BlockId, effect: BlockId| causes[effect.index()].push(cause);
-        for wire in tree.wires() {
-            for (cause, effect) in influence
-                .at(wire.from)
-                .into_iter()
-                .flat_map(|cause| influence.at(wire.to).into_iter().map(move |effect| (cause, effect)))
-            {
-                affects(cause, effect);
-                if wire.from.kind.is_physical() {
-                    affects(effect, cause);
-                }
-            }
-        }
-        let has_stores = tree.blocks().any(|block| matches!(tree[block].role, Role::Store(_)));
-        let (mut stores, mut hidden, mut far_tags) = (HashMap::<_, Vec<_>>::default(), Vec::new(), Vec::new());
-        for block in tree.blocks() {
-            let (parent, traits) = (tree.system_of(block), &tree[block].traits);
-            is_in_whole[block.index()] = is_in_whole[parent.index()] || influence.is_whole(parent);
-            affects(parent, block);
-            if is_in_whole[block.index()] || traits.governs_parent {
-                affects(block, parent);
-            }
-            let is_chart = |block: BlockId| tree[block].traits.seal == Some(Seal::Generated);
-            if traits.reaches_far && !is_chart(parent) {
-                affects(block, BlockId::ROOT);
-            }
-            influence.routing.gotos_of(block).iter().for_each(|&goto| affects(goto, block));
-            // A chart or another file can use any store or tag without a block that says so.
-            let is_hidden = is_chart(block) || matches!(tree[block].role, Role::External(..)) && traits.reaches_far;
-            match &tree[block].role {
-                Role::Store(name) => stores.entry(name).or_default().push(block),
-                Role::Goto(_, TagScope::Scoped | TagScope::Global) => far_tags.push(block),
-                Role::TagVisibility(_) => affects(block, parent),
-                _ if is_hidden && (has_stores || !is_chart(block)) => hidden.push(block),
-                _ => {}
-            }
-        }
-        let groups = if hidden.is_empty() {
-            stores.into_values().collect()
-        } else {
-            vec![stores.into_values().flatten().chain(hidden.clone()).collect::<Vec<_>>()]
-        };
-        for pair in groups.iter().flat_map(|group: &Vec<_>| group.windows(2)) {
-            affects(pair[0], pair[1]);
-            affects(pair[1], pair[0]);
-        }
-        hidden.first().into_iter().for_each(|&listener| far_tags.iter().for_each(|&goto| affects(goto, listener)));
-        influence.causes = causes;
+        let causes = vec![Vec::new(); tree.id_bound()];
+        let mut influence = Self { tree, routing: Routing::new(tree), causes };
+        influence.link_wires();
+        influence.link_hierarchy();
+        influence.link_tags();
+        influence.link_stores_and_hidden_users();
         influence
     }
 
+    fn link(&mut self, cause: BlockId, effect: BlockId) {
+        self.causes[effect.index()].push(cause);
+    }
+
+    fn link_wires(&mut self) {
+        for wire in self.tree.wires() {
+            let effects = self.at(wire.to);
+            for cause in self.at(wire.from) {
+                for &effect in &effects {
+                    self.link(cause, effect);
+                    if wire.from.kind.is_physical() {
+                        self.link(effect, cause);
+                    }
+                }
+            }
+        }
+    }
+
+    fn link_hierarchy(&mut self) {
+        let tree = self.tree;
+        let mut is_in_black_box = vec![false; tree.id_bound()];
+        for block in tree.blocks() {
+            let parent = tree.system_of(block);
+            let traits = &tree[block].traits;
+            is_in_black_box[block.index()] = is_in_black_box[parent.index()] || self.is_black_box(parent);
+            self.link(parent, block);
+            let scopes_a_tag = matches!(tree[block].role, Role::TagVisibility(_));
+            if is_in_black_box[block.index()] || traits.governs_parent || scopes_a_tag {
+                self.link(block, parent);
+            }
+            if traits.reaches_far && !self.is_chart(parent) {
+                self.link(block, BlockId::ROOT);
+            }
+        }
+    }
+
+    fn link_tags(&mut self) {
+        for block in self.tree.blocks() {
+            self.causes[block.index()].extend(self.routing.gotos_of(block));
+        }
+    }
+
+    /// A chart or another file can use any store or tag without a block that says so. Those are the hidden users.
+    fn link_stores_and_hidden_users(&mut self) {
+        let tree = self.tree;
+        let has_stores = tree.blocks().any(|block| matches!(tree[block].role, Role::Store(_)));
+        let mut stores: HashMap<_, Vec<_>> = HashMap::default();
+        let mut far_gotos = Vec::new();
+        let mut hidden_users = Vec::new();
+        for block in tree.blocks() {
+            let role = &tree[block].role;
+            let may_be_hidden_user = if self.is_chart(block) {
+                has_stores
+            } else {
+                matches!(role, Role::External(..)) && tree[block].traits.reaches_far
+            };
+            if let Role::Store(name) = role {
+                stores.entry(name).or_default().push(block);
+            } else if matches!(role, Role::Goto(_, TagScope::Scoped | TagScope::Global)) {
+                far_gotos.push(block);
+            } else if may_be_hidden_user && !matches!(role, Role::TagVisibility(_)) {
+                hidden_users.push(block);
+            }
+        }
+        let Some(&first_hidden_user) = hidden_users.first() else {
+            for users in stores.values() {
+                self.link_each_other(users);
+            }
+            return;
+        };
+        let all_users: Vec<_> = stores.into_values().flatten().chain(hidden_users).collect();
+        self.link_each_other(&all_users);
+        // Through the first, they reach all the others.
+        for goto in far_gotos {
+            self.link(goto, first_hidden_user);
+        }
+    }
+
+    /// A chain in both directions is enough for each block to reach all the others.
+    fn link_each_other(&mut self, blocks: &[BlockId]) {
+        for pair in blocks.windows(2) {
+            self.link(pair[0], pair[1]);
+            self.link(pair[1], pair[0]);
+        }
+    }
+
+    fn is_chart(&self, block: BlockId) -> bool {
+        self.tree[block].traits.seal == Some(Seal::Generated)
+    }
+
     /// Its lines do not show how its inputs reach its outputs.
-    fn is_whole(&self, system: BlockId) -> bool {
+    fn is_black_box(&self, system: BlockId) -> bool {
         let block = &self.tree[system];
-        let is_physical =
-            [PortKind::PhysicalLeft, PortKind::PhysicalRight].iter().any(|&kind| block.ports.get(kind) > 0);
-        block.traits.has_variants
-            || block.traits.seal == Some(Seal::Generated)
-            || block.traits.activity != Activity::Active
-            || is_physical
+        let is_physical = block.ports.get(PortKind::PhysicalLeft) > 0 || block.ports.get(PortKind::PhysicalRight) > 0;
+        block.traits.has_variants || self.is_chart(system) || block.traits.activity != Activity::Active || is_physical
     }
 
     /// The blocks that make or take the signal at a port.
     pub fn at(&self, port: Port) -> Vec<BlockId> {
         let ends = self.routing.inner_ends(port);
-        if ends.is_empty() || self.is_whole(port.block) { vec![port.block] } else { ends.to_vec() }
+        if ends.is_empty() || self.is_black_box(port.block) { vec![port.block] } else { ends.to_vec() }
     }
 
     pub fn upstream_of(&self, outputs: impl IntoIterator<Item = Port>) -> Upstream {
         let mut found = vec![false; self.tree.id_bound()];
         let mut waiting: Vec<_> = outputs.into_iter().flat_map(|output| self.at(output)).collect();
         while let Some(block) = waiting.pop() {
-            if !std::mem::replace(&mut found[block.index()], true) {
+            if !found[block.index()] {
+                found[block.index()] = true;
                 waiting.extend(&self.causes[block.index()]);
             }
         }

@@ -1,6 +1,6 @@
 //! Where a signal goes when no line shows it: through subsystem ports, tags and variant choices.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::{Activity, ApolomTree, BlockId, Port, PortKind, Role, TagScope};
 
@@ -9,9 +9,11 @@ pub struct Routing<'a> {
     /// The blocks inside a subsystem that stand for one of its ports.
     inner_ends: HashMap<Port, Vec<BlockId>>,
     gotos: HashMap<(TagHome, &'a str), Vec<BlockId>>,
-    visibility: foldhash::HashSet<(BlockId, &'a str)>,
+    /// The subsystems that make a scoped tag visible.
+    visibility: HashSet<(BlockId, &'a str)>,
 }
 
+/// Where a tag can be seen. Goto and From blocks meet only if they agree on this.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum TagHome {
     Local(BlockId),
@@ -21,14 +23,17 @@ enum TagHome {
 
 impl<'a> Routing<'a> {
     pub fn new(tree: &'a ApolomTree) -> Self {
-        let mut routing = Self { tree, inner_ends: <_>::default(), gotos: <_>::default(), visibility: <_>::default() };
+        let mut routing =
+            Self { tree, inner_ends: HashMap::default(), gotos: HashMap::default(), visibility: HashSet::default() };
         for block in tree.blocks() {
             let system = tree.system_of(block);
-            match &tree[block].role {
-                Role::Input { port, .. } => routing.inner_ends.entry(system.input(*port)).or_default().push(block),
-                Role::Output { port, .. } => routing.inner_ends.entry(system.output(*port)).or_default().push(block),
-                Role::TagVisibility(tag) => _ = routing.visibility.insert((system, tag)),
-                _ => {}
+            let role = &tree[block].role;
+            if let Role::Input { port, .. } = role {
+                routing.inner_ends.entry(system.input(*port)).or_default().push(block);
+            } else if let Role::Output { port, .. } = role {
+                routing.inner_ends.entry(system.output(*port)).or_default().push(block);
+            } else if let Role::TagVisibility(tag) = role {
+                routing.visibility.insert((system, tag));
             }
         }
         for block in tree.blocks().filter(|&block| tree[block].traits.activity == Activity::Active) {
@@ -53,7 +58,7 @@ impl<'a> Routing<'a> {
         self.inner_ends.get(&port).map_or(&[], Vec::as_slice)
     }
 
-    /// The Goto blocks that a From block hears. A valid model has one, or one for each variant.
+    /// The Goto blocks that feed a From block. A valid model has one, or one for each variant.
     pub fn gotos_of(&self, from: BlockId) -> &[BlockId] {
         let Role::From(tag) = &self.tree[from].role else { return &[] };
         let homes = [TagHome::Local(self.tree.system_of(from)), self.scope_of(from, tag), TagHome::Global];
@@ -86,11 +91,10 @@ impl<'a> Routing<'a> {
         if port.kind != PortKind::In && port.kind != PortKind::Out {
             // A control port is named by a block inside that has no inputs.
             let inside = self.tree.children(port.block);
-            let is_it = |&block: &BlockId| {
-                self.tree[block].role == Role::Other
-                    && self.tree[block].name.trim() == name.trim_end_matches("()").trim()
-            };
-            return inside.is_empty() || inside.iter().any(is_it);
+            let name = name.trim_end_matches("()").trim();
+            let names_port =
+                |&block: &BlockId| self.tree[block].role == Role::Other && self.tree[block].name.trim() == name;
+            return inside.is_empty() || inside.iter().any(names_port);
         }
         let ends = self.inner_ends(port);
         ends.is_empty() || ends.iter().any(|&end| self.tree[end].name.trim() == name.trim())
@@ -110,7 +114,23 @@ impl<'a> Routing<'a> {
             Role::Input { port, .. } => vec![self.tree.system_of(output.block).input(*port)],
             Role::From(_) => self.gotos_of(output.block).iter().map(|goto| goto.input(1)).collect(),
             Role::Passthrough => self.tree.ports(output.block, PortKind::In).collect(),
-            _ => Vec::new(),
+            Role::Other
+            | Role::External(..)
+            | Role::Output { .. }
+            | Role::Goto(..)
+            | Role::TagVisibility(_)
+            | Role::Merge
+            | Role::Regroup
+            | Role::Carrier(_)
+            | Role::Elementwise
+            | Role::BusCreator(_)
+            | Role::BusSelector(_)
+            | Role::BusAssignment
+            | Role::Store(_)
+            | Role::Terminator
+            | Role::Junction
+            | Role::Dumper(_)
+            | Role::SamplingClock(_) => Vec::new(),
         }
     }
 

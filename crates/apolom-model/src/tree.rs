@@ -8,29 +8,12 @@ use petgraph::Direction;
 use petgraph::stable_graph::{NodeIndex, StableDiGraph};
 use petgraph::visit::EdgeRef;
 
-use crate::{Block, Params, Port, PortKind, Role, Text, escape_name};
-
-/// A block of one tree. Ids grow in the order in which blocks are added, so a parent's is below its children's.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct BlockId(pub(crate) u32);
+use crate::{Block, BlockId, Params, Port, PortKind, Role, Text, Wire, escape_name};
 
 impl BlockId {
-    /// Stands for the model itself, and is the parent of the top-level blocks.
-    pub const ROOT: Self = Self(0);
-
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-
     fn node(self) -> NodeIndex {
         NodeIndex::new(self.index())
     }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Wire {
-    pub from: Port,
-    pub to: Port,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -74,7 +57,7 @@ pub struct ApolomTree {
     pub support_code: Option<String>,
     /// What the reader could not look into.
     pub warnings: Vec<String>,
-    /// The dialect's view of a name, after the kind of block that has it. Opaque parts have no kind.
+    /// The weight of a parameter, from the block's kind and the parameter's name. Opaque parts have an empty kind.
     pub weigh: fn(&str, &str) -> Weight,
     graph: StableDiGraph<Node, Wire>,
     /// The graph finds an input's wire only by a scan, which a Mux with thousands of inputs would make quadratic.
@@ -122,12 +105,14 @@ impl ApolomTree {
     /// Takes out blocks with their contents and wires. The ids of the others stay valid.
     pub(crate) fn remove(&mut self, blocks: &[BlockId]) {
         let mut parents: Vec<_> = blocks.iter().filter_map(|&block| self.parent(block)).collect();
-        let mut doomed = blocks.to_vec();
-        while let Some(block) = doomed.pop() {
+        let mut to_remove = blocks.to_vec();
+        while let Some(block) = to_remove.pop() {
             self.graph[block.node()].removed = true;
-            doomed.extend(self.children(block));
+            to_remove.extend(self.children(block));
             let wires: Vec<_> = self.wires_into(block).chain(self.wires_from(block)).collect();
-            wires.into_iter().for_each(|wire| _ = self.disconnect(wire));
+            for wire in wires {
+                self.disconnect(wire);
+            }
         }
         parents.sort_unstable();
         parents.dedup();
@@ -149,6 +134,7 @@ impl ApolomTree {
         self.sources.insert(wire.to, wire.from);
     }
 
+    /// Returns whether the wire was there.
     pub(crate) fn disconnect(&mut self, wire: Wire) -> bool {
         let mut edges = self.graph.edges_directed(wire.to.block.node(), Direction::Incoming);
         let Some(edge) = edges.find(|edge| *edge.weight() == wire).map(|edge| edge.id()) else { return false };
@@ -177,6 +163,11 @@ impl ApolomTree {
     /// Every block but the root, parents before their children.
     pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> {
         (1..self.id_bound() as u32).map(BlockId).filter(|&block| self.contains(block))
+    }
+
+    /// The blocks that users know of: a junction is only a fork in a line.
+    pub(crate) fn blocks_but_junctions(&self) -> impl Iterator<Item = BlockId> {
+        self.blocks().filter(|&block| self[block].role != Role::Junction)
     }
 
     pub fn wires(&self) -> impl Iterator<Item = Wire> {
@@ -221,9 +212,10 @@ impl ApolomTree {
 
     /// The path from the root, as users type it: `//` for a slash in a name, and a space for a line break.
     pub fn path(&self, block: BlockId) -> String {
-        let mut names: Vec<_> = [block].into_iter().chain(self.ancestors(block)).collect();
-        names.pop();
-        names.iter().rev().map(|&block| escape_name(&self[block].name)).collect::<Vec<_>>().join("/")
+        let below_root = std::iter::once(block).chain(self.ancestors(block)).filter(|&level| level != BlockId::ROOT);
+        let mut names: Vec<_> = below_root.map(|level| escape_name(&self[level].name)).collect();
+        names.reverse();
+        names.join("/")
     }
 
     /// Such as ``output 2 of `Plant/Engine` ``.

@@ -50,9 +50,16 @@ impl Mutation {
             (None, true) => format!("({text}) {} 1", if sign > 0.0 { '+' } else { '-' }),
             (None, false) => format!("({text}) * {}", (10.0 + sign) / 10.0),
         };
-        let values =
-            [1.0, -1.0].map(changed).into_iter().filter(|value| number.is_none() || value.parse().ok() != number);
-        values.map(|value| Self::of_param(operator, name, &value, [text, &value])).collect()
+        let mut mutations = Vec::new();
+        for sign in [1.0, -1.0] {
+            let value = changed(sign);
+            // Adding one leaves a huge number as it is.
+            let is_unchanged = number.is_some() && value.parse().ok() == number;
+            if !is_unchanged {
+                mutations.push(Self::of_param(operator, name, &value, [text, &value]));
+            }
+        }
+        mutations
     }
 
     pub fn swap(first: u32, second: u32) -> Self {
@@ -87,9 +94,10 @@ pub struct Fault {
     pub end: f64,
 }
 
+/// A piece of a [`Claim`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Term {
-    /// What a spec could say as it is.
+    /// Text that goes into a spec as it is.
     Text(&'static str),
     Signal(Port),
     /// In the simulator's own language.
@@ -105,4 +113,23 @@ pub struct Claim {
     /// The parameter or type that declares it.
     pub origin: String,
     pub terms: Vec<Term>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn descriptions(operator: MutationOperator, text: &str) -> Vec<String> {
+        Mutation::of_value(operator, "K", text).into_iter().map(|mutation| mutation.description).collect()
+    }
+
+    #[test]
+    fn constants_move_by_one_and_gains_by_a_tenth() {
+        use MutationOperator::{Constant, Gain};
+        assert_eq!(descriptions(Constant, "5"), ["K 5 becomes 6", "K 5 becomes 4"]);
+        assert_eq!(descriptions(Gain, "20"), ["K 20 becomes 22", "K 20 becomes 18"]);
+        assert_eq!(descriptions(Gain, "0"), ["K 0 becomes 1", "K 0 becomes -1"]);
+        assert_eq!(descriptions(Gain, "m"), ["K m becomes (m) * 1.1", "K m becomes (m) * 0.9"]);
+        assert!(descriptions(Constant, "1e30").is_empty());
+    }
 }
