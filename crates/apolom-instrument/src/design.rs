@@ -1,29 +1,35 @@
 //! Telling a model's design from what Apolom added to it.
 
-use apolom_model::{ApolomTree, BlockId, Edits, PortKind, Role};
+use apolom_model::{ApolomTree, BlockId, Edits, Role};
 
 /// Whether a block is ours, and still nothing but a sink or a clock. Anything more is the user's design.
 pub fn is_added(tree: &ApolomTree, block: BlockId) -> bool {
-    match tree[block].role {
-        Role::Dumper(_) => {
-            let is_part = |&part: &BlockId| {
-                let is_converter = tree[part].role == Role::Elementwise && tree[part].name == "To double";
-                is_converter
-                    || matches!(tree[part].role, Role::Input { port: 1, .. })
-                    || tree[part].traits.data_file.is_some()
-            };
-            let inside = tree.children(block);
-            tree.wires_from(block).next().is_none()
-                && tree.wires_into(block).all(|wire| wire.to.kind == PortKind::In && wire.to.index == 1)
-                && inside.len() <= 3
-                && inside.iter().filter(|&&part| tree[part].traits.data_file.is_some()).count() <= 1
-                && inside.iter().all(is_part)
-        }
-        Role::SamplingClock(_) => {
-            tree.wires_from(block).chain(tree.wires_into(block)).all(|wire| wire.from.block == wire.to.block)
-        }
-        _ => false,
+    if tree[block].dumper().is_some() {
+        is_only_a_sink(tree, block) && holds_only_dumper_parts(tree, block)
+    } else if matches!(tree[block].role, Role::SamplingClock(_)) {
+        is_wired_only_to_itself(tree, block)
+    } else {
+        false
     }
+}
+
+fn is_only_a_sink(tree: &ApolomTree, block: BlockId) -> bool {
+    tree.wires_from(block).next().is_none() && tree.wires_into(block).all(|wire| wire.to == block.input(1))
+}
+
+/// The parts are an input, a converter and one block that writes the file.
+fn holds_only_dumper_parts(tree: &ApolomTree, dumper: BlockId) -> bool {
+    let is_input = |part: BlockId| matches!(tree[part].role, Role::Input { port: 1, .. });
+    let is_converter = |part: BlockId| tree[part].role == Role::Elementwise && tree[part].name == "To double";
+    let is_writer = |part: BlockId| tree[part].traits.data_file.is_some();
+    let parts = tree.children(dumper);
+    parts.len() <= 3
+        && parts.iter().filter(|&&part| is_writer(part)).count() <= 1
+        && parts.iter().all(|&part| is_input(part) || is_converter(part) || is_writer(part))
+}
+
+fn is_wired_only_to_itself(tree: &ApolomTree, block: BlockId) -> bool {
+    tree.wires_from(block).chain(tree.wires_into(block)).all(|wire| wire.from.block == wire.to.block)
 }
 
 pub fn added_blocks(tree: &ApolomTree) -> impl Iterator<Item = BlockId> {
@@ -33,6 +39,8 @@ pub fn added_blocks(tree: &ApolomTree) -> impl Iterator<Item = BlockId> {
 /// The edits that leave only the design.
 pub fn stripping(tree: &ApolomTree) -> Edits {
     let mut edits = Edits::new(tree);
-    added_blocks(tree).for_each(|block| edits.remove_block(block));
+    for block in added_blocks(tree) {
+        edits.remove_block(block);
+    }
     edits
 }

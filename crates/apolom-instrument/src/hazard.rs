@@ -48,16 +48,18 @@ impl Refusal {
             Self::File(FileKind::SharedSubsystem) => {
                 "the file is a referenced subsystem, shared by all its instances".into()
             }
-            Self::File(_) => "it is at the root of an export-function model, where To File is not allowed".into(),
+            Self::File(FileKind::ExportedFunctions | FileKind::Model) => {
+                "it is at the root of an export-function model, where To File is not allowed".into()
+            }
             Self::Sealed(owner, seal) => {
-                let why = match seal {
+                let reason = match seal {
                     Seal::Generated => "whose contents the tool generates",
                     Seal::SelfModifying => "whose mask may rebuild its contents",
                     Seal::ReadOnly => "which is read-only",
                     Seal::ForEach => "a For Each subsystem, where To File is not allowed",
                     Seal::LifeCycle => "which runs only when the model starts, resets or ends",
                 };
-                format!("it is inside `{}`, {why}", path(owner))
+                format!("it is inside `{}`, {reason}", path(owner))
             }
             Self::AmongVariants(owner) => {
                 format!("a dumper at the top of the variant subsystem `{}` would become a choice", path(owner))

@@ -5,6 +5,8 @@ use std::rc::Rc;
 use apolom_model::{Activity, ApolomTree, BlockId, Port, PortKind, Role, Routing, SignalKind, Text};
 use foldhash::{HashMap, HashSet};
 
+use crate::bus_use::mark_buses;
+
 #[derive(Clone)]
 struct Carried {
     kind: SignalKind,
@@ -18,6 +20,10 @@ impl Carried {
     fn of(kind: SignalKind) -> Self {
         Self { kind, name: None, elements: None }
     }
+
+    fn bus(elements: Vec<(Text, Port)>) -> Self {
+        Self { kind: SignalKind::Bus, name: None, elements: Some(elements.into()) }
+    }
 }
 
 struct Tracer<'a> {
@@ -28,48 +34,72 @@ struct Tracer<'a> {
     stores: HashMap<&'a str, SignalKind>,
 }
 
+/// A step of the depth-first walk, which has a stack of its own since chains can be as long as the model.
+enum Visit {
+    /// Put what feeds this output on the stack.
+    Enter(Port),
+    /// What feeds it is known, so work out what it carries.
+    Finish(Port),
+}
+
 /// The kind of every output.
 pub(crate) fn trace(tree: &ApolomTree, routing: &Routing) -> HashMap<Port, SignalKind> {
-    let store = |block: BlockId| match &tree[block].role {
-        Role::Store(name) => Some((name.as_str(), tree[block].declared_kind(1)?)),
-        _ => None,
-    };
-    let mut tracer =
-        Tracer { tree, routing, known: HashMap::default(), stores: tree.blocks().filter_map(store).collect() };
-    let mut entered = HashSet::default();
-    // Depth first with a stack of our own, since chains can be as long as the model.
-    let mut stack: Vec<_> =
-        tree.blocks().rev().flat_map(|block| tree.ports(block, PortKind::Out)).map(|port| (port, false)).collect();
-    while let Some((output, is_ready)) = stack.pop() {
-        if is_ready {
-            let mut carried = tracer.work_out(output);
-            carried.name = tree[output.block].signal_name(output.index).map(Text::from).or(carried.name);
-            tracer.known.insert(output, carried);
-        } else if entered.insert(output) {
-            stack.push((output, true));
-            stack.extend(
-                tracer
-                    .inputs_behind(output)
-                    .into_iter()
-                    .flat_map(|input| routing.sources(input))
-                    .map(|port| (port, false)),
-            );
-        }
-    }
+    let mut tracer = Tracer { tree, routing, known: HashMap::default(), stores: declared_stores(tree) };
+    tracer.trace_all();
     let mut kinds: HashMap<_, _> = tracer.known.into_iter().map(|(port, carried)| (port, carried.kind)).collect();
-    mark_what_is_used_as_a_bus(tree, routing, &mut kinds);
+    mark_buses(tree, routing, &mut kinds);
     kinds
 }
 
+fn declared_stores(tree: &ApolomTree) -> HashMap<&str, SignalKind> {
+    let mut stores = HashMap::default();
+    for block in tree.blocks() {
+        if let Role::Store(name) = &tree[block].role
+            && let Some(kind) = tree[block].declared_kind(1)
+        {
+            stores.insert(name.as_str(), kind);
+        }
+    }
+    stores
+}
+
 impl Tracer<'_> {
+    fn trace_all(&mut self) {
+        let tree = self.tree;
+        let outputs = tree.blocks().rev().flat_map(|block| tree.ports(block, PortKind::Out));
+        let mut stack: Vec<_> = outputs.map(Visit::Enter).collect();
+        let mut entered = HashSet::default();
+        while let Some(visit) = stack.pop() {
+            match visit {
+                Visit::Enter(output) => {
+                    if entered.insert(output) {
+                        stack.push(Visit::Finish(output));
+                        for input in self.inputs_behind(output) {
+                            stack.extend(self.routing.sources(input).into_iter().map(Visit::Enter));
+                        }
+                    }
+                }
+                Visit::Finish(output) => {
+                    let carried = self.work_out(output);
+                    self.known.insert(output, carried);
+                }
+            }
+        }
+    }
+
     /// The inputs that decide what an output carries.
     fn inputs_behind(&self, output: Port) -> Vec<Port> {
-        let (block, tree) = (output.block, self.tree);
-        match &tree[block].role {
-            _ if tree[block].traits.activity == Activity::CommentedThrough => self.routing.continues(output),
-            Role::Carrier(inputs) if !inputs.is_empty() => inputs.iter().map(|&index| block.input(index)).collect(),
-            Role::Carrier(_) | Role::Merge | Role::Elementwise => tree.ports(block, PortKind::In).collect(),
-            _ => self.routing.shares_memory_with(output),
+        let block = &self.tree[output.block];
+        if block.traits.activity == Activity::CommentedThrough {
+            self.routing.continues(output)
+        } else if let Role::Carrier(inputs) = &block.role
+            && !inputs.is_empty()
+        {
+            inputs.iter().map(|&index| output.block.input(index)).collect()
+        } else if matches!(block.role, Role::Carrier(_) | Role::Merge | Role::Elementwise) {
+            self.tree.ports(output.block, PortKind::In).collect()
+        } else {
+            self.routing.shares_memory_with(output)
         }
     }
 
@@ -78,48 +108,87 @@ impl Tracer<'_> {
         inputs.iter().flat_map(|&input| self.routing.sources(input)).filter_map(|source| self.known.get(&source))
     }
 
+    /// Of what arrives, the first that is known to be no plain number. Failing that, the first that is unknown.
+    fn most_specific(&self, inputs: &[Port]) -> Carried {
+        let rank = |carried: &&Carried| {
+            if carried.kind == SignalKind::Numeric {
+                2
+            } else if carried.kind == SignalKind::Unknown {
+                1
+            } else {
+                0
+            }
+        };
+        self.arriving(inputs).min_by_key(rank).cloned().unwrap_or(Carried::of(SignalKind::Numeric))
+    }
+
+    /// The first kind that arrives and is one of `kinds`.
+    fn first_arriving(&self, inputs: &[Port], kinds: &[SignalKind]) -> Option<SignalKind> {
+        self.arriving(inputs).map(|carried| carried.kind).find(|kind| kinds.contains(kind))
+    }
+
+    /// What the block declares, and the name on the line, outrank what is inferred.
     fn work_out(&self, output: Port) -> Carried {
         let block = &self.tree[output.block];
+        let mut carried = self.infer(output);
+        if block.traits.activity == Activity::Active
+            && let Some(declared) = block.declared_kind(output.index)
+            && declared != carried.kind
+        {
+            carried.kind = declared;
+            carried.elements = None;
+        }
+        if let Some(name) = block.signal_name(output.index) {
+            carried.name = Some(name.into());
+        }
+        carried
+    }
+
+    /// What an output carries, going by its block's role and inputs.
+    fn infer(&self, output: Port) -> Carried {
+        use SignalKind::{Bus, Complex, FunctionCall, Matrix, Message, Numeric, String, Unknown, VariableSize};
+        let block = &self.tree[output.block];
         let inputs = self.inputs_behind(output);
-        let telling = |carried: &&Carried| match carried.kind {
-            SignalKind::Numeric => 2,
-            SignalKind::Unknown => 1,
-            _ => 0,
-        };
-        let through = self.arriving(&inputs).min_by_key(telling).cloned().unwrap_or(Carried::of(SignalKind::Numeric));
-        let only = |kinds: &[SignalKind]| {
-            let kind = self.arriving(&inputs).map(|carried| carried.kind).find(|kind| kinds.contains(kind));
-            Carried::of(kind.unwrap_or(SignalKind::Numeric))
-        };
-        let traced = match &block.role {
-            _ if block.traits.activity == Activity::CommentedThrough => through,
-            Role::External(..) => Carried::of(SignalKind::Unknown),
-            Role::Input { element: Some(path), .. } => self.element(&through, path),
+        let incoming = self.most_specific(&inputs);
+        if block.traits.activity == Activity::CommentedThrough {
+            return incoming;
+        }
+        let keeping_only = |kinds: &[SignalKind]| Carried::of(self.first_arriving(&inputs, kinds).unwrap_or(Numeric));
+        match &block.role {
+            Role::External(..) => Carried::of(Unknown),
+            Role::Input { element: Some(path), .. } => self.element(&incoming, path),
             Role::Subsystem if self.has_elements(self.routing.inner_ends(output)) => self.bus_of_element_ports(output),
             Role::BusCreator(names) => {
-                match only(&[SignalKind::String, SignalKind::VariableSize, SignalKind::Message]).kind {
-                    SignalKind::Numeric => self.bus(output.block, names),
-                    unwritable => Carried { kind: unwritable, ..self.bus(output.block, names) },
-                }
+                // One element that cannot be logged makes the whole bus so.
+                let kind = self.first_arriving(&inputs, &[String, VariableSize, Message]).unwrap_or(Bus);
+                Carried { kind, ..self.created_bus(output.block, names) }
             }
-            Role::BusSelector(paths) if paths.is_empty() => Carried::of(SignalKind::Bus),
+            Role::BusSelector(paths) if paths.is_empty() => Carried::of(Bus),
             Role::BusSelector(paths) => {
-                self.element(&through, paths.get(output.index as usize - 1).map_or("", Text::as_str))
+                let path = paths.get(output.index as usize - 1).map_or("", Text::as_str);
+                self.element(&incoming, path)
             }
             Role::BusAssignment => {
                 let bus = self.arriving(&[output.block.input(1)]).next().cloned();
-                Carried { kind: SignalKind::Bus, ..bus.unwrap_or(through) }
+                Carried { kind: Bus, ..bus.unwrap_or(incoming) }
             }
-            Role::Regroup if self.is_array_of_buses(output, &inputs) => Carried { name: None, ..through },
-            Role::Regroup => only(&[SignalKind::FunctionCall, SignalKind::Complex, SignalKind::VariableSize]),
-            Role::Store(name) => Carried::of(self.stores.get(name.as_str()).copied().unwrap_or(SignalKind::Unknown)),
-            Role::Elementwise => only(&[SignalKind::Matrix, SignalKind::Complex, SignalKind::VariableSize]),
-            Role::Carrier(_) | Role::Merge => Carried { name: None, ..through },
-            _ => through,
-        };
-        match block.declared_kind(output.index).filter(|_| block.traits.activity == Activity::Active) {
-            Some(kind) if kind != traced.kind => Carried { kind, elements: None, ..traced },
-            _ => traced,
+            Role::Regroup if self.is_array_of_buses(output, &inputs) => Carried { name: None, ..incoming },
+            Role::Regroup => keeping_only(&[FunctionCall, Complex, VariableSize]),
+            Role::Store(name) => Carried::of(self.stores.get(name.as_str()).copied().unwrap_or(Unknown)),
+            Role::Elementwise => keeping_only(&[Matrix, Complex, VariableSize]),
+            Role::Carrier(_) | Role::Merge => Carried { name: None, ..incoming },
+            Role::Other
+            | Role::Subsystem
+            | Role::Input { element: None, .. }
+            | Role::Output { .. }
+            | Role::Goto(..)
+            | Role::From(_)
+            | Role::TagVisibility(_)
+            | Role::Passthrough
+            | Role::Terminator
+            | Role::Junction
+            | Role::Dumper(_)
+            | Role::SamplingClock(_) => incoming,
         }
     }
 
@@ -134,100 +203,59 @@ impl Tracer<'_> {
     }
 
     fn bus_of_element_ports(&self, output: Port) -> Carried {
-        let element = |&end: &BlockId| match &self.tree[end].role {
-            Role::Output { element, .. } => Some((element.clone()?, self.tree.source(end.input(1))?)),
-            _ => None,
-        };
-        Carried {
-            elements: Some(self.routing.inner_ends(output).iter().filter_map(element).collect()),
-            ..Carried::of(SignalKind::Bus)
+        let mut elements = Vec::new();
+        for &end in self.routing.inner_ends(output) {
+            if let Role::Output { element: Some(name), .. } = &self.tree[end].role
+                && let Some(source) = self.tree.source(end.input(1))
+            {
+                elements.push((name.clone(), source));
+            }
         }
+        Carried::bus(elements)
     }
 
-    fn bus(&self, creator: BlockId, names: &[Text]) -> Carried {
-        let element = |input: Port| {
-            let source = self.tree.source(input)?;
-            let own = names.get(input.index as usize - 1).filter(|name| !name.is_empty()).cloned();
-            let name = own.or_else(|| self.known.get(&source)?.name.clone());
-            Some((name.unwrap_or_else(|| format!("signal{}", input.index).into()), source))
-        };
-        Carried {
-            elements: Some(self.tree.ports(creator, PortKind::In).filter_map(element).collect()),
-            ..Carried::of(SignalKind::Bus)
+    /// An element has the name that the Bus Creator gives it, or else that of its line, or else a numbered one.
+    fn created_bus(&self, creator: BlockId, names: &[Text]) -> Carried {
+        let mut elements = Vec::new();
+        for input in self.tree.ports(creator, PortKind::In) {
+            let Some(source) = self.tree.source(input) else { continue };
+            let given_name = names.get(input.index as usize - 1).filter(|name| !name.is_empty()).cloned();
+            let name = given_name
+                .or_else(|| self.known.get(&source)?.name.clone())
+                .unwrap_or_else(|| format!("signal{}", input.index).into());
+            elements.push((name, source));
         }
+        Carried::bus(elements)
     }
 
-    fn element(&self, bus: &Carried, path: &str) -> Carried {
+    /// The element of a bus that has this dotted name.
+    fn element(&self, outer_bus: &Carried, path: &str) -> Carried {
         let name = path.rsplit('.').next().map(Text::from);
-        let (mut bus, mut rest) = (bus, path);
+        let mut bus = outer_bus;
+        let mut rest = path;
         loop {
             let elements = bus.elements.as_deref().unwrap_or_default();
-            let below = |long: &str, short: &str| long.strip_prefix(short).is_some_and(|after| after.starts_with('.'));
-            let step = elements
-                .iter()
-                .find(|(own, _)| own == rest)
-                .or_else(|| elements.iter().find(|(own, _)| below(rest, own)));
-            match step.and_then(|(own, source)| Some((own, self.known.get(source)?))) {
-                Some((own, found)) if own == rest => return Carried { name, ..found.clone() },
-                Some((own, found)) => (bus, rest) = (found, &rest[own.len() + 1..]),
-                // Element ports give dotted names, and each level above their leaves is a bus.
-                None if elements.iter().any(|(own, _)| below(own, rest)) => {
-                    return Carried { name, ..Carried::of(SignalKind::Bus) };
+            let exact = elements.iter().find(|(element, _)| element == rest);
+            let next = exact.or_else(|| elements.iter().find(|(element, _)| is_below(rest, element)));
+            if let Some((element, source)) = next
+                && let Some(carried) = self.known.get(source)
+            {
+                if element == rest {
+                    return Carried { name, ..carried.clone() };
                 }
-                None => return Carried { name, ..Carried::of(SignalKind::Unknown) },
+                bus = carried;
+                rest = &rest[element.len() + 1..];
+                continue;
             }
+            // Element ports give dotted names, and each level above their leaves is a bus.
+            let has_leaves = elements.iter().any(|(element, _)| is_below(element, rest));
+            let kind = if has_leaves { SignalKind::Bus } else { SignalKind::Unknown };
+            return Carried { name, ..Carried::of(kind) };
         }
     }
 }
 
-/// Whatever a block picks elements from is a bus, even if it comes out of another file.
-fn mark_what_is_used_as_a_bus(tree: &ApolomTree, routing: &Routing, kinds: &mut HashMap<Port, SignalKind>) {
-    let mut inputs: Vec<_> = (tree.blocks().filter(|&block| tree[block].traits.activity == Activity::Active))
-        .filter_map(|block| match &tree[block].role {
-            Role::BusSelector(_) | Role::BusAssignment => Some(block.input(1)),
-            Role::Input { port, element: Some(_) } => Some(tree.system_of(block).input(*port)),
-            Role::Input { port, .. } if tree[block].declared_kind(1) == Some(SignalKind::Bus) => {
-                Some(tree.system_of(block).input(*port))
-            }
-            Role::Output { .. } if tree[block].declared_kind(1) == Some(SignalKind::Bus) => Some(block.input(1)),
-            _ => None,
-        })
-        .collect();
-    let mut seen = HashSet::default();
-    let mut marked = Vec::new();
-    while let Some(input) = inputs.pop() {
-        for source in routing.sources(input).into_iter().filter(|&source| seen.insert(source)) {
-            if kinds.get(&source).is_none_or(|kind| matches!(kind, SignalKind::Numeric | SignalKind::Unknown)) {
-                kinds.insert(source, SignalKind::Bus);
-                marked.push(source);
-                inputs.extend(same_signal_as(tree, routing, source));
-            }
-        }
-    }
-    // Every other place that such a signal reaches carries the bus too.
-    let mut continuations: HashMap<Port, Vec<Port>> = HashMap::default();
-    for &output in kinds.keys().filter(|_| !marked.is_empty()) {
-        for source in same_signal_as(tree, routing, output).into_iter().flat_map(|input| routing.sources(input)) {
-            continuations.entry(source).or_default().push(output);
-        }
-    }
-    while let Some(bus) = marked.pop() {
-        for output in continuations.remove(&bus).unwrap_or_default() {
-            kinds.insert(output, SignalKind::Bus);
-            marked.push(output);
-        }
-    }
-}
-
-/// The inputs that are a bus exactly when `output` is.
-fn same_signal_as(tree: &ApolomTree, routing: &Routing, output: Port) -> Vec<Port> {
-    let is_element = |block: BlockId| {
-        matches!(tree[block].role, Role::Input { element: Some(_), .. } | Role::Output { element: Some(_), .. })
-    };
-    match &tree[output.block].role {
-        _ if is_element(output.block) => Vec::new(),
-        Role::Carrier(inputs) => inputs.iter().map(|&index| output.block.input(index)).collect(),
-        Role::Merge => tree.ports(output.block, PortKind::In).collect(),
-        _ => routing.continues(output).into_iter().filter(|input| !is_element(input.block)).collect(),
-    }
+/// Whether one dotted name goes on from another, as `a.b.c` does from `a.b`.
+fn is_below(path: &str, ancestor: &str) -> bool {
+    path.strip_prefix(ancestor).is_some_and(|rest| rest.starts_with('.'))
 }

@@ -3,7 +3,10 @@
 //!
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
 
+mod bus_use;
+mod choose;
 mod design;
+mod faults;
 mod hazard;
 mod kinds;
 mod mapping;
@@ -11,15 +14,21 @@ mod mutants;
 mod names;
 mod placement;
 mod plan;
+mod propagation;
 mod resolve;
 mod safety;
-mod spread;
+mod signals;
+mod surroundings;
+mod text_or;
 
+pub use choose::Skipped;
 pub use design::{added_blocks, is_added, stripping};
+pub use faults::injecting;
 pub use hazard::{Caution, Refusal};
 pub use mapping::{Mapping, MappingFile};
-pub use mutants::{Mutant, injecting, mutants, mutating};
+pub use mutants::{Mutant, mutants, mutating};
 pub use names::{UniqueNames, identifier_problem, to_identifier};
-pub use plan::{Plan, Skipped, Tap, plan, signals_of, suggested_name};
+pub use plan::{Plan, Tap, plan};
 pub use resolve::Resolver;
 pub use safety::{Assessment, Safety};
+pub use signals::{signals_of, suggested_name};

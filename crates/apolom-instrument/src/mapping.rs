@@ -1,16 +1,15 @@
 //! `mapping.toml`: which signals to log, and what to call them.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::num::NonZeroU32;
 
 use apolom_diag::{Diagnostic, Error, Result, Source, Span};
 use apolom_model::LogFormat;
 use schemars::JsonSchema;
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use toml::Spanned;
+
+use crate::text_or::TextOr;
 
 /// Which signals of a model Apolom logs, and what specs call them.
 #[derive(Deserialize, JsonSchema)]
@@ -83,56 +82,9 @@ impl From<Format> for LogFormat {
     }
 }
 
-/// Serde's own untagged enums would hide which key was misspelt.
-#[derive(JsonSchema)]
-#[schemars(untagged, inline)]
-pub(crate) enum TextOr<T> {
-    Text(String),
-    Other(T),
-}
-
-impl TextOr<Vec<String>> {
-    pub fn as_slice(&self) -> &[String] {
-        match self {
-            Self::Text(one) => std::slice::from_ref(one),
-            Self::Other(many) => many,
-        }
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for TextOr<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        struct Either<T>(std::marker::PhantomData<T>);
-        impl<'de, T: Deserialize<'de>> Visitor<'de> for Either<T> {
-            type Value = TextOr<T>;
-
-            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-                out.write_str("text in quotes")
-            }
-
-            fn visit_str<E>(self, text: &str) -> std::result::Result<Self::Value, E> {
-                Ok(TextOr::Text(text.into()))
-            }
-
-            fn visit_i64<E: serde::de::Error>(self, number: i64) -> std::result::Result<Self::Value, E> {
-                let parsed = T::deserialize(serde::de::value::I64Deserializer::<E>::new(number));
-                parsed.map(TextOr::Other).map_err(|_| E::invalid_type(serde::de::Unexpected::Signed(number), &self))
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, map: A) -> std::result::Result<Self::Value, A::Error> {
-                T::deserialize(MapAccessDeserializer::new(map)).map(TextOr::Other)
-            }
-
-            fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> std::result::Result<Self::Value, A::Error> {
-                T::deserialize(SeqAccessDeserializer::new(items)).map(TextOr::Other)
-            }
-        }
-        deserializer.deserialize_any(Either(std::marker::PhantomData))
-    }
-}
-
+/// Which port of a block a selector means.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Side {
+pub(crate) enum PortChoice {
     /// Output 1, or what feeds a sink.
     Usual,
     Output(u32),
@@ -141,8 +93,8 @@ pub(crate) enum Side {
 
 #[derive(Debug, Clone)]
 pub(crate) enum Selector {
-    Block(String, Side),
-    Id(String, Side),
+    Block(String, PortChoice),
+    Id(String, PortChoice),
     Line { name: String, within: Option<String> },
     Goto { tag: String, within: Option<String> },
 }
@@ -167,7 +119,8 @@ impl Mapping {
         let file: MappingFile = source.parse_toml()?;
         let mut entries: Vec<_> = file.signals.into_iter().collect();
         entries.sort_by_key(|(_, entry)| entry.span().start);
-        let (mut signals, mut problems) = (Vec::new(), Vec::new());
+        let mut signals = Vec::new();
+        let mut problems = Vec::new();
         for (name, entry) in entries {
             let span = entry.span();
             let fields = match entry.into_inner() {
@@ -175,17 +128,18 @@ impl Mapping {
                 TextOr::Other(fields) => fields,
             };
             let format = fields.format.map(LogFormat::from);
-            match selector(&name, fields) {
+            match parse_selector(&name, fields) {
                 Ok(selector) => signals.push(NamedSignal { name, selector, format, span }),
                 Err(problem) => problems.push(problem.at(&source, span)),
             }
         }
-        if let Some(period) =
-            file.sample_period.as_ref().filter(|period| !(period.get_ref().is_normal() && *period.get_ref() > 0.0))
-        {
-            problems.push(
-                Diagnostic::error("`sample_period` must be a number of seconds above 0").at(&source, period.span()),
-            );
+        if let Some(period) = &file.sample_period {
+            let seconds = *period.get_ref();
+            let is_valid = seconds.is_normal() && seconds > 0.0;
+            if !is_valid {
+                let problem = Diagnostic::error("`sample_period` must be a number of seconds above 0");
+                problems.push(problem.at(&source, period.span()));
+            }
         }
         Error::check(problems)?;
         Ok(Self { source, signals, selections: file.select, sample_period: file.sample_period })
@@ -202,24 +156,26 @@ impl Mapping {
     }
 }
 
-fn selector(key: &str, fields: Fields) -> std::result::Result<Selector, Diagnostic> {
+/// The selector that an entry under `[signals]` spells out.
+fn parse_selector(key: &str, fields: Fields) -> std::result::Result<Selector, Diagnostic> {
     if key.trim().is_empty() || key.contains(['`', '\n']) {
         return Err(
             Diagnostic::error(format!("a spec could not name a signal `{key}`")).help("use letters, digits and `_`")
         );
     }
     let Fields { block, name, goto, id, port, input, within, .. } = fields;
-    let side = match (port, input) {
+    let choice = match (port, input) {
         (Some(_), Some(_)) => return Err(Diagnostic::error("`port` and `input` exclude each other").help("keep one")),
-        (Some(port), None) => Side::Output(port.get()),
-        (None, Some(input)) => Side::Input(input.get()),
-        (None, None) => Side::Usual,
+        (Some(port), None) => PortChoice::Output(port.get()),
+        (None, Some(input)) => PortChoice::Input(input.get()),
+        (None, None) => PortChoice::Usual,
     };
     let names_block = block.is_some() || id.is_some();
+    let names_port = port.is_some() || input.is_some();
     let selector = match (block, id, name, goto) {
-        (Some(path), None, None, None) => Selector::Block(path, side),
-        (None, Some(TextOr::Text(id)), None, None) => Selector::Id(id, side),
-        (None, Some(TextOr::Other(id)), None, None) => Selector::Id(id.to_string(), side),
+        (Some(path), None, None, None) => Selector::Block(path, choice),
+        (None, Some(TextOr::Text(id)), None, None) => Selector::Id(id, choice),
+        (None, Some(TextOr::Other(id)), None, None) => Selector::Id(id.to_string(), choice),
         (None, None, Some(name), None) => Selector::Line { name, within: within.clone() },
         (None, None, None, Some(tag)) => Selector::Goto { tag, within: within.clone() },
         _ => {
@@ -227,14 +183,13 @@ fn selector(key: &str, fields: Fields) -> std::result::Result<Selector, Diagnost
                 .help("`apolom signals MODEL` prints a selector for every signal"));
         }
     };
-    match (names_block, side, within) {
-        (true, _, Some(_)) => {
-            Err(Diagnostic::error("`within` goes with `name` or `goto`").help("give the block's whole path"))
-        }
-        (false, Side::Output(_) | Side::Input(_), _) => {
-            Err(Diagnostic::error("`port` and `input` go with `block` or `id`")
-                .help("a line or a tag has one signal only"))
-        }
-        _ => Ok(selector),
+    if names_block && within.is_some() {
+        return Err(Diagnostic::error("`within` goes with `name` or `goto`").help("give the block's whole path"));
     }
+    if !names_block && names_port {
+        return Err(
+            Diagnostic::error("`port` and `input` go with `block` or `id`").help("a line or a tag has one signal only")
+        );
+    }
+    Ok(selector)
 }

@@ -12,14 +12,16 @@ fn is_keyword(name: &str) -> bool {
 
 /// Why `name` is no MATLAB identifier.
 pub fn identifier_problem(name: &str) -> Option<String> {
-    if let Some(c) = name.chars().find(|&c| !c.is_ascii_alphanumeric() && c != '_') {
-        Some(format!("it holds `{c}`"))
-    } else if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+    if let Some(character) = name.chars().find(|&character| !character.is_ascii_alphanumeric() && character != '_') {
+        Some(format!("it holds `{character}`"))
+    } else if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
         Some("it does not start with a letter".into())
     } else if name.len() > MAX_LENGTH {
         Some(format!("it is longer than {MAX_LENGTH} characters"))
+    } else if is_keyword(name) {
+        Some("it is a reserved word".into())
     } else {
-        is_keyword(name).then(|| "it is a reserved word".into())
+        None
     }
 }
 
@@ -28,7 +30,8 @@ pub fn to_identifier(text: &str) -> String {
     if identifier_problem(text).is_none() {
         return text.into();
     }
-    let words: Vec<_> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<_> =
+        text.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let joined = words.join("_");
     // The end of a long path says more than its start.
     let tail = joined[joined.len().saturating_sub(MAX_LENGTH - 1)..].trim_start_matches('_');
@@ -37,19 +40,23 @@ pub fn to_identifier(text: &str) -> String {
 
 /// Names in use. Case is ignored, as the file systems of most users do.
 #[derive(Default)]
-pub struct UniqueNames(HashMap<String, u32>);
+pub struct UniqueNames {
+    /// For each name in lower case, the last number that was tried as its suffix.
+    last_suffix: HashMap<String, u32>,
+}
 
 impl UniqueNames {
     pub fn reserve(&mut self, name: &str) {
-        self.0.entry(name.to_lowercase()).or_insert(1);
+        self.last_suffix.entry(name.to_lowercase()).or_insert(1);
     }
 
     /// `wanted`, or `wanted_2` and so on.
     pub fn claim(&mut self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
-        while self.0.contains_key(&name.to_lowercase()) {
-            let tries = self.0.entry(wanted.to_lowercase()).and_modify(|tries| *tries += 1).or_insert(2);
-            let suffix = format!("_{tries}");
+        while self.last_suffix.contains_key(&name.to_lowercase()) {
+            let number = self.last_suffix.entry(wanted.to_lowercase()).or_insert(1);
+            *number += 1;
+            let suffix = format!("_{number}");
             name = format!("{}{suffix}", &wanted[..wanted.floor_char_boundary(MAX_LENGTH - suffix.len())]);
         }
         self.reserve(&name);
@@ -64,8 +71,18 @@ mod tests {
     #[test]
     fn any_text_becomes_an_identifier() {
         let cases = [("speed", "speed"), ("AP Eng", "AP_Eng"), ("1/s", "x1_s"), ("end", "xend"), ("速度", "x")];
-        cases.iter().for_each(|(text, expected)| assert_eq!(to_identifier(text), *expected));
+        for (text, expected) in cases {
+            assert_eq!(to_identifier(text), expected);
+        }
         assert_eq!(identifier_problem(&to_identifier(&"9 long".repeat(40))), None);
+    }
+
+    #[test]
+    fn a_number_replaces_the_end_of_a_name_that_is_at_the_limit() {
+        let mut names = UniqueNames::default();
+        let longest = "a".repeat(63);
+        names.reserve(&longest);
+        assert_eq!(names.claim(&longest), "a".repeat(61) + "_2");
     }
 
     #[test]

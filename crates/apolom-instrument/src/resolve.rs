@@ -5,11 +5,35 @@ use std::collections::BTreeSet;
 use apolom_diag::{Diagnostic, plural};
 use apolom_model::{ApolomTree, BlockId, External, PathIndex, Port, PortKind, Role, escape_name};
 
-use crate::mapping::{Selector, Side};
+use crate::mapping::{PortChoice, Selector};
 
 const CANDIDATES_SHOWN: usize = 6;
 
-type Resolved<T> = Result<T, Diagnostic>;
+/// Why a selector does not mean exactly one output.
+#[derive(Debug)]
+pub(crate) enum Unresolved {
+    /// No block has the path or the id.
+    NoBlock(Diagnostic),
+    /// No line or tag has the name.
+    NoName(Diagnostic),
+    Ambiguous(Diagnostic),
+    /// The path leads into a block whose contents are in another file.
+    InOtherFile(Diagnostic),
+    /// The block lacks the port, or nothing feeds it.
+    NoSignal(Diagnostic),
+}
+
+impl Unresolved {
+    pub fn into_diagnostic(self) -> Diagnostic {
+        match self {
+            Self::NoBlock(diagnostic)
+            | Self::NoName(diagnostic)
+            | Self::Ambiguous(diagnostic)
+            | Self::InOtherFile(diagnostic)
+            | Self::NoSignal(diagnostic) => diagnostic,
+        }
+    }
+}
 
 pub struct Resolver<'a> {
     tree: &'a ApolomTree,
@@ -17,7 +41,7 @@ pub struct Resolver<'a> {
     paths: PathIndex<'a>,
 }
 
-fn quoted(text: &str) -> String {
+fn toml_string(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\t', "\\t").replace('\n', "\\n"))
 }
 
@@ -29,171 +53,264 @@ impl<'a> Resolver<'a> {
 
     /// The TOML that selects this output.
     pub fn selector_for(&self, output: Port) -> String {
+        let block = &self.tree[output.block];
+        let is_unique = |path: &str| self.paths.find(path) == [output.block];
         let mut path = self.tree.path(output.block);
-        if self.paths.find(&path) != [output.block] {
-            let name = &self.tree[output.block].name;
-            path = format!("{}{}", &path[..path.len() - escape_name(name).len()], name.replace('/', "//"));
+        if !is_unique(&path) {
+            // The line breaks in its name may tell it from the others.
+            let parent_path = &path[..path.len() - escape_name(&block.name).len()];
+            path = format!("{parent_path}{}", block.name.replace('/', "//"));
         }
         let port = if output.index == 1 { String::new() } else { format!(", port = {}", output.index) };
-        match &self.tree[output.block].id {
-            Some(id) if self.paths.find(&path) != [output.block] => format!("{{ id = {}{port} }}", quoted(id)),
-            _ if port.is_empty() => quoted(&path),
-            _ => format!("{{ block = {}{port} }}", quoted(&path)),
+        if let Some(id) = &block.id
+            && !is_unique(&path)
+        {
+            format!("{{ id = {}{port} }}", toml_string(id))
+        } else if output.index == 1 {
+            toml_string(&path)
+        } else {
+            format!("{{ block = {}{port} }}", toml_string(&path))
         }
     }
 
-    pub(crate) fn resolve(&self, selector: &Selector) -> Resolved<Port> {
-        let tree = self.tree;
+    pub fn block(&self, path: &str) -> Result<BlockId, Diagnostic> {
+        self.block_by_path(path).map_err(Unresolved::into_diagnostic)
+    }
+
+    pub(crate) fn resolve(&self, selector: &Selector) -> Result<Port, Unresolved> {
         match selector {
-            Selector::Block(path, side) => self.port(self.block(path)?, *side),
-            Selector::Id(id, side) => match self.with_id(id)[..] {
-                [block] => self.port(block, *side),
-                [] => Err(Diagnostic::error(format!("no block has the id `{id}` in {}", self.model))
-                    .help("the block may have been removed; `apolom inspect MODEL --all` lists the ids")),
-                ref many => Err(self.ambiguous(&format!("the id `{id}`"), many.iter().map(|block| block.output(1)))),
-            },
-            Selector::Line { name, within } => {
-                let outputs = |block: BlockId| {
-                    tree[block].signal_names.iter().map(move |(port, name)| (name.as_str(), block.output(*port)))
-                };
-                // A Bus Selector labels its lines with the names of the elements, in angle brackets.
-                let picked = |block: BlockId| match &tree[block].role {
-                    Role::BusSelector(paths) => paths
-                        .iter()
-                        .zip(1..)
-                        .filter_map(|(path, port)| Some((path.rsplit('.').next()?, block.output(port))))
-                        .collect(),
-                    _ => Vec::new(),
-                };
-                let own = self.named("line", name, within.as_deref(), tree.blocks().flat_map(outputs));
-                let shown = || self.named("line", name, within.as_deref(), tree.blocks().flat_map(picked));
-                match own {
-                    Ok(port) if name.starts_with('<') => shown().or(Ok(port)),
-                    Err(problem) if problem.message.starts_with("no ") => {
-                        shown().map_err(|other| if other.message.starts_with("no ") { problem } else { other })
-                    }
-                    own => own,
-                }
-            }
-            Selector::Goto { tag, within } => {
-                let gotos = tree.blocks().filter_map(|block| match &tree[block].role {
-                    Role::Goto(tag, _) => Some((tag.as_str(), block.input(1))),
-                    _ => None,
-                });
-                self.feed(self.named("Goto tag", tag, within.as_deref(), gotos)?)
-            }
+            Selector::Block(path, choice) => self.signal_of_block(self.block_by_path(path)?, *choice),
+            Selector::Id(id, choice) => self.signal_of_block(self.block_by_id(id)?, *choice),
+            Selector::Line { name, within } => self.signal_of_line(name, within.as_deref()),
+            Selector::Goto { tag, within } => self.signal_of_goto(tag, within.as_deref()),
         }
     }
 
-    pub(crate) fn with_id(&self, id: &str) -> Vec<BlockId> {
+    pub(crate) fn blocks_with_id(&self, id: &str) -> Vec<BlockId> {
         self.tree.blocks().filter(|&block| self.tree[block].id.as_deref() == Some(id)).collect()
     }
 
-    pub fn block(&self, path: &str) -> Resolved<BlockId> {
-        match self.paths.find(path)[..] {
-            [block] => return Ok(block),
-            [] => {}
-            ref many => return Err(self.ambiguous(&format!("`{path}`"), many.iter().map(|block| block.output(1)))),
+    fn block_by_id(&self, id: &str) -> Result<BlockId, Unresolved> {
+        match self.blocks_with_id(id).as_slice() {
+            [block] => Ok(*block),
+            [] => Err(Unresolved::NoBlock(
+                Diagnostic::error(format!("no block has the id `{id}` in {}", self.model))
+                    .help("the block may have been removed; `apolom inspect MODEL --all` lists the ids"),
+            )),
+            blocks => Err(self.ambiguous_block(&format!("the id `{id}`"), blocks)),
         }
-        let last = self.paths.deepest_on(path);
-        if let Role::External(kind, target) = &self.tree[last].role {
-            let kind = match kind {
+    }
+
+    fn block_by_path(&self, path: &str) -> Result<BlockId, Unresolved> {
+        match self.paths.find(path).as_slice() {
+            [block] => Ok(*block),
+            [] => Err(self.explain_missing_path(path)),
+            blocks => Err(self.ambiguous_block(&format!("`{path}`"), blocks)),
+        }
+    }
+
+    fn explain_missing_path(&self, path: &str) -> Unresolved {
+        let deepest = self.paths.deepest_on(path);
+        if let Role::External(kind, target) = &self.tree[deepest].role {
+            let noun = match kind {
                 External::LibraryLink => "library link",
                 External::ModelReference => "referenced model",
                 External::SubsystemReference => "referenced subsystem",
             };
-            let (owner, target) = (self.tree.path(last), target.replace('\n', " "));
-            let refusal = Diagnostic::error(format!(
-                "`{path}` would be inside the {kind} `{owner}`, whose contents are in `{target}`"
-            ));
-            let port = self.port(last, Side::Usual).ok().map(|port| format!(", such as {}", self.selector_for(port)));
-            return Err(refusal.help(format!("tap the ports of the {kind}{}", port.unwrap_or_default())));
+            let owner = self.tree.path(deepest);
+            let target = target.replace('\n', " ");
+            let message = format!("`{path}` would be inside the {noun} `{owner}`, whose contents are in `{target}`");
+            let mut help = format!("tap the ports of the {noun}");
+            if let Ok(port) = self.signal_of_block(deepest, PortChoice::Usual) {
+                help += &format!(", such as {}", self.selector_for(port));
+            }
+            return Unresolved::InOtherFile(Diagnostic::error(message).help(help));
         }
         let missing = Diagnostic::error(format!("no block `{path}` in {}", self.model));
-        Err(match self.paths.nearest(path) {
+        Unresolved::NoBlock(match self.paths.nearest(path) {
             Some(block) => missing.help(format!("did you mean `{}`?", self.tree.path(block))),
             None => missing.help("it may have been renamed or removed; `apolom signals MODEL` lists what is there"),
         })
     }
 
-    fn port(&self, block: BlockId, side: Side) -> Resolved<Port> {
+    fn signal_of_block(&self, block: BlockId, choice: PortChoice) -> Result<Port, Unresolved> {
         let ports = self.tree[block].ports;
-        let port = match side {
-            Side::Output(1) | Side::Usual if ports.get(PortKind::Out) == 0 && ports.get(PortKind::In) == 1 => {
-                block.input(1)
+        let inputs = ports.get(PortKind::In);
+        let is_sink = ports.get(PortKind::Out) == 0;
+        let port = match choice {
+            PortChoice::Output(1) | PortChoice::Usual if is_sink && inputs == 1 => block.input(1),
+            PortChoice::Usual if is_sink && inputs > 1 => {
+                let problem = Diagnostic::error(format!("`{}` is a sink with {inputs} inputs", self.tree.path(block)))
+                    .help("choose one, as in { block = \"...\", input = 1 }");
+                return Err(Unresolved::NoSignal(problem));
             }
-            Side::Usual if ports.get(PortKind::Out) == 0 && ports.get(PortKind::In) > 1 => {
-                let message = format!("`{}` is a sink with {} inputs", self.tree.path(block), ports.get(PortKind::In));
-                return Err(Diagnostic::error(message).help("choose one, as in { block = \"...\", input = 1 }"));
+            PortChoice::Usual => {
+                // Only `Out` can be tapped. The others lead to a refusal that says why.
+                let kinds = [PortKind::Out, PortKind::PhysicalRight, PortKind::PhysicalLeft, PortKind::EventOut];
+                let kind = kinds.into_iter().find(|&kind| ports.get(kind) > 0).unwrap_or(PortKind::Out);
+                block.port(kind, 1)
             }
-            // These lead to a refusal that says why.
-            Side::Usual => [PortKind::Out, PortKind::PhysicalRight, PortKind::PhysicalLeft, PortKind::EventOut]
-                .into_iter()
-                .find(|&kind| ports.get(kind) > 0)
-                .map_or(block.output(1), |kind| block.port(kind, 1)),
-            Side::Output(index) => block.output(index),
-            Side::Input(index) => block.input(index),
+            PortChoice::Output(index) => block.output(index),
+            PortChoice::Input(index) => block.input(index),
         };
         let count = ports.get(port.kind);
         if port.index > count {
-            let side = if port.kind == PortKind::In { "input" } else { "output" };
-            return Err(Diagnostic::error(format!("`{}` has no {port}", self.tree.path(block)))
-                .help(format!("it has {}; `apolom signals MODEL` lists the signals", plural(count, side))));
+            let noun = if port.kind == PortKind::In { "input" } else { "output" };
+            let problem = Diagnostic::error(format!("`{}` has no {port}", self.tree.path(block)))
+                .help(format!("it has {}; `apolom signals MODEL` lists the signals", plural(count, noun)));
+            return Err(Unresolved::NoSignal(problem));
         }
-        self.feed(port)
+        self.signal_at(port)
     }
 
     /// An output itself, or the output that feeds an input.
-    fn feed(&self, port: Port) -> Resolved<Port> {
+    fn signal_at(&self, port: Port) -> Result<Port, Unresolved> {
         if port.kind != PortKind::In {
             return Ok(port);
         }
         self.tree.source(port).ok_or_else(|| {
-            Diagnostic::error(format!("no line feeds {}", self.tree.describe(port)))
-                .help("connect it, or map another signal")
+            let problem = Diagnostic::error(format!("no line feeds {}", self.tree.describe(port)));
+            Unresolved::NoSignal(problem.help("connect it, or map another signal"))
         })
     }
 
-    /// A name right in `within` outranks the same name further down.
-    fn named(
-        &self,
-        what: &str,
-        name: &str,
-        within: Option<&str>,
-        all: impl Iterator<Item = (&'a str, Port)>,
-    ) -> Resolved<Port> {
-        let tree = self.tree;
-        let scope = match within {
-            Some(path) if !["", "/", tree.name()].contains(&path) || !self.paths.find(path).is_empty() => {
-                self.block(path)?
-            }
-            _ => BlockId::ROOT,
-        };
-        let visible: Vec<_> =
-            all.filter(|(_, port)| tree.ancestors(port.block).any(|system| system == scope)).collect();
-        let wanted = escape_name(name.trim_matches(['<', '>']));
-        let mut found: BTreeSet<_> =
-            visible.iter().filter(|(own, _)| escape_name(own) == wanted).map(|&(_, port)| port).collect();
-        if within.is_some() && found.iter().any(|port| tree.system_of(port.block) == scope) {
-            found.retain(|port| tree.system_of(port.block) == scope);
-        }
-        match (found.first(), found.len()) {
-            (Some(&port), 1) => Ok(port),
-            (None, _) => {
-                let place = within.map_or_else(|| self.model.to_owned(), |path| format!("`{path}`"));
-                Err(Diagnostic::error(format!("no {what} `{name}` in {place}"))
-                    .suggest(name, visible.iter().map(|(own, _)| *own))
-                    .help("`apolom signals MODEL` lists the signals and their names"))
-            }
-            _ => Err(self
-                .ambiguous(&format!("the {what} `{name}`"), found.into_iter().filter_map(|port| self.feed(port).ok()))
-                .help("or add `within = \"Subsystem\"`")),
+    /// A Bus Selector labels its lines with the names of the elements, in angle brackets. So a name in brackets means
+    /// such a line if it can, and any other name means one only if no line has that name itself.
+    fn signal_of_line(&self, name: &str, within: Option<&str>) -> Result<Port, Unresolved> {
+        let find_bus_element = || self.find_named("line", name, within, self.selected_bus_elements());
+        match self.find_named("line", name, within, self.named_lines()) {
+            Ok(line) if name.starts_with('<') => Ok(find_bus_element().unwrap_or(line)),
+            Err(no_line @ Unresolved::NoName(_)) => match find_bus_element() {
+                Err(Unresolved::NoName(_)) => Err(no_line),
+                element => element,
+            },
+            line => line,
         }
     }
 
-    fn ambiguous(&self, what: &str, outputs: impl Iterator<Item = Port>) -> Diagnostic {
+    fn named_lines(&self) -> Vec<(&'a str, Port)> {
+        let tree = self.tree;
+        let mut lines = Vec::new();
+        for block in tree.blocks() {
+            for (index, name) in &tree[block].signal_names {
+                lines.push((name.as_str(), block.output(*index)));
+            }
+        }
+        lines
+    }
+
+    /// The outputs of all Bus Selectors, each with the last part of its element's dotted name.
+    fn selected_bus_elements(&self) -> Vec<(&'a str, Port)> {
+        let tree = self.tree;
+        let mut elements = Vec::new();
+        for block in tree.blocks() {
+            let Role::BusSelector(paths) = &tree[block].role else { continue };
+            for (path, index) in paths.iter().zip(1..) {
+                let name = path.rsplit('.').next().unwrap_or(path);
+                elements.push((name, block.output(index)));
+            }
+        }
+        elements
+    }
+
+    fn signal_of_goto(&self, tag: &str, within: Option<&str>) -> Result<Port, Unresolved> {
+        let mut gotos = Vec::new();
+        for block in self.tree.blocks() {
+            if let Role::Goto(name, _) = &self.tree[block].role {
+                gotos.push((name.as_str(), block.input(1)));
+            }
+        }
+        self.signal_at(self.find_named("Goto tag", tag, within, gotos)?)
+    }
+
+    /// The subsystem that `within` names. The root has no path, so `/` and the model's name stand for it.
+    fn scope(&self, within: Option<&str>) -> Result<BlockId, Unresolved> {
+        let Some(path) = within else { return Ok(BlockId::ROOT) };
+        let means_root = ["", "/", self.tree.name()].contains(&path) && self.paths.find(path).is_empty();
+        if means_root { Ok(BlockId::ROOT) } else { self.block_by_path(path) }
+    }
+
+    /// The one candidate that has the name. One right in `within` outranks those further down.
+    fn find_named(
+        &self,
+        noun: &str,
+        name: &str,
+        within: Option<&str>,
+        mut candidates: Vec<(&str, Port)>,
+    ) -> Result<Port, Unresolved> {
+        let tree = self.tree;
+        let scope = self.scope(within)?;
+        candidates.retain(|(_, port)| tree.ancestors(port.block).any(|system| system == scope));
+        let wanted = escape_name(name.trim_matches(['<', '>']));
+        let matching = candidates.iter().filter(|(candidate, _)| escape_name(candidate) == wanted);
+        let mut found: BTreeSet<_> = matching.map(|&(_, port)| port).collect();
+        let is_right_in_scope = |port: &Port| tree.system_of(port.block) == scope;
+        if within.is_some() && found.iter().any(is_right_in_scope) {
+            found.retain(is_right_in_scope);
+        }
+        let Some(&first) = found.first() else {
+            let place = within.map_or_else(|| self.model.to_owned(), |path| format!("`{path}`"));
+            let problem = Diagnostic::error(format!("no {noun} `{name}` in {place}"))
+                .suggest(name, candidates.iter().map(|&(candidate, _)| candidate))
+                .help("`apolom signals MODEL` lists the signals and their names");
+            return Err(Unresolved::NoName(problem));
+        };
+        if found.len() > 1 {
+            let outputs = found.into_iter().filter_map(|port| self.signal_at(port).ok());
+            let problem = self.ambiguity(&format!("the {noun} `{name}`"), outputs);
+            return Err(Unresolved::Ambiguous(problem.help("or add `within = \"Subsystem\"`")));
+        }
+        Ok(first)
+    }
+
+    fn ambiguous_block(&self, subject: &str, blocks: &[BlockId]) -> Unresolved {
+        Unresolved::Ambiguous(self.ambiguity(subject, blocks.iter().map(|block| block.output(1))))
+    }
+
+    fn ambiguity(&self, subject: &str, outputs: impl Iterator<Item = Port>) -> Diagnostic {
         let choices: Vec<_> = outputs.take(CANDIDATES_SHOWN).map(|port| self.selector_for(port)).collect();
-        Diagnostic::error(format!("{what} is ambiguous in {}", self.model))
+        Diagnostic::error(format!("{subject} is ambiguous in {}", self.model))
             .help(format!("choose one: {}", choices.join(" or ")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use apolom_model::{Block, PortCounts};
+
+    use super::*;
+
+    /// `Sensor` has a line named `speed`. `Pick` selects the elements `speed`, `left.torque`, `right.torque`, `gear`.
+    fn model() -> ApolomTree {
+        let mut tree = ApolomTree::new("car");
+        let block =
+            |name: &str, outputs| Block { name: name.into(), ports: PortCounts::new(0, outputs), ..Block::default() };
+        tree.add(BlockId::ROOT, Block { signal_names: vec![(1, "speed".into())], ..block("Sensor", 1) });
+        let elements = vec!["speed".into(), "left.torque".into(), "right.torque".into(), "gear".into()];
+        tree.add(BlockId::ROOT, Block { role: Role::BusSelector(elements), ..block("Pick", 4) });
+        tree
+    }
+
+    fn line(name: &str, within: Option<&str>) -> Result<String, Unresolved> {
+        let tree = model();
+        let resolver = Resolver::new(&tree, "car.slx");
+        let port = resolver.resolve(&Selector::Line { name: name.into(), within: within.map(String::from) })?;
+        Ok(resolver.selector_for(port))
+    }
+
+    #[test]
+    fn a_line_outranks_a_bus_element_unless_the_name_is_in_brackets() {
+        assert_eq!(line("speed", None).unwrap(), "\"Sensor\"");
+        assert_eq!(line("<speed>", None).unwrap(), "\"Pick\"");
+        assert_eq!(line("gear", Some("car")).unwrap(), "{ block = \"Pick\", port = 4 }");
+    }
+
+    #[test]
+    fn each_failure_has_its_kind() {
+        assert!(matches!(line("torque", None), Err(Unresolved::Ambiguous(_))));
+        assert!(matches!(line("speed", Some("Engine")), Err(Unresolved::NoBlock(_))));
+        let Err(Unresolved::NoName(problem)) = line("sped", None) else { panic!("`sped` is no name") };
+        assert_eq!(problem.message, "no line `sped` in car.slx");
+        assert_eq!(problem.help[0], "did you mean `speed`?");
     }
 }

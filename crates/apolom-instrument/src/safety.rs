@@ -8,8 +8,10 @@ use apolom_model::{
 };
 use foldhash::{HashMap, HashSet};
 
-use crate::spread::Spread;
-use crate::{Caution, Refusal, kinds};
+use crate::hazard::{Caution, Refusal};
+use crate::kinds;
+use crate::propagation::Propagation;
+use crate::surroundings::Surroundings;
 
 /// How many outputs the search for a safe neighbour looks at.
 const NEIGHBOURS_SEARCHED: usize = 200;
@@ -18,14 +20,6 @@ const NEIGHBOURS_SEARCHED: usize = 200;
 pub struct Assessment {
     pub format: LogFormat,
     pub cautions: Vec<Caution>,
-}
-
-/// What follows for a signal from the subsystems around it.
-#[derive(Clone, Default)]
-struct Surroundings {
-    refusal: Option<Refusal>,
-    cautions: Vec<Caution>,
-    is_exported_root: bool,
 }
 
 pub struct Safety<'a> {
@@ -38,37 +32,38 @@ pub struct Safety<'a> {
     refused: HashMap<Port, Refusal>,
     /// For each output that only passes a signal on, the output that computes it.
     origins: HashMap<Port, Port>,
-    before_opaque_merge_feed: HashMap<Port, BlockId>,
-    /// Set where the simulator drops blocks that nothing uses.
+    /// Outputs that enter a block whose contents are in another file, and may reach a Merge block there.
+    may_feed_hidden_merge: HashMap<Port, BlockId>,
+    /// The outputs that something uses. `None` if the simulator keeps unused blocks too.
     used: Option<HashSet<Port>>,
     continuous: HashMap<Port, BlockId>,
 }
 
 impl<'a> Safety<'a> {
     pub fn new(tree: &'a ApolomTree, dialect: &dyn Dialect) -> Self {
-        let (routing, habits) = (Routing::new(tree), dialect.habits());
+        let routing = Routing::new(tree);
+        let habits = dialect.habits();
         let mut safety = Self {
             tree,
             kinds: kinds::trace(tree, &routing),
             routing,
             structured_format: dialect.structured_format(),
-            surroundings: surroundings(tree),
+            surroundings: Surroundings::by_system(tree),
             refused: HashMap::default(),
             origins: HashMap::default(),
-            before_opaque_merge_feed: HashMap::default(),
-            used: habits.drops_unused_blocks.then(|| {
-                tree.wires().filter(|wire| tree[wire.to.block].role != Role::Terminator).map(|wire| wire.from).collect()
-            }),
+            may_feed_hidden_merge: HashMap::default(),
+            used: habits.drops_unused_blocks.then(|| used_outputs(tree)),
             continuous: HashMap::default(),
         };
         if habits.drops_unfed_blocks {
-            let unfed = Spread::new(tree, &safety.routing).unfed(&safety.routing);
+            let unfed = Propagation::new(tree, &safety.routing).unfed();
             safety.refused.extend(unfed.into_iter().map(|(output, block)| (output, Refusal::Unfed(block))));
         }
         if habits.logs_only_at_events {
-            safety.continuous = Spread::new(tree, &safety.routing).continuous();
+            safety.continuous = Propagation::new(tree, &safety.routing).continuous();
         }
         safety.refuse_by_consumer();
+        safety.examine_external_blocks();
         safety.find_origins();
         safety
     }
@@ -84,9 +79,15 @@ impl<'a> Safety<'a> {
             }
             self.refuse_upstream(tree.ports(block, PortKind::Action).collect(), Refusal::Carries(SignalKind::Action));
         }
+    }
+
+    /// Their contents are in other files, so what they do with their inputs can only be suspected.
+    fn examine_external_blocks(&mut self) {
+        let tree = self.tree;
         for block in tree.blocks().filter(|&block| matches!(tree[block].role, Role::External(..))) {
             let trigger = block.port(PortKind::Trigger, 1);
-            if self.upstream(vec![trigger]).iter().any(|source| self.kinds.get(source) == Some(&SignalKind::Unknown)) {
+            let trigger_sources = self.upstream(vec![trigger]);
+            if trigger_sources.iter().any(|source| self.kinds.get(source) == Some(&SignalKind::Unknown)) {
                 self.refuse_upstream(vec![trigger], Refusal::MayBeCall(block));
             }
             // Several conditional subsystems that feed one link are how a Merge inside it would be used.
@@ -94,7 +95,7 @@ impl<'a> Safety<'a> {
             let conditional: Vec<_> =
                 feeds.filter(|feed| tree[feed.block].traits.execution == Execution::Conditional).collect();
             if conditional.iter().any(|feed| feed.block != conditional[0].block) {
-                self.before_opaque_merge_feed.extend(conditional.into_iter().map(|feed| (feed, block)));
+                self.may_feed_hidden_merge.extend(conditional.into_iter().map(|feed| (feed, block)));
             }
         }
     }
@@ -103,8 +104,11 @@ impl<'a> Safety<'a> {
     fn upstream(&self, mut inputs: Vec<Port>) -> HashSet<Port> {
         let mut found = HashSet::default();
         while let Some(input) = inputs.pop() {
-            let sources = self.routing.sources(input).into_iter().filter(|&source| found.insert(source));
-            inputs.extend(sources.flat_map(|source| self.routing.shares_memory_with(source)));
+            for source in self.routing.sources(input) {
+                if found.insert(source) {
+                    inputs.extend(self.routing.shares_memory_with(source));
+                }
+            }
         }
         found
     }
@@ -119,16 +123,16 @@ impl<'a> Safety<'a> {
                 }
                 self.refused.insert(source, refusal);
                 let block = &tree[source.block];
-                let is_merge = matches!(refusal, Refusal::FeedsMerge(_));
-                let is_plain = PortKind::CONTROLS.iter().all(|&kind| block.ports.get(kind) == 0);
-                if is_merge && is_plain && matches!(block.role, Role::External(..)) {
+                let feeds_merge = matches!(refusal, Refusal::FeedsMerge(_));
+                let is_unconditional = PortKind::CONTROLS.iter().all(|&kind| block.ports.get(kind) == 0);
+                if feeds_merge && is_unconditional && matches!(block.role, Role::External(..)) {
                     let feeds = self.upstream(tree.ports(source.block, PortKind::In).collect()).into_iter();
-                    self.before_opaque_merge_feed.extend(feeds.map(|feed| (feed, source.block)));
+                    self.may_feed_hidden_merge.extend(feeds.map(|feed| (feed, source.block)));
                 }
                 // A conditional subsystem copies what it passes on, so the signal outside it is another.
-                let is_entry = matches!(block.role, Role::Input { .. })
+                let enters_conditional = matches!(block.role, Role::Input { .. })
                     && tree[tree.system_of(source.block)].traits.execution == Execution::Conditional;
-                if !(is_merge && is_entry) {
+                if !(feeds_merge && enters_conditional) {
                     inputs.extend(self.routing.shares_memory_with(source));
                 }
             }
@@ -137,148 +141,187 @@ impl<'a> Safety<'a> {
 
     fn find_origins(&mut self) {
         for output in self.tree.blocks().flat_map(|block| self.tree.ports(block, PortKind::Out)) {
-            let (mut chain, mut at) = (Vec::new(), output);
-            while !self.origins.contains_key(&at) {
-                self.origins.insert(at, at);
-                chain.push(at);
-                at = self.routing.continues(at).first().and_then(|&input| self.tree.source(input)).unwrap_or(at);
+            let mut chain = Vec::new();
+            let mut current = output;
+            // Each output on the way is its own origin at first, which ends the walk at a loop or at the chain's start.
+            while !self.origins.contains_key(&current) {
+                self.origins.insert(current, current);
+                chain.push(current);
+                if let Some(&input) = self.routing.continues(current).first()
+                    && let Some(source) = self.tree.source(input)
+                {
+                    current = source;
+                }
             }
-            let origin = self.origins[&at];
+            let origin = self.origins[&current];
             self.origins.extend(chain.into_iter().map(|link| (link, origin)));
         }
     }
 
     /// How to log an output, or why not to. `wanted` is the format that the mapping asks for.
     pub fn assess(&self, output: Port, wanted: Option<LogFormat>) -> Result<Assessment, Refusal> {
-        let tree = self.tree;
-        let (block, system) = (&tree[output.block], tree.system_of(output.block));
-        let around = &self.surroundings[&system];
-        let kind = self.kinds.get(&output).copied().unwrap_or(SignalKind::Numeric);
-        let is_writable = !matches!(
-            kind,
-            SignalKind::FunctionCall
-                | SignalKind::Action
-                | SignalKind::String
-                | SignalKind::Message
-                | SignalKind::VariableSize
-        );
-        let origin = self.origins.get(&output).map_or(output.block, |origin| origin.block);
-        let refusals = [
-            around.refusal,
-            output.kind.is_physical().then_some(Refusal::Physical),
-            (output.kind == PortKind::EventOut).then_some(Refusal::Event),
-            (output.kind == PortKind::State).then_some(Refusal::StatePort),
-            around.is_exported_root.then_some(Refusal::File(FileKind::ExportedFunctions)),
-            tree[system].traits.has_variants.then_some(Refusal::AmongVariants(system)),
-            (block.traits.activity != Activity::Active).then_some(Refusal::Commented(output.block)),
-            [origin]
-                .into_iter()
-                .chain(tree.ancestors(origin))
-                .find(|&block| tree[block].traits.activity == Activity::CommentedOut)
-                .map(Refusal::Commented),
-            self.refused.get(&output).copied(),
-            (!is_writable).then_some(Refusal::Carries(kind)),
-        ];
-        if let Some(refusal) = refusals.into_iter().flatten().next() {
+        if let Some(refusal) = self.refusal(output) {
             return Err(refusal);
         }
-        let is_structured = matches!(kind, SignalKind::Bus | SignalKind::Matrix | SignalKind::Complex);
-        let format = match (wanted, is_structured) {
-            (Some(LogFormat::Array), true) => return Err(Refusal::NoArray(kind)),
-            (_, true) => self.structured_format.ok_or(Refusal::NoArray(kind))?,
-            (Some(LogFormat::Timeseries), _) if matches!(kind, SignalKind::WideInteger(_)) => {
-                return Err(Refusal::Carries(kind));
-            }
-            (Some(LogFormat::Timeseries), false) => self.structured_format.ok_or(Refusal::NoTimeseries)?,
-            (_, false) => LogFormat::Array,
-        };
-        let traits = &tree[origin].traits;
-        let own = [
-            traits.is_variant_switch.then_some(Caution::Variant(origin)),
-            traits.is_constant.then_some(Caution::Constant),
-            traits.takes_type_from_consumers.then_some(Caution::TypeFromConsumers),
-            traits.takes_rate_from_consumers.then_some(Caution::RateFromConsumers),
-            (kind == SignalKind::Unknown && format == LogFormat::Array).then_some(Caution::KindUnknown),
-            matches!(kind, SignalKind::WideInteger(bits) if bits > f64::MANTISSA_DIGITS)
-                .then_some(Caution::LosesPrecision),
-            self.used.as_ref().is_some_and(|used| !used.contains(&output)).then_some(Caution::DeadCode),
-            self.continuous.contains_key(&output).then_some(Caution::Continuous),
-            self.before_opaque_merge_feed.get(&output).map(|&link| Caution::MayFeedMerge(link)),
-        ];
-        Ok(Assessment { format, cautions: around.cautions.iter().copied().chain(own.into_iter().flatten()).collect() })
+        let format = self.log_format(self.kind(output), wanted)?;
+        Ok(Assessment { format, cautions: self.cautions(output, format) })
+    }
+
+    fn kind(&self, output: Port) -> SignalKind {
+        self.kinds.get(&output).copied().unwrap_or(SignalKind::Numeric)
+    }
+
+    /// The block that computes the signal of an output.
+    fn origin(&self, output: Port) -> BlockId {
+        self.origins.get(&output).map_or(output.block, |origin| origin.block)
+    }
+
+    /// The first reason not to tap an output, of those that do not depend on what it carries.
+    fn refusal(&self, output: Port) -> Option<Refusal> {
+        let tree = self.tree;
+        let system = tree.system_of(output.block);
+        let surroundings = &self.surroundings[&system];
+        if let Some(refusal) = surroundings.refusal {
+            Some(refusal)
+        } else if output.kind.is_physical() {
+            Some(Refusal::Physical)
+        } else if output.kind == PortKind::EventOut {
+            Some(Refusal::Event)
+        } else if output.kind == PortKind::State {
+            Some(Refusal::StatePort)
+        } else if surroundings.is_exported_root {
+            Some(Refusal::File(FileKind::ExportedFunctions))
+        } else if tree[system].traits.has_variants {
+            Some(Refusal::AmongVariants(system))
+        } else if tree[output.block].traits.activity != Activity::Active {
+            Some(Refusal::Commented(output.block))
+        } else if let Some(commented) = commented_out_at_or_above(tree, self.origin(output)) {
+            Some(Refusal::Commented(commented))
+        } else {
+            self.refused.get(&output).copied()
+        }
+    }
+
+    fn log_format(&self, kind: SignalKind, wanted: Option<LogFormat>) -> Result<LogFormat, Refusal> {
+        use SignalKind::*;
+        match kind {
+            FunctionCall | Action | String | Message | VariableSize => Err(Refusal::Carries(kind)),
+            Bus | Matrix | Complex => match wanted {
+                Some(LogFormat::Array) => Err(Refusal::NoArray(kind)),
+                Some(LogFormat::Timeseries) | None => self.structured_format.ok_or(Refusal::NoArray(kind)),
+            },
+            WideInteger(_) => match wanted {
+                Some(LogFormat::Timeseries) => Err(Refusal::Carries(kind)),
+                Some(LogFormat::Array) | None => Ok(LogFormat::Array),
+            },
+            Numeric | Unknown => match wanted {
+                Some(LogFormat::Timeseries) => self.structured_format.ok_or(Refusal::NoTimeseries),
+                Some(LogFormat::Array) | None => Ok(LogFormat::Array),
+            },
+        }
+    }
+
+    fn cautions(&self, output: Port, format: LogFormat) -> Vec<Caution> {
+        let kind = self.kind(output);
+        let origin = self.origin(output);
+        let traits = &self.tree[origin].traits;
+        let mut cautions = self.surroundings[&self.tree.system_of(output.block)].cautions.clone();
+        if traits.is_variant_switch {
+            cautions.push(Caution::Variant(origin));
+        }
+        if traits.is_constant {
+            cautions.push(Caution::Constant);
+        }
+        if traits.takes_type_from_consumers {
+            cautions.push(Caution::TypeFromConsumers);
+        }
+        if traits.takes_rate_from_consumers {
+            cautions.push(Caution::RateFromConsumers);
+        }
+        if kind == SignalKind::Unknown && format == LogFormat::Array {
+            cautions.push(Caution::KindUnknown);
+        }
+        if matches!(kind, SignalKind::WideInteger(bits) if bits > f64::MANTISSA_DIGITS) {
+            cautions.push(Caution::LosesPrecision);
+        }
+        if self.used.as_ref().is_some_and(|used| !used.contains(&output)) {
+            cautions.push(Caution::DeadCode);
+        }
+        if self.continuous.contains_key(&output) {
+            cautions.push(Caution::Continuous);
+        }
+        if let Some(&external) = self.may_feed_hidden_merge.get(&output) {
+            cautions.push(Caution::MayFeedMerge(external));
+        }
+        cautions
     }
 
     /// The safe output that best stands in for a refused one: downstream if there is one, since that is where a
     /// Merge or a sealed subsystem delivers its result.
     pub fn nearest_safe(&self, refused: Port, refusal: Refusal) -> Option<Port> {
-        let tree = self.tree;
-        let outputs = |block| tree.ports(block, PortKind::Out);
-        let start = match refusal {
-            Refusal::File(FileKind::Library | FileKind::SharedSubsystem) => return None,
-            Refusal::FeedsMerge(merge) => merge.output(1),
-            Refusal::Sealed(owner, Seal::Generated) => owner.output(1),
-            _ => refused,
+        if matches!(refusal, Refusal::File(FileKind::Library | FileKind::SharedSubsystem)) {
+            return None;
+        }
+        let start = if let Refusal::FeedsMerge(block) | Refusal::Sealed(block, Seal::Generated) = refusal {
+            block.output(1)
+        } else {
+            refused
         };
-        let downstream = |port: Port| -> Vec<Port> {
-            let consumers = tree.wires_from(port.block).filter(|wire| wire.from == port).map(|wire| wire.to.block);
-            let onward = |block: BlockId| match tree[block].role {
-                Role::Output { port, .. } if tree.system_of(block) != BlockId::ROOT => {
-                    vec![tree.system_of(block).output(port)]
-                }
-                _ => outputs(block).collect(),
-            };
-            consumers.flat_map(onward).collect()
-        };
-        let around = |port: Port| -> Vec<Port> {
-            let feeds = tree.wires_into(port.block).map(|wire| wire.from);
-            outputs(port.block)
-                .chain(feeds)
-                .chain(outputs(tree.system_of(port.block)))
-                .chain(downstream(port))
-                .collect()
-        };
-        self.search(start, &downstream).or_else(|| self.search(start, &around))
+        self.search_safe(start, outputs_downstream).or_else(|| self.search_safe(start, outputs_around))
     }
 
-    fn search(&self, start: Port, next: &dyn Fn(Port) -> Vec<Port>) -> Option<Port> {
-        let (mut queue, mut seen) = (VecDeque::from([start]), HashSet::from_iter([start]));
+    /// Breadth first, so that the nearest wins.
+    fn search_safe(&self, start: Port, neighbours: fn(&ApolomTree, Port) -> Vec<Port>) -> Option<Port> {
+        let mut queue = VecDeque::from([start]);
+        let mut seen = HashSet::from_iter([start]);
         for _ in 0..NEIGHBOURS_SEARCHED {
             let port = queue.pop_front()?;
-            if port.index <= self.tree[port.block].ports.get(port.kind) && self.assess(port, None).is_ok() {
+            let exists = port.index <= self.tree[port.block].ports.get(port.kind);
+            if exists && self.assess(port, None).is_ok() {
                 return Some(port);
             }
-            queue.extend(next(port).into_iter().filter(|&port| port.block != BlockId::ROOT && seen.insert(port)));
+            for neighbour in neighbours(self.tree, port) {
+                if neighbour.block != BlockId::ROOT && seen.insert(neighbour) {
+                    queue.push_back(neighbour);
+                }
+            }
         }
         None
     }
 }
 
-fn surroundings(tree: &ApolomTree) -> HashMap<BlockId, Surroundings> {
-    let root = Surroundings {
-        refusal: matches!(tree.file_kind, FileKind::Library | FileKind::SharedSubsystem)
-            .then_some(Refusal::File(tree.file_kind)),
-        is_exported_root: tree.file_kind == FileKind::ExportedFunctions,
-        cautions: Vec::from_iter(
-            (tree[BlockId::ROOT].traits.execution == Execution::Conditional)
-                .then_some(Caution::Conditional(BlockId::ROOT)),
-        ),
-    };
-    let mut all = HashMap::from_iter([(BlockId::ROOT, root)]);
-    for system in tree.blocks().filter(|&block| !tree.children(block).is_empty()) {
-        let (traits, parent) = (&tree[system].traits, tree.system_of(system));
-        let mut inside = all[&parent].clone();
-        inside.refusal = (inside.refusal)
-            .or((traits.activity != Activity::Active).then_some(Refusal::Commented(system)))
-            .or(traits.seal.map(|seal| Refusal::Sealed(system, seal)))
-            .or(tree[system].dumper().map(|_| Refusal::InDumper));
-        inside.is_exported_root &= traits.execution == Execution::Virtual;
-        inside.cautions.extend(tree[parent].traits.has_variants.then_some(Caution::Variant(system)));
-        match traits.execution {
-            Execution::Conditional => inside.cautions.push(Caution::Conditional(system)),
-            Execution::Iterated => inside.cautions.push(Caution::Iterated(system)),
-            Execution::Virtual | Execution::Atomic => {}
+fn used_outputs(tree: &ApolomTree) -> HashSet<Port> {
+    tree.wires().filter(|wire| tree[wire.to.block].role != Role::Terminator).map(|wire| wire.from).collect()
+}
+
+/// The block itself if it is commented out, or else the nearest subsystem around it that is.
+fn commented_out_at_or_above(tree: &ApolomTree, block: BlockId) -> Option<BlockId> {
+    let mut levels = std::iter::once(block).chain(tree.ancestors(block));
+    levels.find(|&level| tree[level].traits.activity == Activity::CommentedOut)
+}
+
+/// The outputs of the blocks that `output` feeds. An Outport leads to its port on the outside of its subsystem.
+fn outputs_downstream(tree: &ApolomTree, output: Port) -> Vec<Port> {
+    let mut outputs = Vec::new();
+    for wire in tree.wires_from(output.block).filter(|wire| wire.from == output) {
+        let consumer = wire.to.block;
+        let system = tree.system_of(consumer);
+        if let Role::Output { port, .. } = tree[consumer].role
+            && system != BlockId::ROOT
+        {
+            outputs.push(system.output(port));
+        } else {
+            outputs.extend(tree.ports(consumer, PortKind::Out));
         }
-        all.insert(system, inside);
     }
-    all
+    outputs
+}
+
+/// The outputs of the same block, those that feed it, those of its subsystem, and those downstream.
+fn outputs_around(tree: &ApolomTree, output: Port) -> Vec<Port> {
+    let mut outputs: Vec<_> = tree.ports(output.block, PortKind::Out).collect();
+    outputs.extend(tree.wires_into(output.block).map(|wire| wire.from));
+    outputs.extend(tree.ports(tree.system_of(output.block), PortKind::Out));
+    outputs.extend(outputs_downstream(tree, output));
+    outputs
 }

@@ -1,0 +1,170 @@
+//! Which outputs a mapping selects, what they are called, and which of them must be skipped.
+
+use apolom_diag::{Diagnostic, Error, Result};
+use apolom_model::{ApolomTree, BlockId, Dialect, LogFormat, PathPattern, Port, PortKind};
+use foldhash::HashSet;
+use toml::Spanned;
+
+use crate::hazard::Refusal;
+use crate::mapping::{Mapping, NamedSignal, Select};
+use crate::names::UniqueNames;
+use crate::resolve::{Resolver, Unresolved};
+use crate::safety::{Assessment, Safety};
+use crate::signals::{name_from_path, signals_of};
+use crate::text_or::TextOr;
+
+pub(crate) struct Chosen {
+    pub name: String,
+    pub source: Port,
+    pub assessment: Assessment,
+}
+
+pub struct Skipped {
+    pub source: Port,
+    pub refusal: Refusal,
+}
+
+#[derive(Default)]
+pub(crate) struct Choices {
+    pub chosen: Vec<Chosen>,
+    pub skipped: Vec<Skipped>,
+}
+
+/// A named signal that cannot be tapped is an error. One that a pattern matches is only skipped.
+pub(crate) fn choose_signals(
+    tree: &ApolomTree,
+    model: &str,
+    dialect: &dyn Dialect,
+    mapping: &Mapping,
+    earlier_id: &dyn Fn(&str) -> Option<String>,
+) -> Result<Choices> {
+    let mut chooser = Chooser {
+        tree,
+        mapping,
+        earlier_id,
+        resolver: Resolver::new(tree, model),
+        safety: Safety::new(tree, dialect),
+        names: UniqueNames::default(),
+        seen: HashSet::default(),
+        choices: Choices::default(),
+        problems: Vec::new(),
+    };
+    for signal in &mapping.signals {
+        if let Err(problem) = chooser.choose_named(signal) {
+            chooser.problems.push(problem.at(&mapping.source, signal.span.clone()));
+        }
+    }
+    for selection in &mapping.selections {
+        chooser.choose_matching(selection);
+    }
+    Error::check(chooser.problems)?;
+    Ok(chooser.choices)
+}
+
+struct Chooser<'a> {
+    tree: &'a ApolomTree,
+    mapping: &'a Mapping,
+    earlier_id: &'a dyn Fn(&str) -> Option<String>,
+    resolver: Resolver<'a>,
+    safety: Safety<'a>,
+    names: UniqueNames,
+    /// The outputs that are chosen or skipped already.
+    seen: HashSet<Port>,
+    choices: Choices,
+    problems: Vec<Diagnostic>,
+}
+
+impl Chooser<'_> {
+    fn choose_named(&mut self, signal: &NamedSignal) -> std::result::Result<(), Diagnostic> {
+        self.names.reserve(&signal.name);
+        let source = match self.resolver.resolve(&signal.selector) {
+            Ok(source) => source,
+            Err(Unresolved::NoBlock(problem)) => return Err(self.explain_rename(&signal.name, problem)),
+            Err(unresolved) => return Err(unresolved.into_diagnostic()),
+        };
+        let assessment =
+            self.safety.assess(source, signal.format).map_err(|refusal| self.explain_refusal(source, refusal))?;
+        self.seen.insert(source);
+        self.choices.chosen.push(Chosen { name: signal.name.clone(), source, assessment });
+        Ok(())
+    }
+
+    /// Adds where the signal's block went, if its earlier id still finds it.
+    fn explain_rename(&self, signal: &str, problem: Diagnostic) -> Diagnostic {
+        let Some(id) = (self.earlier_id)(signal) else { return problem };
+        let [block] = self.resolver.blocks_with_id(&id)[..] else { return problem };
+        problem.help(format!("the block that `{signal}` was last taken from is now `{}`", self.tree.path(block)))
+    }
+
+    fn explain_refusal(&self, source: Port, refusal: Refusal) -> Diagnostic {
+        let problem =
+            Diagnostic::error(format!("cannot tap {}: {}", self.tree.describe(source), refusal.explain(self.tree)));
+        match self.safety.nearest_safe(source, refusal) {
+            Some(safe) if safe == source => problem.help("leave out `format`"),
+            Some(safe) => problem.help(format!("the nearest safe signal is {}", self.resolver.selector_for(safe))),
+            None if matches!(refusal, Refusal::File(_)) => problem.help("tap its ports in a model that uses it"),
+            None => problem.help("no signal nearby is safe; `apolom signals MODEL` lists those that are"),
+        }
+    }
+
+    /// Takes the outputs of the matching blocks, and then what feeds the sinks among them.
+    fn choose_matching(&mut self, selection: &Select) {
+        let tree = self.tree;
+        let format = selection.format.map(LogFormat::from);
+        let mut blocks = self.matching_blocks(&selection.blocks);
+        let mut excluded = HashSet::default();
+        if let Some(patterns) = &selection.exclude {
+            excluded.extend(self.matching_blocks(patterns));
+        }
+        blocks.retain(|block| !excluded.contains(block));
+        for output in blocks.iter().flat_map(|&block| signals_of(tree, block)) {
+            self.choose_or_skip(output, output, format);
+        }
+        let sinks = blocks.iter().filter(|&&block| tree[block].ports.get(PortKind::Out) == 0);
+        for input in sinks.flat_map(|&sink| tree.ports(sink, PortKind::In)) {
+            if let Some(source) = tree.source(input)
+                && !excluded.contains(&source.block)
+            {
+                self.choose_or_skip(source, input, format);
+            }
+        }
+    }
+
+    fn choose_or_skip(&mut self, source: Port, named_after: Port, format: Option<LogFormat>) {
+        let is_new = self.seen.insert(source);
+        if !is_new {
+            return;
+        }
+        match self.safety.assess(source, format) {
+            Ok(assessment) => {
+                let name = self.names.claim(&name_from_path(self.tree, named_after));
+                self.choices.chosen.push(Chosen { name, source, assessment });
+            }
+            Err(refusal) => self.choices.skipped.push(Skipped { source, refusal }),
+        }
+    }
+
+    /// Records a problem for each pattern that matches nothing.
+    fn matching_blocks(&mut self, patterns: &Spanned<TextOr<Vec<String>>>) -> Vec<BlockId> {
+        let mut blocks = Vec::new();
+        for pattern in patterns.get_ref().as_slice() {
+            let found = PathPattern::new(pattern).matches(self.tree);
+            if found.is_empty() {
+                self.problems.push(self.explain_no_match(pattern).at(&self.mapping.source, patterns.span()));
+            }
+            blocks.extend(found);
+        }
+        blocks
+    }
+
+    fn explain_no_match(&self, pattern: &str) -> Diagnostic {
+        let mut problem = Diagnostic::error(format!("the pattern `{pattern}` matches no block"));
+        let before_wildcards = pattern.split(['*', '?']).next().unwrap_or_default().trim_end_matches('/');
+        if !before_wildcards.is_empty()
+            && let Err(bad_path) = self.resolver.block(before_wildcards)
+        {
+            problem.help = bad_path.help;
+        }
+        problem.help("`*` stays within a name; `**` crosses levels")
+    }
+}

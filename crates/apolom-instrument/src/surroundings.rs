@@ -1,0 +1,72 @@
+//! What follows for a signal from the subsystems around it.
+
+use apolom_model::{Activity, ApolomTree, BlockId, Execution, FileKind};
+use foldhash::HashMap;
+
+use crate::hazard::{Caution, Refusal};
+
+#[derive(Clone, Default)]
+pub(crate) struct Surroundings {
+    /// That of the outermost system that has one.
+    pub refusal: Option<Refusal>,
+    pub cautions: Vec<Caution>,
+    /// Only virtual subsystems lie between here and the root of an export-function model.
+    pub is_exported_root: bool,
+}
+
+impl Surroundings {
+    /// For the root, and for every block that holds others.
+    pub fn by_system(tree: &ApolomTree) -> HashMap<BlockId, Self> {
+        let mut by_system = HashMap::from_iter([(BlockId::ROOT, Self::at_root(tree))]);
+        for system in tree.blocks().filter(|&block| !tree.children(block).is_empty()) {
+            let inside = by_system[&tree.system_of(system)].entering(tree, system);
+            by_system.insert(system, inside);
+        }
+        by_system
+    }
+
+    fn at_root(tree: &ApolomTree) -> Self {
+        let mut root = Self::default();
+        match tree.file_kind {
+            FileKind::Library | FileKind::SharedSubsystem => root.refusal = Some(Refusal::File(tree.file_kind)),
+            FileKind::ExportedFunctions => root.is_exported_root = true,
+            FileKind::Model => {}
+        }
+        if tree[BlockId::ROOT].traits.execution == Execution::Conditional {
+            root.cautions.push(Caution::Conditional(BlockId::ROOT));
+        }
+        root
+    }
+
+    /// The surroundings inside `system`, if these are the ones around it.
+    fn entering(&self, tree: &ApolomTree, system: BlockId) -> Self {
+        let execution = tree[system].traits.execution;
+        let mut cautions = self.cautions.clone();
+        if tree[tree.system_of(system)].traits.has_variants {
+            cautions.push(Caution::Variant(system));
+        }
+        match execution {
+            Execution::Conditional => cautions.push(Caution::Conditional(system)),
+            Execution::Iterated => cautions.push(Caution::Iterated(system)),
+            Execution::Virtual | Execution::Atomic => {}
+        }
+        Self {
+            refusal: self.refusal.or_else(|| refusal_inside(tree, system)),
+            cautions,
+            is_exported_root: self.is_exported_root && execution == Execution::Virtual,
+        }
+    }
+}
+
+fn refusal_inside(tree: &ApolomTree, system: BlockId) -> Option<Refusal> {
+    let block = &tree[system];
+    if block.traits.activity != Activity::Active {
+        Some(Refusal::Commented(system))
+    } else if let Some(seal) = block.traits.seal {
+        Some(Refusal::Sealed(system, seal))
+    } else if block.dumper().is_some() {
+        Some(Refusal::InDumper)
+    } else {
+        None
+    }
+}
