@@ -1,13 +1,14 @@
 //! How a run differs from a baseline.
 
 use apolom_diag::plural;
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{TestCase, TestCaseStatus, TestSuite};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Verdict, junit};
+use crate::check::Verdict;
+use crate::plot::Plot;
 use crate::text::{BAD, FAINT, at_time, number, paint, plain, significant};
-use crate::{Junit, Report, SchemaVersion};
+use crate::{Junit, Report, SchemaVersion, junit};
 
 /// The output of `apolom compare`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -44,7 +45,14 @@ pub enum Agreement {
 
 impl Agreement {
     pub fn name(self) -> &'static str {
-        ["same", "differs", "new_nan", "missing", "shorter", "reshaped"][self as usize]
+        match self {
+            Self::Same => "same",
+            Self::Differs => "differs",
+            Self::NewNan => "new_nan",
+            Self::Missing => "missing",
+            Self::Shorter => "shorter",
+            Self::Reshaped => "reshaped",
+        }
     }
 }
 
@@ -63,7 +71,7 @@ pub struct ComparedSignal {
     /// The one furthest beyond its tolerance.
     pub worst: Option<Divergence>,
     #[serde(skip)]
-    pub plots: Vec<crate::html::Plot>,
+    pub plots: Vec<Plot>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -81,11 +89,17 @@ pub struct Divergence {
     pub excess: Option<f64>,
 }
 
+fn shown_value(value: &serde_json::Value) -> String {
+    match value.as_f64() {
+        Some(number) => significant(number, 15),
+        None => plain(value.as_str().unwrap_or("-")),
+    }
+}
+
 impl std::fmt::Display for Divergence {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let [baseline, run] = [&self.baseline, &self.run].map(|value| {
-            value.as_f64().map_or_else(|| plain(value.as_str().unwrap_or("-")), |value| significant(value, 15))
-        });
+        let baseline = shown_value(&self.baseline);
+        let run = shown_value(&self.run);
         let element = if self.element > 1 { format!(", element {}", self.element) } else { String::new() };
         let excess = self.excess.map(|excess| format!(", {} beyond the tolerance", number(excess))).unwrap_or_default();
         write!(out, "{}{element}: {run} against {baseline}{excess}", at_time(self.time, self.untimed))
@@ -94,43 +108,52 @@ impl std::fmt::Display for Divergence {
 
 impl ComparedSignal {
     pub(crate) fn details(&self) -> Vec<String> {
-        let count =
-            (self.outside > 0).then(|| format!("{} of {} differ", self.outside, plural(self.compared, "value")));
-        let places = [("first", &self.first), ("worst", &self.worst)];
-        let places = places.into_iter().filter_map(|(which, place)| Some(format!("{which} {}", place.as_ref()?)));
-        self.reason.iter().cloned().chain(count).chain(places).collect()
+        let mut lines = Vec::new();
+        if let Some(reason) = &self.reason {
+            lines.push(reason.clone());
+        }
+        if self.outside > 0 {
+            lines.push(format!("{} of {} differ", self.outside, plural(self.compared, "value")));
+        }
+        if let Some(first) = &self.first {
+            lines.push(format!("first {first}"));
+        }
+        if let Some(worst) = &self.worst {
+            lines.push(format!("worst {worst}"));
+        }
+        lines
+    }
+
+    fn test_case(&self, class: &str) -> TestCase {
+        let mut status = if self.status == Agreement::Same { TestCaseStatus::success() } else { junit::failure() };
+        status.set_type(self.status.name()).set_message(self.details().join("; "));
+        let mut case = TestCase::new(&self.name, status);
+        case.set_classname(class);
+        case
     }
 }
 
 impl Comparison {
     pub(crate) fn test_cases(&self, class: &str) -> Vec<TestCase> {
-        let case = |signal: &ComparedSignal| {
-            let mut status = match signal.status {
-                Agreement::Same => TestCaseStatus::success(),
-                _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
-            };
-            status.set_type(signal.status.name()).set_message(signal.details().join("; "));
-            let mut case = TestCase::new(&signal.name, status);
-            case.set_classname(class);
-            case
-        };
-        self.signals.iter().map(case).collect()
+        self.signals.iter().map(|signal| signal.test_case(class)).collect()
     }
 }
 
 impl Report for Comparison {
     fn to_text(&self) -> String {
         let different: Vec<_> = self.signals.iter().filter(|signal| signal.status != Agreement::Same).collect();
-        let (same, all) = (self.signals.len() - different.len(), plural(self.signals.len(), "signal"));
-        let mut out = format!("{}: {same} of {all} within tolerance\n", self.verdict.painted(0));
+        let same = self.signals.len() - different.len();
+        let all = plural(self.signals.len(), "signal");
+        let mut out = format!("{}: {same} of {all} within tolerance\n", self.verdict.painted());
         for signal in different {
             out += &format!("{}{}\n", paint(BAD, format!("{:10}", signal.status.name())), plain(&signal.name));
             out.extend(signal.details().iter().map(|line| format!("    {line}\n")));
         }
-        out.extend(
-            (!self.extra.is_empty())
-                .then(|| paint(FAINT, plain(&format!("only in the run: {}", self.extra.join(", ")))) + "\n"),
-        );
+        if !self.extra.is_empty() {
+            let extra = plain(&self.extra.join(", "));
+            out += &paint(FAINT, format!("only in the run: {extra}"));
+            out += "\n";
+        }
         out
     }
 }

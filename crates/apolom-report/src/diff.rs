@@ -1,8 +1,12 @@
 //! What changed between two models.
 
+use std::time::Duration;
+
 use apolom_diag::plural;
+use maud::Markup;
 use schemars::JsonSchema;
 use serde::Serialize;
+use similar::{ChangeTag, TextDiff};
 
 use crate::text::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, plain};
 use crate::{Report, SchemaVersion};
@@ -10,6 +14,10 @@ use crate::{Report, SchemaVersion};
 /// Lines of a changed text that are shown. The JSON has both texts whole.
 const LINES_SHOWN: usize = 60;
 const WIDEST_INLINE: usize = 120;
+/// Unchanged lines that are shown on either side of a change.
+const CONTEXT_LINES: usize = 1;
+/// After this long, the comparison of two texts settles for a coarser result.
+const TEXT_DIFF_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The output of `apolom diff`.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -25,7 +33,7 @@ pub struct DiffReport {
     pub warnings: Vec<String>,
     /// The subsystems that changed, each as it was and as it is.
     #[serde(skip)]
-    pub drawings: Vec<(String, [Option<crate::html::Markup>; 2])>,
+    pub drawings: Vec<(String, [Option<Markup>; 2])>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -76,9 +84,31 @@ impl ChangeKind {
     }
 }
 
+/// One line in the comparison of two long values.
+pub(crate) struct DiffLine {
+    pub tag: ChangeTag,
+    /// It starts with `-`, `+` or a blank.
+    pub text: String,
+}
+
+impl DiffLine {
+    fn new(tag: ChangeTag, line: &str) -> Self {
+        Self { tag, text: plain(&format!("{tag}{line}")) }
+    }
+}
+
+fn shown_value(value: Option<&str>) -> &str {
+    match value {
+        None => "(none)",
+        Some("") => "\"\"",
+        Some(value) => value,
+    }
+}
+
 impl ModelChange {
     fn is_long(&self) -> bool {
-        [&self.before, &self.after].into_iter().flatten().any(|text| text.contains('\n') || text.len() > WIDEST_INLINE)
+        let is_long = |text: &str| text.contains('\n') || text.len() > WIDEST_INLINE;
+        self.before.as_deref().is_some_and(is_long) || self.after.as_deref().is_some_and(is_long)
     }
 
     pub fn place(&self) -> &str {
@@ -88,8 +118,8 @@ impl ModelChange {
     /// What happened at its place, on one line.
     pub fn summary(&self) -> String {
         let name = self.name.as_deref().unwrap_or_default();
-        let [before, after] = [&self.before, &self.after]
-            .map(|value| value.as_deref().map_or("(none)", |own| if own.is_empty() { "\"\"" } else { own }));
+        let before = shown_value(self.before.as_deref());
+        let after = shown_value(self.after.as_deref());
         let text = match self.kind {
             ChangeKind::Added => after.into(),
             ChangeKind::Removed => before.into(),
@@ -97,124 +127,151 @@ impl ModelChange {
             ChangeKind::Connected => format!("{name} from {after}"),
             ChangeKind::Disconnected => format!("{name} from {before}"),
             ChangeKind::Opaque => name.into(),
-            _ if self.is_long() => name.into(),
-            _ if name.is_empty() => format!("{before} -> {after}"),
-            _ => format!("{name}: {before} -> {after}"),
+            ChangeKind::Retyped
+            | ChangeKind::Parameter
+            | ChangeKind::Code
+            | ChangeKind::SignalName
+            | ChangeKind::Solver
+            | ChangeKind::Layout
+            | ChangeKind::Stamp => {
+                if self.is_long() {
+                    name.into()
+                } else if name.is_empty() {
+                    format!("{before} -> {after}")
+                } else {
+                    format!("{name}: {before} -> {after}")
+                }
+            }
         };
         plain(&text)
     }
 
-    /// For a long value: the lines that changed, each behind `-`, `+` or a blank.
-    pub fn changed_lines(&self) -> Vec<String> {
-        if !self.is_long()
-            || matches!(
-                self.kind,
-                ChangeKind::Renamed | ChangeKind::Moved | ChangeKind::Connected | ChangeKind::Disconnected
-            )
-        {
+    /// For a long value: the lines that changed, and those around them.
+    pub(crate) fn changed_lines(&self) -> Vec<DiffLine> {
+        let values_are_paths = matches!(
+            self.kind,
+            ChangeKind::Renamed | ChangeKind::Moved | ChangeKind::Connected | ChangeKind::Disconnected
+        );
+        if values_are_paths || !self.is_long() {
             return Vec::new();
         }
-        let [before, after] =
-            [&self.before, &self.after].map(|text| text.as_deref().unwrap_or_default().lines().collect::<Vec<_>>());
-        let difference =
-            similar::TextDiff::configure().timeout(std::time::Duration::from_secs(2)).diff_slices(&before, &after);
-        let operations = difference.grouped_ops(1).concat();
-        let mut lines: Vec<_> = operations
-            .iter()
-            .flat_map(|operation| difference.iter_changes(operation))
-            .map(|line| plain(&format!("{}{}", line.tag(), line.value())))
-            .collect();
+        let before: Vec<_> = self.before.as_deref().unwrap_or_default().lines().collect();
+        let after: Vec<_> = self.after.as_deref().unwrap_or_default().lines().collect();
+        let difference = TextDiff::configure().timeout(TEXT_DIFF_TIMEOUT).diff_slices(&before, &after);
+        let mut lines = Vec::new();
+        for operation in difference.grouped_ops(CONTEXT_LINES).concat() {
+            lines.extend(difference.iter_changes(&operation).map(|line| DiffLine::new(line.tag(), line.value())));
+        }
         if lines.len() > LINES_SHOWN {
-            let more = lines.len() - LINES_SHOWN;
-            lines.splice(LINES_SHOWN.., [format!(" and {}", plural(more, "more line"))]);
+            let more = plural(lines.len() - LINES_SHOWN, "more line");
+            lines.truncate(LINES_SHOWN);
+            lines.push(DiffLine::new(ChangeTag::Equal, &format!("and {more}")));
         }
         lines
     }
 
+    /// Which signals and requirements it can affect, if a mapping was given.
     pub fn reach(&self) -> Option<String> {
         let signals = self.signals.as_ref()?;
-        Some(plain(&match self.requirements.as_deref() {
-            _ if signals.is_empty() => "reaches no mapped signal, so no requirement can see it".into(),
-            None => format!("reaches {}", signals.join(", ")),
-            Some([]) => format!("reaches {}, but no requirement can see it", signals.join(", ")),
-            Some(ids) => format!("reaches {}; seen by {}", signals.join(", "), ids.join(", ")),
-        }))
+        if signals.is_empty() {
+            return Some("reaches no mapped signal, so no requirement can see it".into());
+        }
+        let signals = signals.join(", ");
+        let text = match self.requirements.as_deref() {
+            None => format!("reaches {signals}"),
+            Some([]) => format!("reaches {signals}, but no requirement can see it"),
+            Some(ids) => format!("reaches {signals}; seen by {}", ids.join(", ")),
+        };
+        Some(plain(&text))
+    }
+
+    /// Whether it is known that no requirement can see it.
+    fn is_unseen(&self) -> bool {
+        self.requirements.as_ref().or(self.signals.as_ref()).is_some_and(Vec::is_empty)
     }
 
     pub(crate) fn to_text(&self) -> String {
         let style = match self.kind {
             ChangeKind::Added | ChangeKind::Connected => GOOD,
             ChangeKind::Removed | ChangeKind::Disconnected => BAD,
-            _ => DOUBTFUL,
+            ChangeKind::Renamed
+            | ChangeKind::Moved
+            | ChangeKind::Retyped
+            | ChangeKind::Parameter
+            | ChangeKind::Code
+            | ChangeKind::SignalName
+            | ChangeKind::Solver
+            | ChangeKind::Opaque
+            | ChangeKind::Layout
+            | ChangeKind::Stamp => DOUBTFUL,
         };
         let kind = paint(style, format!("{:13}", self.kind.name()));
         let mut out = format!("{kind}{}  {}\n", paint(STRONG, plain(self.place())), self.summary());
         for line in self.changed_lines() {
-            out += &format!(
-                "    {}\n",
-                paint(
-                    if line.starts_with('+') {
-                        GOOD
-                    } else if line.starts_with('-') {
-                        BAD
-                    } else {
-                        FAINT
-                    },
-                    &line
-                )
-            );
+            let line_style = match line.tag {
+                ChangeTag::Insert => GOOD,
+                ChangeTag::Delete => BAD,
+                ChangeTag::Equal => FAINT,
+            };
+            out += &format!("    {}\n", paint(line_style, line.text));
         }
-        out.extend(self.reach().map(|reach| format!("    {}\n", paint(FAINT, reach))));
+        if let Some(reach) = self.reach() {
+            out += &format!("    {}\n", paint(FAINT, reach));
+        }
         out
     }
 
     fn to_markdown(&self) -> String {
         let mut out =
             format!("- **{}** {} {}\n", self.kind.name(), code_span(self.place()), code_span(&self.summary()));
-        let lines = self.changed_lines();
+        let lines: String = self.changed_lines().iter().map(|line| format!("  {}\n", line.text)).collect();
         if !lines.is_empty() {
-            let fence = "`".repeat(longest_backtick_run(&lines.concat()).max(2) + 1);
-            out += &format!(
-                "  {fence}diff\n{}  {fence}\n",
-                lines.iter().map(|line| format!("  {line}\n")).collect::<String>()
-            );
+            let fence = "`".repeat(longest_backtick_run(&lines).max(2) + 1);
+            out += &format!("  {fence}diff\n{lines}  {fence}\n");
         }
-        out.extend(self.reach().map(|reach| format!("  - {}\n", code_span(&reach))));
+        if let Some(reach) = self.reach() {
+            out += &format!("  - {}\n", code_span(&reach));
+        }
         out
     }
 }
 
 fn longest_backtick_run(text: &str) -> usize {
-    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+    text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
 
 /// Nothing inside a code span is markup, and only a longer run of backticks ends one.
 fn code_span(text: &str) -> String {
-    let (ticks, pad) =
-        ("`".repeat(longest_backtick_run(text) + 1), if text.contains('`') || text.is_empty() { " " } else { "" });
+    let ticks = "`".repeat(longest_backtick_run(text) + 1);
+    let pad = if text.contains('`') || text.is_empty() { " " } else { "" };
     format!("{ticks}{pad}{}{pad}{ticks}", plain(text))
 }
 
 impl DiffReport {
     pub fn summary(&self) -> String {
-        let is_unseen =
-            |change: &&ModelChange| change.requirements.as_ref().or(change.signals.as_ref()).is_some_and(Vec::is_empty);
-        let unseen = self.changes.iter().filter(is_unseen).count();
         let mut text = if self.changes.is_empty() {
             "no change to the design".into()
         } else {
             plural(self.changes.len(), "change")
         };
-        text.extend((unseen > 0).then(|| format!(", {unseen} of which no requirement can see")));
-        text.extend((self.ignored > 0).then(|| format!("; {} of layout or save stamps ignored", self.ignored)));
+        let unseen = self.changes.iter().filter(|change| change.is_unseen()).count();
+        if unseen > 0 {
+            text += &format!(", {unseen} of which no requirement can see");
+        }
+        if self.ignored > 0 {
+            text += &format!("; {} of layout or save stamps ignored", self.ignored);
+        }
         text
     }
 
     pub fn to_markdown(&self) -> String {
-        let list = |changes: &[ModelChange]| changes.iter().map(ModelChange::to_markdown).collect::<String>();
-        let dumpers =
-            if self.dumpers.is_empty() { String::new() } else { format!("\n#### Dumpers\n\n{}", list(&self.dumpers)) };
-        format!("### {}: {}\n\n{}{dumpers}", code_span(&self.new), self.summary(), list(&self.changes))
+        let mut out = format!("### {}: {}\n\n", code_span(&self.new), self.summary());
+        out.extend(self.changes.iter().map(ModelChange::to_markdown));
+        if !self.dumpers.is_empty() {
+            out += "\n#### Dumpers\n\n";
+            out.extend(self.dumpers.iter().map(ModelChange::to_markdown));
+        }
+        out
     }
 }
 
@@ -226,5 +283,31 @@ impl Report for DiffReport {
             out.extend(self.dumpers.iter().map(|change| format!("  {}", change.to_text())));
         }
         out + &self.summary() + "\n"
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parameter(before: Option<&str>, after: &str) -> ModelChange {
+        ModelChange {
+            path: "Gain".into(),
+            name: Some("K".into()),
+            before: before.map(String::from),
+            after: Some(after.into()),
+            ..ModelChange::default()
+        }
+    }
+
+    #[test]
+    fn a_missing_value_reads_differently_from_an_empty_one() {
+        assert_eq!(parameter(None, "").summary(), "K: (none) -> \"\"");
+    }
+
+    #[test]
+    fn a_long_value_shows_its_changed_lines_in_a_fence_that_they_cannot_close() {
+        let markdown = parameter(Some("a\nb\nc"), "a\nb\n```").to_markdown();
+        assert_eq!(markdown, "- **parameter** `Gain` `K`\n  ````diff\n   b\n  -c\n  +```\n  ````\n");
     }
 }

@@ -25,10 +25,13 @@ impl Report for NewProject {
         let counts =
             format!("{} and {}", plural(self.signals.len(), "signal"), plural(self.requirements.len(), "requirement"));
         let mut out = format!("{} {}, with {counts}\n", paint(GOOD, "wrote"), self.files.join(", "));
-        out.extend(self.skipped.iter().map(|why| format!("skipped {}\n", plain(why))));
-        out.extend((!self.unset.is_empty()).then(|| {
-            format!("{} {}\n", paint(DOUBTFUL, "give these constants a value in the spec:"), self.unset.join(", "))
-        }));
+        for reason in &self.skipped {
+            out += &format!("skipped {}\n", plain(reason));
+        }
+        if !self.unset.is_empty() {
+            let request = paint(DOUBTFUL, "give these constants a value in the spec:");
+            out += &format!("{request} {}\n", self.unset.join(", "));
+        }
         out + "next: add your own requirements, and try `apolom run` or `apolom workbench` in that folder\n"
     }
 }

@@ -82,39 +82,67 @@ pub struct Instrumentation {
     pub notes: Vec<String>,
 }
 
-fn listed(lines: Vec<String>) -> String {
-    let more =
-        (lines.len() > SHOWN).then(|| paint(FAINT, format!("and {} more; see --format json", lines.len() - SHOWN)));
-    lines.into_iter().take(SHOWN).chain(more).map(|line| format!("  {line}\n")).collect()
+fn indented_list(lines: &[String]) -> String {
+    let mut out = String::new();
+    for line in lines.iter().take(SHOWN) {
+        out += &format!("  {line}\n");
+    }
+    if lines.len() > SHOWN {
+        let more = format!("and {} more; see --format json", lines.len() - SHOWN);
+        out += &format!("  {}\n", paint(FAINT, more));
+    }
+    out
+}
+
+impl Instrumentation {
+    fn signal_table(&self) -> String {
+        let mut rows = vec![row!["signal", "block", "port", "log", "format"]];
+        for signal in self.signals.iter().take(SHOWN) {
+            rows.push(row![signal.name, signal.block, signal.port, signal.log, signal.format]);
+        }
+        let mut out = table(2, &rows);
+        if self.signals.len() > SHOWN {
+            out += &paint(FAINT, format!("  and {} more; see the manifest\n", self.signals.len() - SHOWN));
+        }
+        out
+    }
+
+    fn all_notes(&self) -> Vec<String> {
+        let mut notes = self.notes.clone();
+        for signal in &self.signals {
+            notes.extend(signal.notes.iter().map(|note| plain(&format!("{}: {note}", signal.name))));
+        }
+        notes
+    }
+}
+
+impl SkippedSignal {
+    fn describe(&self) -> String {
+        plain(&format!("{}, port {}: {}", self.block, self.port, self.reason))
+    }
 }
 
 impl Report for Instrumentation {
     fn to_text(&self) -> String {
-        let (model, dumpers) = (&self.model, plural(self.signals.len(), "dumper"));
-        let mut out = match self.status {
+        let model = &self.model;
+        let verb = match self.status {
             CopyStatus::UpToDate => return format!("{} {model}\n", paint(GOOD, "up to date:")),
             CopyStatus::OutOfDate => {
                 return format!("{} {model}; run again without --check\n", paint(DOUBTFUL, "out of date:"));
             }
-            CopyStatus::Written => format!("{} {model} with {dumpers}, and {}\n", paint(GOOD, "wrote"), self.manifest),
-            CopyStatus::Planned => {
-                format!("{} {model} with {dumpers}, and {}\n", paint(DOUBTFUL, "would write"), self.manifest)
-            }
+            CopyStatus::Written => paint(GOOD, "wrote"),
+            CopyStatus::Planned => paint(DOUBTFUL, "would write"),
         };
-        let mut rows = vec![row!["signal", "block", "port", "log", "format"]];
-        rows.extend(self.signals.iter().take(SHOWN).map(|s| row![s.name, s.block, s.port, s.log, s.format]));
-        out += &table(2, &rows);
-        if self.signals.len() > SHOWN {
-            out += &paint(FAINT, format!("  and {} more; see the manifest\n", self.signals.len() - SHOWN));
-        }
-        let own = self.signals.iter().flat_map(|s| s.notes.iter().map(|note| plain(&format!("{}: {note}", s.name))));
-        let notes: Vec<_> = self.notes.iter().cloned().chain(own).collect();
+        let dumpers = plural(self.signals.len(), "dumper");
+        let mut out = format!("{verb} {model} with {dumpers}, and {}\n", self.manifest);
+        out += &self.signal_table();
+        let notes = self.all_notes();
         if !notes.is_empty() {
-            out += &format!("notes:\n{}", listed(notes));
+            out += &format!("notes:\n{}", indented_list(&notes));
         }
         if !self.skipped.is_empty() {
-            let skipped = self.skipped.iter().map(|s| plain(&format!("{}, port {}: {}", s.block, s.port, s.reason)));
-            out += &format!("skipped {}:\n{}", plural(self.skipped.len(), "signal"), listed(skipped.collect()));
+            let skipped: Vec<_> = self.skipped.iter().map(SkippedSignal::describe).collect();
+            out += &format!("skipped {}:\n{}", plural(skipped.len(), "signal"), indented_list(&skipped));
         }
         out
     }

@@ -45,29 +45,71 @@ pub struct LoggedSignal {
     pub non_finite: u64,
 }
 
+impl LoggedSignal {
+    /// Such as `2x3`.
+    fn size(&self) -> String {
+        if self.shape.is_empty() {
+            return self.width.to_string();
+        }
+        self.shape.iter().map(usize::to_string).collect::<Vec<_>>().join("x")
+    }
+
+    fn remarks(&self) -> String {
+        let mut remarks = Vec::new();
+        if let Some(unit) = &self.unit {
+            remarks.push(unit.clone());
+        }
+        if self.kind != "real" {
+            remarks.push(self.kind.clone());
+        }
+        if self.non_finite > 0 {
+            remarks.push(format!("{} not finite", self.non_finite));
+        }
+        remarks.join(", ")
+    }
+
+    fn to_row(&self) -> Vec<String> {
+        row![
+            self.name,
+            self.samples,
+            self.size(),
+            time_cell(self.first_time),
+            time_cell(self.last_time),
+            number_cell(self.min),
+            number_cell(self.max),
+            number_cell(self.mean),
+            self.remarks(),
+        ]
+    }
+}
+
+fn time_cell(time: Option<f64>) -> String {
+    match time {
+        Some(time) if time.abs() < 1e4 => number(time),
+        Some(time) => stamp(time),
+        None => "-".into(),
+    }
+}
+
+fn number_cell(value: Option<f64>) -> String {
+    value.map_or("-".into(), number)
+}
+
 impl Report for LogListing {
     fn to_text(&self) -> String {
         let mut rows = vec![row!["signal", "samples", "size", "from", "to", "min", "max", "mean", ""]];
-        for signal in &self.signals {
-            let shown = |time: f64| if time.abs() < 1e4 { number(time) } else { stamp(time) };
-            let [from, to] = [signal.first_time, signal.last_time].map(|time| time.map_or("-".into(), shown));
-            let [min, max, mean] = [signal.min, signal.max, signal.mean].map(|value| value.map_or("-".into(), number));
-            let size = signal
-                .shape
-                .iter()
-                .map(usize::to_string)
-                .reduce(|a, b| format!("{a}x{b}"))
-                .unwrap_or(signal.width.to_string());
-            let mut remarks = Vec::from_iter(signal.unit.clone());
-            remarks.extend((signal.kind != "real").then(|| signal.kind.clone()));
-            remarks.extend((signal.non_finite > 0).then(|| format!("{} not finite", signal.non_finite)));
-            rows.push(row![signal.name, signal.samples, size, from, to, min, max, mean, remarks.join(", ")]);
+        rows.extend(self.signals.iter().map(LoggedSignal::to_row));
+        let mut out = table(0, &rows);
+        for note in self.notes.iter().take(NOTES_SHOWN) {
+            out += &format!("{}\n", paint(FAINT, plain(note)));
         }
-        let more = (self.notes.len() > NOTES_SHOWN)
-            .then(|| format!("{} more notes are in --format json", self.notes.len() - NOTES_SHOWN));
-        let notes: String =
-            self.notes.iter().take(NOTES_SHOWN).chain(&more).map(|note| paint(FAINT, plain(note)) + "\n").collect();
-        let exported = self.exported.as_ref().map(|path| format!("{} {path}\n", paint(GOOD, "wrote")));
-        table(0, &rows) + &notes + &exported.unwrap_or_default()
+        if self.notes.len() > NOTES_SHOWN {
+            let more = format!("{} more notes are in --format json", self.notes.len() - NOTES_SHOWN);
+            out += &format!("{}\n", paint(FAINT, more));
+        }
+        if let Some(path) = &self.exported {
+            out += &format!("{} {path}\n", paint(GOOD, "wrote"));
+        }
+        out
     }
 }

@@ -47,6 +47,22 @@ pub struct Level {
 const HEADLINE_SETTINGS: [&str; 7] =
     ["SourceName", "SolverName", "StartTime", "StopTime", "FixedStep", "solver", "finalIntegrationTime"];
 
+impl Inspection {
+    fn headline_settings(&self) -> Vec<String> {
+        let mut settings = Vec::new();
+        for key in HEADLINE_SETTINGS {
+            let mut value = self.solver.get(key);
+            if value.is_none() && key == "SolverName" {
+                value = self.solver.get("Solver");
+            }
+            if let Some(value) = value {
+                settings.push(format!("{key} {}", plain(value)));
+            }
+        }
+        settings
+    }
+}
+
 impl Report for Inspection {
     fn to_text(&self) -> String {
         let release = self.release.as_deref().unwrap_or("release not stated");
@@ -55,24 +71,26 @@ impl Report for Inspection {
         if self.dumpers > 0 {
             out += &format!(", {}", plural(self.dumpers, "dumper"));
         }
-        let setting =
-            |key: &str| self.solver.get(key).or_else(|| self.solver.get("Solver").filter(|_| key == "SolverName"));
-        let settings: Vec<_> =
-            HEADLINE_SETTINGS.iter().filter_map(|key| Some(format!("{key} {}", plain(setting(key)?)))).collect();
-        out += &format!("\n{}\n", settings.join(", "));
-        for level in &self.hierarchy {
-            let mut facts = vec![level.kind.clone()];
-            facts.extend(level.id.as_ref().map(|id| format!("id {id}")));
-            facts.extend((level.blocks > 0).then(|| plural(level.blocks, "block")));
-            facts.extend(level.refers_to.as_ref().map(|target| format!("in {target}")));
-            out += &format!(
-                "{}{}  {}\n",
-                "  ".repeat(level.depth),
-                plain(&level.name),
-                paint(FAINT, plain(&facts.join(", ")))
-            );
-        }
+        out += &format!("\n{}\n", self.headline_settings().join(", "));
+        out.extend(self.hierarchy.iter().map(Level::to_line));
         out
+    }
+}
+
+impl Level {
+    fn to_line(&self) -> String {
+        let mut facts = vec![self.kind.clone()];
+        if let Some(id) = &self.id {
+            facts.push(format!("id {id}"));
+        }
+        if self.blocks > 0 {
+            facts.push(plural(self.blocks, "block"));
+        }
+        if let Some(target) = &self.refers_to {
+            facts.push(format!("in {target}"));
+        }
+        let facts = paint(FAINT, plain(&facts.join(", ")));
+        format!("{}{}  {facts}\n", "  ".repeat(self.depth), plain(&self.name))
     }
 }
 
@@ -108,19 +126,25 @@ impl Report for SignalList {
     fn to_text(&self) -> String {
         let mut out = String::from("[signals]\n");
         for signal in &self.signals {
-            let line = match (&signal.reason, &signal.alternative) {
-                (Some(reason), alternative) => {
-                    let offer = alternative.as_ref().map(|selector| format!("; try {selector}")).unwrap_or_default();
-                    paint(DOUBTFUL, plain(&format!("# cannot tap {}: {reason}{offer}", signal.selector)))
-                }
-                (None, _) if signal.notes.is_empty() => format!("{} = {}", signal.name, plain(&signal.selector)),
-                (None, _) => {
-                    let notes = paint(FAINT, plain(&format!("# {}", signal.notes.join("; "))));
-                    format!("{} = {}  {notes}", signal.name, plain(&signal.selector))
-                }
-            };
-            out += &(line + "\n");
+            out += &signal.to_toml_line();
+            out += "\n";
         }
         out
+    }
+}
+
+impl Signal {
+    /// An entry for `[signals]`, or a comment if it cannot be tapped.
+    fn to_toml_line(&self) -> String {
+        if let Some(reason) = &self.reason {
+            let offer = self.alternative.as_ref().map(|selector| format!("; try {selector}")).unwrap_or_default();
+            return paint(DOUBTFUL, plain(&format!("# cannot tap {}: {reason}{offer}", self.selector)));
+        }
+        let mut line = format!("{} = {}", self.name, plain(&self.selector));
+        if !self.notes.is_empty() {
+            let comment = plain(&format!("# {}", self.notes.join("; ")));
+            line += &format!("  {}", paint(FAINT, comment));
+        }
+        line
     }
 }

@@ -1,15 +1,13 @@
 //! How well the requirements catch broken models.
 
 use apolom_diag::plural;
-use maud::{Markup, html};
-use quick_junit::{NonSuccessKind, TestCaseStatus, TestSuite};
+use quick_junit::{TestCaseStatus, TestSuite};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Verdict, junit};
-use crate::html::{Html, badge};
+use crate::check::Verdict;
 use crate::text::{DOUBTFUL, paint, plain, row, table};
-use crate::{Junit, Report, SchemaVersion, Shard};
+use crate::{Junit, Report, SchemaVersion, Shard, junit};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct MutantSummary {
@@ -71,20 +69,48 @@ pub struct MutationReport {
     pub shard: Option<Shard>,
 }
 
-impl MutantResult {
-    fn word(&self) -> &'static str {
-        ["killed", "survived", "invalid"][self.outcome as usize]
-    }
+/// A [`Fate`], or that the mutant was not run. In the order of the tables, where those that need a look come first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum RowOutcome {
+    Survived,
+    Unobserved,
+    Invalid,
+    Killed,
+}
 
-    fn remark(&self) -> String {
-        match self.outcome {
-            Fate::Killed => format!("by {}", self.killed_by.join(", ")),
-            Fate::Survived => {
-                if self.has_effect { "though it changes the logs" } else { "with no effect on any log" }.into()
-            }
-            Fate::Invalid => self.reason.clone().unwrap_or_default(),
+impl RowOutcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Survived => "survived",
+            Self::Unobserved => "unobserved",
+            Self::Invalid => "invalid",
+            Self::Killed => "killed",
         }
     }
+}
+
+/// One mutant, as the tables show it.
+pub(crate) struct MutantRow<'a> {
+    pub outcome: RowOutcome,
+    pub mutant: &'a MutantSummary,
+    pub remark: String,
+}
+
+impl MutantResult {
+    fn to_row(&self) -> MutantRow<'_> {
+        let (outcome, remark) = match self.outcome {
+            Fate::Killed => (RowOutcome::Killed, format!("by {}", self.killed_by.join(", "))),
+            Fate::Survived if self.has_effect => (RowOutcome::Survived, "though it changes the logs".into()),
+            Fate::Survived => (RowOutcome::Survived, "with no effect on any log".into()),
+            Fate::Invalid => (RowOutcome::Invalid, self.reason.clone().unwrap_or_default()),
+        };
+        MutantRow { outcome, mutant: &self.mutant, remark }
+    }
+}
+
+/// Rounded down, so that a score just short of its minimum does not seem to reach it.
+fn percent(share: f64) -> String {
+    format!("{} %", (share * 1000.0).floor() / 10.0)
 }
 
 impl MutationReport {
@@ -92,95 +118,73 @@ impl MutationReport {
         self.mutants.iter().filter(|mutant| mutant.outcome == fate).count()
     }
 
-    fn summary(&self) -> String {
-        let percent = |share: f64| format!("{} %", (share * 1000.0).floor() / 10.0);
-        let none = if self.shard.is_some() { "no score until the shards are merged" } else { "no score" };
-        let score = self.score.map_or(none.into(), |score| format!("score {}", percent(score)));
-        let least = self.min_score.map(|least| format!(", of at least {}", percent(least))).unwrap_or_default();
-        let [killed, survived, invalid] = [Fate::Killed, Fate::Survived, Fate::Invalid].map(|fate| self.count(fate));
-        format!(
-            "{score}{least}: {killed} killed, {survived} survived, {invalid} invalid, {} unobserved",
-            self.unobserved.len()
-        )
+    pub(crate) fn summary(&self) -> String {
+        let mut score = match self.score {
+            Some(score) => format!("score {}", percent(score)),
+            None if self.shard.is_some() => "no score until the shards are merged".into(),
+            None => "no score".into(),
+        };
+        if let Some(min_score) = self.min_score {
+            score += &format!(", of at least {}", percent(min_score));
+        }
+        let killed = self.count(Fate::Killed);
+        let survived = self.count(Fate::Survived);
+        let invalid = self.count(Fate::Invalid);
+        let unobserved = self.unobserved.len();
+        format!("{score}: {killed} killed, {survived} survived, {invalid} invalid, {unobserved} unobserved")
     }
 
-    /// Those that need a look come first.
-    fn rows(&self) -> Vec<(&'static str, &MutantSummary, String)> {
-        let unobserved =
-            self.unobserved.iter().map(|own| ("unobserved", own, "its block reaches no mapped signal".into()));
-        let mut rows: Vec<_> =
-            self.mutants.iter().map(|own| (own.word(), &own.mutant, own.remark())).chain(unobserved).collect();
-        rows.sort_by_key(|row| ["survived", "unobserved", "invalid", "killed"].iter().position(|&word| word == row.0));
+    pub(crate) fn rows(&self) -> Vec<MutantRow<'_>> {
+        let mut rows: Vec<_> = self.mutants.iter().map(MutantResult::to_row).collect();
+        for mutant in &self.unobserved {
+            let remark = "its block reaches no mapped signal".into();
+            rows.push(MutantRow { outcome: RowOutcome::Unobserved, mutant, remark });
+        }
+        rows.sort_by_key(|row| row.outcome);
         rows
     }
 }
 
 impl Report for MutantList {
     fn to_text(&self) -> String {
-        let remark =
-            |own: &MutantSummary| own.file.clone().unwrap_or(if own.observed { "" } else { "unobserved" }.into());
-        let rows = self.mutants.iter().map(|own| row![own.id, own.block, own.description, remark(own)]);
-        table(0, &[row!["mutant", "block", "change"]].into_iter().chain(rows).collect::<Vec<_>>())
-            + &plural(self.mutants.len(), "mutant")
-            + "\n"
+        let mut rows = vec![row!["mutant", "block", "change"]];
+        for mutant in &self.mutants {
+            let remark = match &mutant.file {
+                Some(file) => file,
+                None if mutant.observed => "",
+                None => "unobserved",
+            };
+            rows.push(row![mutant.id, mutant.block, mutant.description, remark]);
+        }
+        format!("{}{}\n", table(0, &rows), plural(self.mutants.len(), "mutant"))
     }
 }
 
 impl Report for MutationReport {
     fn to_text(&self) -> String {
-        let rows =
-            self.rows().into_iter().map(|(word, own, remark)| row![word, own.id, own.block, own.description, remark]);
-        let mut out =
-            table(0, &[row!["outcome", "mutant", "block", "change"]].into_iter().chain(rows).collect::<Vec<_>>());
-        out.extend(
-            self.killed_nothing.iter().map(|id| format!("{} `{}`\n", paint(DOUBTFUL, "killed nothing:"), plain(id))),
-        );
-        out + &format!("{}: {}\n", self.verdict.painted(0), self.summary())
+        let mut rows = vec![row!["outcome", "mutant", "block", "change"]];
+        for MutantRow { outcome, mutant, remark } in self.rows() {
+            rows.push(row![outcome.name(), mutant.id, mutant.block, mutant.description, remark]);
+        }
+        let mut out = table(0, &rows);
+        for id in &self.killed_nothing {
+            out += &format!("{} `{}`\n", paint(DOUBTFUL, "killed nothing:"), plain(id));
+        }
+        out + &format!("{}: {}\n", self.verdict.painted(), self.summary())
     }
 }
 
 impl Junit for MutationReport {
     fn to_junit(&self) -> String {
-        let case = |name: &str, mut status: TestCaseStatus, message: String| {
-            status.set_message(message);
-            junit::case("mutate", name, status)
-        };
         let mut suite = TestSuite::new("mutate");
-        let status = if self.verdict == Verdict::Pass {
-            TestCaseStatus::success()
-        } else {
-            TestCaseStatus::non_success(NonSuccessKind::Failure)
-        };
-        suite.add_test_case(case("score", status, self.summary()));
-        for (word, own, remark) in self.rows() {
-            let status = if word == "killed" { TestCaseStatus::success() } else { TestCaseStatus::skipped() };
-            suite.add_test_case(case(&own.id, status, format!("{}: {}: {word}, {remark}", own.block, own.description)));
+        let status = if self.verdict == Verdict::Pass { TestCaseStatus::success() } else { junit::failure() };
+        suite.add_test_case(junit::case_with_message("mutate", "score", status, &self.summary()));
+        for MutantRow { outcome, mutant, remark } in self.rows() {
+            let status =
+                if outcome == RowOutcome::Killed { TestCaseStatus::success() } else { TestCaseStatus::skipped() };
+            let message = format!("{}: {}: {}, {remark}", mutant.block, mutant.description, outcome.name());
+            suite.add_test_case(junit::case_with_message("mutate", &mutant.id, status, &message));
         }
         junit::to_xml([suite])
-    }
-}
-
-impl Html for MutationReport {
-    fn title(&self) -> &'static str {
-        "Mutation"
-    }
-
-    fn body(&self) -> Markup {
-        html! {
-            p { (badge(self.verdict)) " " (self.summary()) }
-            table {
-                tr { th { "Requirement" } th { "Killed" } }
-                @for id in &self.requirements {
-                    @let killed = self.mutants.iter().filter(|mutant| mutant.killed_by.contains(id)).count();
-                    tr { td { (id) } td { @if killed > 0 { (killed) } @else { span.badge { "nothing" } } } }
-                }
-            }
-            table.wide {
-                tr { th { "Outcome" } th { "Block" } th { "Change" } th {} th { "Mutant" } }
-                @for (word, own, remark) in self.rows() {
-                    tr { td { span.badge.pass[word == "killed"].fail[word == "survived"] { (word) } } td { (own.block) } td { code { (own.description) } } td { (remark) } td.soft { (own.id) } }
-                }
-            }
-        }
     }
 }

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use apolom_diag::plural;
-use quick_junit::{NonSuccessKind, TestCaseStatus, TestSuite};
+use quick_junit::{TestCase, TestSuite};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::check::{CheckReport, Verdict, WaiverUse, junit};
+use crate::check::{CheckReport, Verdict, WaiverUse};
 use crate::compare::Comparison;
 use crate::simulation::{RunRecord, RunStatus};
-use crate::text::{DOUBTFUL, STRONG, paint, plain};
-use crate::{Junit, Report, SchemaVersion};
+use crate::text::{BAD, DOUBTFUL, STRONG, paint, plain};
+use crate::{Junit, Report, SchemaVersion, junit};
 
 /// The output of `apolom run`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -64,108 +64,154 @@ pub struct FaultStudy {
 
 impl FaultStudy {
     pub(crate) fn lines(&self) -> Vec<String> {
-        let fault = |fault: &String| {
-            format!("fault: {fault}{}", if self.idle.contains(fault) { ", which changed nothing" } else { "" })
-        };
-        let moved = self
-            .effect
-            .iter()
-            .flat_map(|own| &own.signals)
-            .filter_map(|own| Some(format!("`{}` departs {}", own.name, own.first.as_ref()?)));
+        let mut lines = Vec::new();
+        for fault in &self.faults {
+            let remark = if self.idle.contains(fault) { ", which changed nothing" } else { "" };
+            lines.push(format!("fault: {fault}{remark}"));
+        }
+        if let Some(effect) = &self.effect {
+            for signal in &effect.signals {
+                if let Some(first) = &signal.first {
+                    lines.push(format!("`{}` departs {first}", signal.name));
+                }
+            }
+        }
+        lines.push(format!("without faults: {}", self.outcome_without_faults()));
+        lines.iter().map(|line| plain(line)).collect()
+    }
+
+    fn outcome_without_faults(&self) -> String {
+        if self.without.is_empty() {
+            return self.simulation.status.phrase().into();
+        }
         let verdicts: Vec<_> = self.without.iter().map(|(id, verdict)| format!("{id} {}", verdict.name())).collect();
-        let without = format!(
-            "without faults: {}",
-            if verdicts.is_empty() { self.simulation.status.phrase().into() } else { verdicts.join(", ") }
-        );
-        self.faults.iter().map(fault).chain(moved).chain([without]).map(|line| plain(&line)).collect()
+        verdicts.join(", ")
     }
 }
 
 impl CaseResult {
     /// Those of a check include those of its simulation.
     pub(crate) fn warnings_of_logs(&self) -> &[String] {
-        let of_check = self.check.as_ref().map(|check| &check.warnings);
-        of_check.or(self.simulation.as_ref().map(|record| &record.warnings)).map_or(&[], Vec::as_slice)
+        match (&self.check, &self.simulation) {
+            (Some(check), _) => &check.warnings,
+            (None, Some(record)) => &record.warnings,
+            (None, None) => &[],
+        }
     }
 
     pub fn all_warnings(&self) -> Vec<String> {
-        let mut all = [&self.warnings[..], self.warnings_of_logs()].concat();
-        for warning in self.comparison.iter().flat_map(|comparison| &comparison.warnings) {
-            if !all.contains(warning) {
-                all.push(warning.clone());
+        let mut warnings = [&self.warnings[..], self.warnings_of_logs()].concat();
+        if let Some(comparison) = &self.comparison {
+            for warning in &comparison.warnings {
+                if !warnings.contains(warning) {
+                    warnings.push(warning.clone());
+                }
             }
         }
-        all
+        warnings
     }
 
     pub fn failed_simulation(&self) -> Option<&RunRecord> {
-        self.simulation
-            .iter()
-            .chain(self.faults.iter().map(|study| &study.simulation))
-            .find(|record| !matches!(record.status, RunStatus::Finished | RunStatus::Stopped))
+        let has_failed = |record: &&RunRecord| !matches!(record.status, RunStatus::Finished | RunStatus::Stopped);
+        let without_faults = self.faults.as_ref().map(|study| &study.simulation);
+        self.simulation.as_ref().filter(has_failed).or(without_faults.filter(has_failed))
+    }
+
+    /// Its simulation, if that failed or was stopped early.
+    pub(crate) fn unfinished_simulation(&self) -> Option<&RunRecord> {
+        self.simulation.as_ref().filter(|record| record.status != RunStatus::Finished)
+    }
+
+    fn to_text(&self) -> String {
+        let mut sections = Vec::new();
+        if let Some(record) = self.unfinished_simulation() {
+            sections.push(record.describe_failure());
+        }
+        if let Some(check) = &self.check {
+            sections.push(check.by_module());
+        }
+        if let Some(study) = &self.faults {
+            sections.push(study.lines().join("\n"));
+        }
+        if let Some(comparison) = &self.comparison {
+            sections.push(format!("baseline: {}", comparison.to_text()));
+        }
+        let mut out = format!("{}  {}\n", paint(STRONG, format!("case {}", plain(&self.name))), self.verdict.painted());
+        for line in sections.iter().flat_map(|section| section.lines()) {
+            out += &format!("  {line}\n");
+        }
+        out + "\n"
+    }
+
+    fn test_suite(&self) -> TestSuite {
+        let mut suite = match &self.check {
+            Some(check) => check.test_suite(&self.name),
+            None => TestSuite::new(&self.name),
+        };
+        junit::warn(&mut suite, &self.all_warnings());
+        if let Some(record) = self.failed_simulation() {
+            suite.add_test_case(error_case(&self.name, "simulation", &record.describe_failure()));
+        }
+        if let Some(study) = &self.faults {
+            for fault in &study.idle {
+                suite.add_test_case(error_case(&self.name, fault, "the fault changed nothing"));
+            }
+        }
+        if let Some(comparison) = &self.comparison {
+            suite.add_test_cases(comparison.test_cases(&format!("{}.baseline", self.name)));
+        }
+        suite
+    }
+}
+
+fn error_case(suite: &str, id: &str, message: &str) -> TestCase {
+    junit::case_with_message(suite, id, junit::error(), message)
+}
+
+impl RunReport {
+    pub(crate) fn passed_count(&self) -> usize {
+        self.cases.iter().filter(|case| case.verdict == Verdict::Pass).count()
+    }
+
+    /// What fails the run without belonging to any case.
+    fn untested_suite(&self) -> TestSuite {
+        let mut suite = TestSuite::new("untested");
+        if self.strict {
+            for id in self.always_vacuous.iter().chain(&self.never_hit) {
+                suite.add_test_case(error_case("untested", id, "no case tests it"));
+            }
+        }
+        suite.add_test_cases(self.unused_waivers.iter().map(|waiver| waiver.test_case("untested")));
+        suite
     }
 }
 
 impl Report for RunReport {
     fn to_text(&self) -> String {
-        let mut out = String::new();
-        for case in &self.cases {
-            out += &format!("{}  {}\n", paint(STRONG, format!("case {}", plain(&case.name))), case.verdict.painted(0));
-            let parts = [
-                case.simulation.as_ref().filter(|record| record.status != RunStatus::Finished).map(RunRecord::trouble),
-                case.check.as_ref().map(CheckReport::by_module),
-                case.faults.as_ref().map(|study| study.lines().join("\n")),
-                case.comparison.as_ref().map(|comparison| format!("baseline: {}", comparison.to_text())),
-            ];
-            out.extend(parts.iter().flatten().flat_map(|part| part.lines()).map(|line| format!("  {line}\n")));
-            out += "\n";
+        let mut out: String = self.cases.iter().map(CaseResult::to_text).collect();
+        let untested = paint(DOUBTFUL, "untested:");
+        for id in &self.always_vacuous {
+            out += &format!("{untested} `{}` is vacuous in every case\n", plain(id));
         }
-        for (ids, what) in
-            [(&self.always_vacuous, "is vacuous in every case"), (&self.never_hit, "is missed by every case")]
-        {
-            out.extend(ids.iter().map(|id| format!("{} `{}` {what}\n", paint(DOUBTFUL, "untested:"), plain(id))));
+        for id in &self.never_hit {
+            out += &format!("{untested} `{}` is missed by every case\n", plain(id));
         }
-        out.extend(self.unused_waivers.iter().map(|waiver| paint(crate::text::BAD, waiver) + "\n"));
-        let passed = self.cases.iter().filter(|case| case.verdict == Verdict::Pass).count();
-        let but = if self.unused_waivers.is_empty() { "" } else { ", but a waiver is unused" };
-        out + &format!("{}: {passed} of {} passed{but}\n", self.verdict.painted(0), plural(self.cases.len(), "case"))
+        for waiver in &self.unused_waivers {
+            out += &format!("{}\n", paint(BAD, waiver));
+        }
+        let cases = plural(self.cases.len(), "case");
+        let caveat = if self.unused_waivers.is_empty() { "" } else { ", but a waiver is unused" };
+        out + &format!("{}: {} of {cases} passed{caveat}\n", self.verdict.painted(), self.passed_count())
     }
 }
 
 impl Junit for RunReport {
     fn to_junit(&self) -> String {
-        let error = |suite: &str, name: &str, message: String| {
-            let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
-            status.set_message(message);
-            junit::case(suite, name, status)
-        };
-        let suite = |case: &CaseResult| {
-            let mut suite =
-                case.check.as_ref().map_or_else(|| TestSuite::new(&case.name), |check| junit::suite(&case.name, check));
-            junit::warn(&mut suite, &case.all_warnings());
-            suite.add_test_cases(
-                case.failed_simulation().map(|record| error(&case.name, "simulation", record.trouble())),
-            );
-            suite.add_test_cases(
-                case.faults
-                    .iter()
-                    .flat_map(|study| &study.idle)
-                    .map(|fault| error(&case.name, fault, "the fault changed nothing".into())),
-            );
-            suite.add_test_cases(
-                case.comparison.iter().flat_map(|own| own.test_cases(&format!("{}.baseline", case.name))),
-            );
-            suite
-        };
-        let mut untested = TestSuite::new("untested");
-        untested.add_test_cases(
-            self.always_vacuous
-                .iter()
-                .chain(&self.never_hit)
-                .filter(|_| self.strict)
-                .map(|id| error("untested", id, "no case tests it".into())),
-        );
-        untested.add_test_cases(self.unused_waivers.iter().map(|waiver| junit::of_waiver("untested", waiver)));
-        junit::to_xml(self.cases.iter().map(suite).chain((untested.tests > 0).then_some(untested)))
+        let mut suites: Vec<_> = self.cases.iter().map(CaseResult::test_suite).collect();
+        let untested = self.untested_suite();
+        if untested.tests > 0 {
+            suites.push(untested);
+        }
+        junit::to_xml(suites)
     }
 }

@@ -72,10 +72,13 @@ pub struct RecordedLog {
 }
 
 impl RunRecord {
-    pub(crate) fn trouble(&self) -> String {
-        let words: String =
-            self.error.iter().flat_map(|error| error.lines()).map(|line| format!("  {}\n", plain(line))).collect();
-        format!("{}\n{words}", paint(BAD, format!("the simulation in {} {}", self.simulator, self.status.phrase())))
+    /// How the simulation ended, and then the simulator's own words.
+    pub(crate) fn describe_failure(&self) -> String {
+        let mut out = paint(BAD, format!("the simulation in {} {}", self.simulator, self.status.phrase())) + "\n";
+        for line in self.error.as_deref().unwrap_or_default().lines() {
+            out += &format!("  {}\n", plain(line));
+        }
+        out
     }
 }
 
@@ -84,17 +87,17 @@ impl Report for RunRecord {
         match self.status {
             RunStatus::Finished => {
                 let end = self.end_time.map(|time| format!(" to {} s", stamp(time))).unwrap_or_default();
-                format!(
-                    "{}{end} in {}, with {}\n",
-                    paint(GOOD, "simulated"),
-                    self.simulator,
-                    plural(self.logs.len(), "log")
-                )
+                let logs = plural(self.logs.len(), "log");
+                format!("{}{end} in {}, with {logs}\n", paint(GOOD, "simulated"), self.simulator)
             }
             RunStatus::Scripted => {
                 format!("{} a script for {}, and ran nothing\n", paint(DOUBTFUL, "wrote"), self.simulator)
             }
-            _ => self.trouble(),
+            RunStatus::Started
+            | RunStatus::Failed
+            | RunStatus::TimedOut
+            | RunStatus::Stopped
+            | RunStatus::Interrupted => self.describe_failure(),
         }
     }
 }

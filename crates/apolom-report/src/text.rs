@@ -1,4 +1,4 @@
-//! What the terminal reports share.
+//! What the reports share for writing text: styles, tables and numbers.
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
@@ -30,8 +30,21 @@ pub fn plain(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
+/// At most this many characters, on one line.
+pub fn clipped(text: &str, most: usize) -> String {
+    let text = plain(text).replace(['\u{fffe}', '\u{ffff}'], " ");
+    if text.chars().count() <= most {
+        return text;
+    }
+    text.chars().take(most.saturating_sub(1)).chain(['…']).collect()
+}
+
 pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
     format!("{style}{text}{style:#}")
+}
+
+pub fn indented_line(indent: usize, text: &str) -> String {
+    format!("{:indent$}{text}\n", "")
 }
 
 /// Rows with their columns aligned. The first is the heading.
@@ -43,7 +56,8 @@ pub fn table(indent: usize, rows: &[Vec<String>]) -> String {
     for (index, row) in rows.iter().enumerate() {
         let cells: Vec<_> = row.iter().zip(&widths).map(|(cell, width)| format!("{:width$}", plain(cell))).collect();
         let line = cells.join("  ");
-        out += &format!("{:indent$}{}\n", "", paint(if index == 0 { FAINT } else { Style::new() }, line.trim_end()));
+        let style = if index == 0 { FAINT } else { Style::new() };
+        out += &indented_line(indent, &paint(style, line.trim_end()));
     }
     out
 }
@@ -62,6 +76,7 @@ pub fn number(value: f64) -> String {
 pub fn significant(value: f64, digits: usize) -> String {
     let rounded = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
     let is_extreme = value != 0.0 && !(1e-4..1e12).contains(&value.abs());
+    // Adding zero turns -0 into 0.
     if is_extreme { format!("{rounded:e}") } else { format!("{}", rounded + 0.0) }
 }
 
@@ -77,7 +92,27 @@ pub fn at_time(time: f64, is_untimed: bool) -> String {
 
 /// With a stand-in for each character that XML cannot hold, even escaped.
 pub fn as_xml_text(text: &str) -> String {
-    let is_forbidden =
-        |c| matches!(c, '\0'..='\u{8}' | '\u{b}' | '\u{c}' | '\u{e}'..='\u{1f}' | '\u{fffe}' | '\u{ffff}');
+    let is_forbidden = |character| matches!(character, '\0'..='\u{8}' | '\u{b}' | '\u{c}' | '\u{e}'..='\u{1f}' | '\u{fffe}' | '\u{ffff}');
     text.replace(is_forbidden, "\u{fffd}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_six_digits_and_times_more() {
+        assert_eq!(number(1.0 / 3.0), "0.333333");
+        assert_eq!(number(1_234_567.0), "1234570");
+        assert_eq!(number(0.000_012_5), "1.25e-5");
+        assert_eq!(number(-0.0), "0");
+        assert_eq!(stamp(0.1 + 0.2), "0.3");
+        assert_eq!(stamp(1_700_000_000.000_001), "1700000000.000001");
+    }
+
+    #[test]
+    fn clipped_text_counts_its_ellipsis() {
+        assert_eq!(clipped("a\nbc", 4), "a bc");
+        assert_eq!(clipped("abcde", 4), "abc…");
+    }
 }

@@ -35,33 +35,36 @@ impl Verification {
     pub fn has_failed_simulation(&self) -> bool {
         self.simulations.iter().any(|record| record.status != RunStatus::Finished)
     }
+
+    fn conclusion(&self) -> String {
+        let mut conclusion = if self.changes.is_empty() && self.problems.is_empty() {
+            format!("the copy is the original plus {}", plural(self.dumpers, "dumper"))
+        } else {
+            "the copy is not just the original plus sound dumpers".into()
+        };
+        if self.ignored > 0 {
+            conclusion += &format!(", apart from {} of layout or save stamps", plural(self.ignored, "change"));
+        }
+        if self.verdict == Verdict::Inconclusive && !self.has_failed_simulation() {
+            conclusion += ", but the model has no scope, output or state to compare the runs by";
+        }
+        conclusion
+    }
 }
 
 impl Report for Verification {
     fn to_text(&self) -> String {
         let mut out: String = self.changes.iter().map(ModelChange::to_text).collect();
         out.extend(self.problems.iter().map(|problem| plain(problem) + "\n"));
-        let failed = ["original", "copy"]
-            .iter()
-            .zip(&self.simulations)
-            .filter(|(_, record)| record.status != RunStatus::Finished);
-        out.extend(failed.map(|(which, record)| format!("{which}: {}", record.trouble())));
-        out.extend(
-            self.comparison.iter().map(|comparison| format!("the model's own outputs: {}", comparison.to_text())),
-        );
-        let dumpers = plural(self.dumpers, "dumper");
-        let mut conclusion = match self.changes.is_empty() && self.problems.is_empty() {
-            true => format!("the copy is the original plus {dumpers}"),
-            false => "the copy is not just the original plus sound dumpers".into(),
-        };
-        conclusion.extend(
-            (self.ignored > 0)
-                .then(|| format!(", apart from {} of layout or save stamps", plural(self.ignored, "change"))),
-        );
-        if self.verdict == Verdict::Inconclusive && !self.has_failed_simulation() {
-            conclusion += ", but the model has no scope, output or state to compare the runs by";
+        for (model, record) in ["original", "copy"].iter().zip(&self.simulations) {
+            if record.status != RunStatus::Finished {
+                out += &format!("{model}: {}", record.describe_failure());
+            }
         }
-        out + &format!("{}: {conclusion}\n", self.verdict.painted(0))
+        if let Some(comparison) = &self.comparison {
+            out += &format!("the model's own outputs: {}", comparison.to_text());
+        }
+        out + &format!("{}: {}\n", self.verdict.painted(), self.conclusion())
     }
 }
 

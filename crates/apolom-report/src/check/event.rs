@@ -27,8 +27,10 @@ pub enum Event {
 
 impl Event {
     pub fn to_line(&self, as_json: bool) -> String {
+        if as_json {
+            return serde_json::json!(self).to_string() + "\n";
+        }
         match self {
-            _ if as_json => serde_json::json!(self).to_string() + "\n",
             Self::Violation { id, untimed, violation: Violation { kind, range, .. }, .. } => {
                 let start = Moment { instant: range.first, time: range.start_time }.describe(*untimed);
                 format!("{} {}: {} from {start}\n", paint(BAD, "violated"), plain(id), kind.name())

@@ -1,7 +1,8 @@
 //! The verdicts on one run.
 
 mod event;
-pub(crate) mod junit;
+mod junit;
+pub(crate) mod modules;
 mod phrases;
 mod terminal;
 mod waiver;
@@ -11,6 +12,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::plot::Plot;
 use crate::{HashedFile, SchemaVersion};
 pub use event::Event;
 pub use waiver::{WaiverStatus, WaiverUse};
@@ -24,6 +26,17 @@ pub enum Verdict {
     #[default]
     Inconclusive,
     Fail,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Vacuous => "vacuous",
+            Self::Inconclusive => "inconclusive",
+            Self::Fail => "fail",
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -48,7 +61,14 @@ impl ViolationKind {
     ];
 
     pub fn name(self) -> &'static str {
-        ["non_critical", "critical", "constraint", "constraint_critical", "not_a_number", "spurious"][self as usize]
+        match self {
+            Self::NonCritical => "non_critical",
+            Self::Critical => "critical",
+            Self::Constraint => "constraint",
+            Self::ConstraintCritical => "constraint_critical",
+            Self::NotANumber => "not_a_number",
+            Self::Spurious => "spurious",
+        }
     }
 }
 
@@ -130,7 +150,7 @@ pub struct RequirementResult {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub never_taken: Vec<String>,
     #[serde(skip)]
-    pub overview: Option<crate::html::Plot>,
+    pub overview: Option<Plot>,
     pub warnings: Vec<String>,
     /// How long its windows are in seconds, where it counts them in instants.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -141,8 +161,12 @@ impl RequirementResult {
     /// What it means for the run.
     pub fn counts_as(&self) -> Verdict {
         // Reports of the first release have no remainder.
-        let is_excused = self.verdict == Verdict::Fail && !self.fails_run;
-        self.remainder.unwrap_or(if is_excused { Verdict::Pass } else { self.verdict })
+        self.remainder.unwrap_or(if self.is_excused() { Verdict::Pass } else { self.verdict })
+    }
+
+    /// It fails, but only in ways that are waived or that `--fail-on` does not count.
+    pub(crate) fn is_excused(&self) -> bool {
+        self.verdict == Verdict::Fail && !self.fails_run
     }
 }
 
@@ -169,6 +193,12 @@ pub struct Range {
     pub end_time: f64,
 }
 
+impl Range {
+    pub(crate) fn contains(&self, instant: u64) -> bool {
+        (self.first..=self.last).contains(&instant)
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Violation {
     pub kind: ViolationKind,
@@ -186,7 +216,7 @@ pub struct Violation {
     #[serde(default)]
     pub waived: bool,
     #[serde(skip)]
-    pub plot: Option<crate::html::Plot>,
+    pub plot: Option<Plot>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -7,13 +7,18 @@ use crate::text::{at_time, number, plain, significant, stamp};
 
 impl Range {
     pub(crate) fn describe(&self, is_untimed: bool) -> String {
-        let [start, end] = [self.start_time, self.end_time].map(stamp);
-        match (self.first == self.last, is_untimed) {
-            (true, true) => format!("instant {}", self.first),
-            (true, false) => format!("instant {} ({start} s)", self.first),
-            (false, true) => format!("instants {} to {}", self.first, self.last),
-            (false, false) => format!("instants {} to {} ({start} s to {end} s)", self.first, self.last),
+        let is_single = self.first == self.last;
+        let mut text = if is_single {
+            format!("instant {}", self.first)
+        } else {
+            format!("instants {} to {}", self.first, self.last)
+        };
+        if !is_untimed {
+            let start = stamp(self.start_time);
+            let end = stamp(self.end_time);
+            text += &if is_single { format!(" ({start} s)") } else { format!(" ({start} s to {end} s)") };
         }
+        text
     }
 }
 
@@ -25,7 +30,7 @@ impl Moment {
 }
 
 impl Nearby {
-    fn texts(&self) -> impl Iterator<Item = String> {
+    fn value_texts(&self) -> impl Iterator<Item = String> {
         self.values.iter().map(|value| match value.as_f64() {
             Some(number) => significant(number, 9),
             None => value.as_str().unwrap_or("-").to_owned(),
@@ -49,17 +54,21 @@ impl RequirementResult {
         if self.triggered + self.undecided != self.instants {
             facts.push(format!("{} triggered", self.triggered));
         }
-        for (count, what) in
-            [(self.undecided, "undecided"), (self.open_triggers, "left open"), (self.violated, "violated")]
-        {
-            if count > 0 {
-                facts.push(format!("{count} {what}"));
-            }
+        if self.undecided > 0 {
+            facts.push(format!("{} undecided", self.undecided));
         }
-        if let Some((margin, time)) = self.margin.zip(self.margin_time) {
+        if self.open_triggers > 0 {
+            facts.push(format!("{} left open", self.open_triggers));
+        }
+        if self.violated > 0 {
+            facts.push(format!("{} violated", self.violated));
+        }
+        if let Some(margin) = self.margin
+            && let Some(time) = self.margin_time
+        {
             facts.push(format!("margin {} {}", number(margin), at_time(time, self.untimed)));
         }
-        if self.verdict == Verdict::Fail && !self.fails_run {
+        if self.is_excused() {
             facts.push("which does not fail the run".into());
         }
         facts.join(", ")
@@ -67,7 +76,10 @@ impl RequirementResult {
 
     /// What the counts and the violations do not say.
     pub(crate) fn explanations(&self) -> Vec<String> {
-        let mut lines = Vec::from_iter(self.finding.clone());
+        let mut lines = Vec::new();
+        if let Some(finding) = &self.finding {
+            lines.push(finding.clone());
+        }
         lines.extend(self.never_taken.iter().map(|transition| format!("never taken: {transition}")));
         if self.verdict == Verdict::Vacuous && self.finding.is_none() {
             lines.push("the left of `->` is never true, so this run does not test it".into());
@@ -75,7 +87,9 @@ impl RequirementResult {
         if self.remainder == Some(Verdict::Vacuous) {
             lines.push("it holds nowhere, apart from being excused".into());
         }
-        if let Some(reason) = self.undecided_because.as_ref().filter(|&reason| Some(reason) != self.finding.as_ref()) {
+        if let Some(reason) = &self.undecided_because
+            && self.undecided_because != self.finding
+        {
             lines.push(if self.remainder.is_some() { format!("still inconclusive: {reason}") } else { reason.clone() });
         }
         if let Some(first) = self.first_open_trigger {
@@ -88,19 +102,72 @@ impl RequirementResult {
 
     pub(crate) fn describe_cause(&self, cause: &Nearby) -> String {
         let values: Vec<_> =
-            self.signals.iter().zip(cause.texts()).map(|(signal, value)| format!("{signal} = {value}")).collect();
+            self.signals.iter().zip(cause.value_texts()).map(|(signal, value)| format!("{signal} = {value}")).collect();
         let moment = Moment { instant: cause.instant, time: cause.time }.describe(self.untimed);
-        plain(&format!("broken at {moment}{}{}", if values.is_empty() { "" } else { ", where " }, values.join(", ")))
+        let mut text = format!("broken at {moment}");
+        if !values.is_empty() {
+            text += &format!(", where {}", values.join(", "));
+        }
+        plain(&text)
     }
 
-    /// The heading of a table of these rows, and then each row's cells.
-    pub(crate) fn cells_of(&self, rows: &[Nearby]) -> (Vec<String>, Vec<Vec<String>>) {
-        let shown = rows.first().map_or(0, |row| row.values.len());
-        let line = |instant: String, time: String, values: Vec<String>| {
-            [instant].into_iter().chain((!self.untimed).then_some(time)).chain(values).collect()
-        };
-        let heading = line("instant".into(), "time".into(), self.signals.iter().take(shown).cloned().collect());
-        let cells = rows.iter().map(|row| line(row.instant.to_string(), stamp(row.time), row.texts().collect()));
-        (heading, cells.collect())
+    /// The heading of a table of these instants.
+    pub(crate) fn nearby_heading(&self, rows: &[Nearby]) -> Vec<String> {
+        let signals_shown = rows.first().map_or(0, |row| row.values.len());
+        let mut heading = vec!["instant".to_owned()];
+        if !self.untimed {
+            heading.push("time".into());
+        }
+        heading.extend(self.signals.iter().take(signals_shown).cloned());
+        heading
+    }
+
+    /// One row under [`Self::nearby_heading`].
+    pub(crate) fn nearby_cells(&self, row: &Nearby) -> Vec<String> {
+        let mut cells = vec![row.instant.to_string()];
+        if !self.untimed {
+            cells.push(stamp(row.time));
+        }
+        cells.extend(row.value_texts());
+        cells
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// It fails at 3 of 100 instants, in a way that does not fail the run.
+    fn excused() -> RequirementResult {
+        let result = json!({
+            "id": "limit", "verdict": "fail", "fails_run": false, "description": "", "file": "spec.trio", "line": 1,
+            "rules": [], "signals": ["speed", "gear"], "instants": 100, "triggered": 40, "undecided": 0, "violated": 3,
+            "violation_count": 1, "violations": [], "spurious_count": 0, "spurious": [],
+            "margin": -0.5, "margin_time": 2.0, "warnings": [],
+        });
+        serde_json::from_value(result).unwrap()
+    }
+
+    #[test]
+    fn a_range_has_times_only_if_its_log_has() {
+        let range = Range { first: 2, last: 5, start_time: 0.2, end_time: 0.5 };
+        let timed = excused();
+        let untimed = RequirementResult { untimed: true, ..excused() };
+        assert_eq!(timed.describe(&range), "instants 2 to 5 (0.2 s to 0.5 s)");
+        assert_eq!(untimed.describe(&range), "instants 2 to 5");
+    }
+
+    #[test]
+    fn counts_leave_out_what_is_zero() {
+        let expected = "100 instants, 40 triggered, 3 violated, margin -0.5 at 2 s, which does not fail the run";
+        assert_eq!(excused().counts(), expected);
+    }
+
+    #[test]
+    fn a_cause_names_its_values() {
+        let cause = Nearby { instant: 7, time: 0.7, values: vec![json!(31.5), json!(null)] };
+        assert_eq!(excused().describe_cause(&cause), "broken at instant 7 (0.7 s), where speed = 31.5, gear = -");
     }
 }

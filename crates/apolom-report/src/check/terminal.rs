@@ -1,160 +1,197 @@
 //! Verdicts for the terminal, by module.
 
-use std::collections::BTreeMap;
-
+use anstyle::Style;
 use apolom_diag::plural;
 
-use super::{CheckReport, Cover, LintReport, RequirementResult, Verdict, Violation};
+use super::modules::{group_by_module, split_id};
+use super::{
+    CheckReport, Cover, FailedRule, LintReport, RequirementResult, Verdict, Violation, ViolationKind, WaiverUse,
+};
 use crate::Report;
-use crate::text::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, plain, table};
+use crate::text::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, indented_line, paint, plain, table};
 
 /// A requirement lists this many violations, and shows the signals around the first few.
 const VIOLATIONS_SHOWN: usize = 10;
 const VIOLATIONS_EXPLAINED: usize = 2;
+const VERDICT_WIDTH: usize = 14;
 
 impl Verdict {
-    pub fn name(self) -> &'static str {
-        ["pass", "vacuous", "inconclusive", "fail"][self as usize]
+    fn style(self) -> Style {
+        match self {
+            Self::Pass => GOOD,
+            Self::Vacuous | Self::Inconclusive => DOUBTFUL,
+            Self::Fail => BAD,
+        }
     }
 
-    pub(crate) fn painted(self, width: usize) -> String {
-        paint([GOOD, DOUBTFUL, DOUBTFUL, BAD][self as usize], format!("{:width$}", self.name()))
+    pub(crate) fn painted(self) -> String {
+        paint(self.style(), self.name())
     }
 }
 
+/// The word that starts the line of a requirement or a cover.
+fn verdict_column(style: Style, word: &str) -> String {
+    paint(style, format!("{word:VERDICT_WIDTH$}"))
+}
+
 impl RequirementResult {
+    fn to_text(&self) -> String {
+        let (_, name) = split_id(&self.id);
+        let verdict = verdict_column(self.verdict.style(), self.verdict.name());
+        format!("{verdict}{}  {}\n{}", plain(name), paint(FAINT, self.counts()), self.details(4))
+    }
+
     /// Everything under its first line.
     pub(crate) fn details(&self, indent: usize) -> String {
-        let line = |text: String| format!("{:indent$}{text}\n", "");
         let mut out = String::new();
         if self.verdict != Verdict::Pass {
-            out.extend((!self.description.is_empty()).then(|| line(plain(&self.description))));
-            out += &line(paint(FAINT, format!("{}:{}: {}", self.file, self.line, plain(&self.rules[0].text))));
+            if !self.description.is_empty() {
+                out += &indented_line(indent, &plain(&self.description));
+            }
+            let main_rule = format!("{}:{}: {}", self.file, self.line, plain(&self.rules[0].text));
+            out += &indented_line(indent, &paint(FAINT, main_rule));
         }
-        out.extend(self.explanations().into_iter().map(line));
+        for explanation in self.explanations() {
+            out += &indented_line(indent, &explanation);
+        }
+        out += &self.list_violations(indent);
+        let lists_spurious = self.violations.iter().any(|violation| violation.kind == ViolationKind::Spurious);
+        if !lists_spurious {
+            for range in self.spurious.iter().take(VIOLATIONS_SHOWN) {
+                out += &indented_line(indent, &format!("{} at {}", paint(DOUBTFUL, "spurious"), self.describe(range)));
+            }
+        }
+        for warning in &self.warnings {
+            out += &indented_line(indent, &format!("{}: {warning}", paint(DOUBTFUL, "warning")));
+        }
+        out
+    }
+
+    fn list_violations(&self, indent: usize) -> String {
+        let mut out = String::new();
         for (index, violation) in self.violations.iter().take(VIOLATIONS_SHOWN).enumerate() {
-            out += &line(format!(
-                "{} at {}{}",
-                paint(BAD, violation.kind.name()),
-                self.describe(&violation.range),
-                if violation.waived { ", waived" } else { "" }
-            ));
+            let kind = paint(BAD, violation.kind.name());
+            let waived = if violation.waived { ", waived" } else { "" };
+            out += &indented_line(indent, &format!("{kind} at {}{waived}", self.describe(&violation.range)));
             if index < VIOLATIONS_EXPLAINED {
                 out += &self.explain(violation, indent + 2);
             } else if let Some(cause) = &violation.cause {
-                out += &line(format!("  {}", self.describe_cause(cause)));
+                out += &indented_line(indent + 2, &self.describe_cause(cause));
             }
         }
         let hidden = self.violation_count - self.violations.len().min(VIOLATIONS_SHOWN) as u64;
-        out.extend((hidden > 0).then(|| line(format!("and {} more", plural(hidden, "violation")))));
-        let is_listed = self.violations.iter().any(|violation| violation.kind == super::ViolationKind::Spurious);
-        for range in self.spurious.iter().take(if is_listed { 0 } else { VIOLATIONS_SHOWN }) {
-            out += &line(format!("{} at {}", paint(DOUBTFUL, "spurious"), self.describe(range)));
+        if hidden > 0 {
+            out += &indented_line(indent, &format!("and {} more", plural(hidden, "violation")));
         }
-        out.extend(self.warnings.iter().map(|warning| line(format!("{}: {warning}", paint(DOUBTFUL, "warning")))));
         out
     }
 
     fn explain(&self, violation: &Violation, indent: usize) -> String {
         let mut out = String::new();
         for failed in violation.failed.iter().filter(|failed| failed.part.is_some() || self.finding.is_none()) {
-            let rule = self.rules.iter().find(|rule| rule.name == failed.rule);
-            let text = failed.part.as_ref().or(rule.map(|rule| &rule.text)).map_or("", String::as_str);
-            let description =
-                rule.filter(|rule| !rule.description.is_empty()).map(|rule| format!(" ({})", rule.description));
-            out += &format!(
-                "{:indent$}{}\n",
-                "",
-                plain(&format!("{}{} fails: {text}", failed.rule, description.unwrap_or_default()))
-            );
+            out += &indented_line(indent, &self.describe_failed_rule(failed));
         }
         if let Some(cause) = &violation.cause {
-            out += &format!("{:indent$}{}\n", "", self.describe_cause(cause));
+            out += &indented_line(indent, &self.describe_cause(cause));
         }
-        let (heading, cells) = self.cells_of(&violation.nearby);
-        let mut rows = vec![[vec![String::new()], heading].concat()];
-        for (nearby, cells) in violation.nearby.iter().zip(cells) {
-            let mark = if (violation.range.first..=violation.range.last).contains(&nearby.instant) { ">" } else { "" };
-            rows.push([vec![mark.into()], cells].concat());
+        out + &table(indent, &self.nearby_rows(violation))
+    }
+
+    fn describe_failed_rule(&self, failed: &FailedRule) -> String {
+        let rule = self.rules.iter().find(|rule| rule.name == failed.rule);
+        let mut subject = failed.rule.clone();
+        if let Some(rule) = rule
+            && !rule.description.is_empty()
+        {
+            subject += &format!(" ({})", rule.description);
         }
-        out + &table(indent, &rows)
+        let whole_rule = rule.map_or("", |rule| &rule.text);
+        let false_part = failed.part.as_deref().unwrap_or(whole_rule);
+        plain(&format!("{subject} fails: {false_part}"))
+    }
+
+    /// The values around a violation. A first column marks the instants that belong to it.
+    fn nearby_rows(&self, violation: &Violation) -> Vec<Vec<String>> {
+        let marked = |mark: &str, cells: Vec<String>| [vec![mark.to_owned()], cells].concat();
+        let mut rows = vec![marked("", self.nearby_heading(&violation.nearby))];
+        for nearby in &violation.nearby {
+            let mark = if violation.range.contains(nearby.instant) { ">" } else { "" };
+            rows.push(marked(mark, self.nearby_cells(nearby)));
+        }
+        rows
     }
 }
 
-fn cover_line(cover: &Cover, name: &str) -> String {
-    match cover.first_hit() {
-        Some(first) => format!(
-            "{}{name}  {}\n",
-            paint(GOOD, "hit           "),
-            paint(FAINT, format!("{}, {first}", plural(cover.instants, "instant")))
-        ),
-        None => format!("{}{name}  {}\n", paint(DOUBTFUL, "missed        "), paint(FAINT, plain(&cover.rule))),
+impl Cover {
+    fn to_text(&self) -> String {
+        let (_, name) = split_id(&self.id);
+        let name = plain(name);
+        match self.first_hit() {
+            Some(first) => {
+                let counts = format!("{}, {first}", plural(self.instants, "instant"));
+                format!("{}{name}  {}\n", verdict_column(GOOD, "hit"), paint(FAINT, counts))
+            }
+            None => format!("{}{name}  {}\n", verdict_column(DOUBTFUL, "missed"), paint(FAINT, plain(&self.rule))),
+        }
     }
 }
 
 impl CheckReport {
-    pub(crate) fn summary(&self) -> String {
-        let count = |verdict: Verdict| {
-            (self.requirements.iter().filter(|requirement| requirement.verdict == verdict).count(), verdict.name())
-        };
-        let hit = self.covers.iter().filter(|cover| cover.hit).count();
-        let counts = [Verdict::Fail, Verdict::Inconclusive, Verdict::Vacuous, Verdict::Pass]
-            .map(count)
-            .into_iter()
-            .chain([(hit, "hit"), (self.covers.len() - hit, "missed")]);
-        let mut counts: Vec<_> =
-            counts.filter(|(count, _)| *count > 0).map(|(count, name)| format!("{count} {name}")).collect();
-        let excused = self.requirements.iter().filter(|own| own.verdict == Verdict::Fail && !own.fails_run).count();
-        if excused > 0 {
-            counts[0] += &format!(" ({excused} excused)");
-        }
-        counts
-            .extend(self.waivers.iter().any(super::WaiverUse::fails_run).then(|| "a waiver expired or unused".into()));
-        format!(
-            "{}: {}{}",
-            self.verdict.painted(0),
-            counts.join(", "),
-            if self.prefix { ", judged as the beginning of a longer run" } else { "" }
-        )
+    pub(crate) fn count(&self, verdict: Verdict) -> usize {
+        self.requirements.iter().filter(|requirement| requirement.verdict == verdict).count()
     }
 
-    pub(crate) fn by_module(&self) -> String {
-        let (mut order, mut modules) = (Vec::new(), BTreeMap::<&str, String>::new());
-        let split = |id| -> (&str, &str) { str::rsplit_once(id, '.').unwrap_or(("", id)) };
-        let requirements = self.requirements.iter().map(|requirement| {
-            let (module, name) = split(&requirement.id);
-            (
-                module,
-                format!(
-                    "{}{}  {}\n{}",
-                    requirement.verdict.painted(14),
-                    plain(name),
-                    paint(FAINT, requirement.counts()),
-                    requirement.details(4)
-                ),
-            )
-        });
-        for (module, text) in requirements
-            .chain(self.covers.iter().map(|cover| (split(&cover.id).0, cover_line(cover, &plain(split(&cover.id).1)))))
-        {
-            order.extend((!modules.contains_key(module)).then_some(module));
-            let indent = if module.is_empty() { "" } else { "  " };
-            modules.entry(module).or_default().extend(text.lines().map(|line| format!("{indent}{line}\n")));
+    fn summary(&self) -> String {
+        let mut facts = Vec::new();
+        let excused = self.requirements.iter().filter(|requirement| requirement.is_excused()).count();
+        for verdict in [Verdict::Fail, Verdict::Inconclusive, Verdict::Vacuous, Verdict::Pass] {
+            let count = self.count(verdict);
+            if verdict == Verdict::Fail && excused > 0 {
+                facts.push(format!("{count} {} ({excused} excused)", verdict.name()));
+            } else if count > 0 {
+                facts.push(format!("{count} {}", verdict.name()));
+            }
         }
-        order.sort_by_key(|module| !module.is_empty());
-        let heading = |module: &str| {
-            format!("{}  {}", paint(STRONG, plain(module)), plain(self.modules.get(module).map_or("", String::as_str)))
-                .trim_end()
-                .to_owned()
-                + "\n"
-        };
-        order
-            .into_iter()
-            .map(|module| if module.is_empty() { String::new() } else { heading(module) } + &modules[module])
-            .chain(
-                self.waivers.iter().map(|waiver| paint(if waiver.fails_run() { BAD } else { DOUBTFUL }, waiver) + "\n"),
-            )
-            .collect()
+        let hit = self.covers.iter().filter(|cover| cover.hit).count();
+        if hit > 0 {
+            facts.push(format!("{hit} hit"));
+        }
+        let missed = self.covers.len() - hit;
+        if missed > 0 {
+            facts.push(format!("{missed} missed"));
+        }
+        if self.waivers.iter().any(WaiverUse::fails_run) {
+            facts.push("a waiver expired or unused".into());
+        }
+        let caveat = if self.prefix { ", judged as the beginning of a longer run" } else { "" };
+        format!("{}: {}{caveat}", self.verdict.painted(), facts.join(", "))
+    }
+
+    /// The requirements and covers under the headings of their modules, and then the waivers.
+    pub(crate) fn by_module(&self) -> String {
+        let requirements = self.requirements.iter().map(|requirement| (requirement.id.as_str(), requirement.to_text()));
+        let covers = self.covers.iter().map(|cover| (cover.id.as_str(), cover.to_text()));
+        let mut out = String::new();
+        for (module, texts) in group_by_module(requirements.chain(covers)) {
+            if !module.is_empty() {
+                out += &self.module_heading(module);
+            }
+            let indent = if module.is_empty() { 0 } else { 2 };
+            for line in texts.iter().flat_map(|text| text.lines()) {
+                out += &indented_line(indent, line);
+            }
+        }
+        for waiver in &self.waivers {
+            let style = if waiver.fails_run() { BAD } else { DOUBTFUL };
+            out += &format!("{}\n", paint(style, waiver));
+        }
+        out
+    }
+
+    fn module_heading(&self, module: &str) -> String {
+        let description = self.modules.get(module).map_or("", String::as_str);
+        let heading = format!("{}  {}", paint(STRONG, plain(module)), plain(description));
+        format!("{}\n", heading.trim_end())
     }
 }
 

@@ -43,16 +43,13 @@ impl std::fmt::Display for WaiverUse {
             WaiverStatus::Unused => "waives nothing, which fails the run".into(),
             WaiverStatus::Expired => "has expired, which fails the run".into(),
         };
-        let window: String = [("from", self.from), ("to", self.to)]
-            .iter()
-            .filter_map(|(word, time)| Some(format!(" {word} {} s", (*time)?)))
-            .collect();
-        write!(
-            out,
-            "the waiver for `{}`{window}, until {}, {status}: {}",
-            plain(&self.requirement),
-            self.expires,
-            plain(&self.reason)
-        )
+        write!(out, "the waiver for `{}`", plain(&self.requirement))?;
+        if let Some(from) = self.from {
+            write!(out, " from {from} s")?;
+        }
+        if let Some(to) = self.to {
+            write!(out, " to {to} s")?;
+        }
+        write!(out, ", until {}, {status}: {}", self.expires, plain(&self.reason))
     }
 }

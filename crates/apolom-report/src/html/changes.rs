@@ -2,9 +2,10 @@
 
 use apolom_diag::plural;
 use maud::{Markup, html};
+use similar::ChangeTag;
 
-use super::{Html, badge};
-use crate::compare::{Agreement, Comparison};
+use super::page::{Html, badge};
+use crate::compare::{Agreement, ComparedSignal, Comparison};
 use crate::diff::{DiffReport, ModelChange};
 use crate::text::number;
 
@@ -17,25 +18,36 @@ impl Html for Comparison {
         let (same, different): (Vec<_>, Vec<_>) =
             self.signals.iter().partition(|signal| signal.status == Agreement::Same);
         html! {
-            p { (badge(self.verdict)) " " (same.len()) " of " (plural(self.signals.len(), "signal")) " within tolerance" }
-            @for warning in &self.warnings { p.note { (warning) } }
-            @for signal in different.iter().chain(&same) {
-                @let class = if signal.status == Agreement::Same { "pass" } else { "fail" };
-                section.card.(class) {
-                    h3 {
-                        span.badge.(class) { (signal.status.name()) } " " (signal.name) " "
-                        span.soft { "absolute " (number(signal.absolute)) ", relative " (number(signal.relative)) ", time " (number(signal.time)) " s" }
-                    }
-                    @for line in signal.details() { p { (line) } }
-                    @for plot in &signal.plots { figure { (plot.to_svg()) } }
-                }
+            p {
+                (badge(self.verdict)) " "
+                (same.len()) " of " (plural(self.signals.len(), "signal")) " within tolerance"
             }
+            @for warning in &self.warnings { p.note { (warning) } }
+            @for signal in different.iter().chain(&same) { (signal_card(signal)) }
             p.soft { "The baseline is blue, within its tolerance band, and the run is orange." }
         }
     }
 }
 
-fn changes(changes: &[ModelChange]) -> Markup {
+fn signal_card(signal: &ComparedSignal) -> Markup {
+    let class = if signal.status == Agreement::Same { "pass" } else { "fail" };
+    html! {
+        section.card.(class) {
+            h3 {
+                span.badge.(class) { (signal.status.name()) } " " (signal.name) " "
+                span.soft {
+                    "absolute " (number(signal.absolute))
+                    ", relative " (number(signal.relative))
+                    ", time " (number(signal.time)) " s"
+                }
+            }
+            @for line in signal.details() { p { (line) } }
+            @for plot in &signal.plots { figure { (plot.to_svg()) } }
+        }
+    }
+}
+
+fn change_table(changes: &[ModelChange]) -> Markup {
     html! {
         table.wide {
             @for change in changes {
@@ -44,10 +56,22 @@ fn changes(changes: &[ModelChange]) -> Markup {
                     td { strong { (change.place()) } }
                     td {
                         code { (change.summary()) }
-                        @let lines = change.changed_lines();
-                        @if !lines.is_empty() { pre { @for line in lines { span.gain[line.starts_with('+')].loss[line.starts_with('-')] { (line) "\n" } } } }
+                        (changed_lines(change))
                         @if let Some(reach) = change.reach() { p.soft { (reach) } }
                     }
+                }
+            }
+        }
+    }
+}
+
+fn changed_lines(change: &ModelChange) -> Markup {
+    let lines = change.changed_lines();
+    html! {
+        @if !lines.is_empty() {
+            pre {
+                @for line in lines {
+                    span.gain[line.tag == ChangeTag::Insert].loss[line.tag == ChangeTag::Delete] { (line.text) "\n" }
                 }
             }
         }
@@ -68,8 +92,8 @@ impl Html for DiffReport {
                     @if let Some(drawing) = drawing { figure { figcaption { (caption) } (drawing) } }
                 }
             }
-            @if !self.changes.is_empty() { h2 { "Changes" } (changes(&self.changes)) }
-            @if !self.dumpers.is_empty() { h2 { "Dumpers" } (changes(&self.dumpers)) }
+            @if !self.changes.is_empty() { h2 { "Changes" } (change_table(&self.changes)) }
+            @if !self.dumpers.is_empty() { h2 { "Dumpers" } (change_table(&self.dumpers)) }
         }
     }
 }

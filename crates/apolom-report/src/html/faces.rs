@@ -1,15 +1,18 @@
 //! One block, as SVG.
 
-use apolom_model::{ApolomTree, BlockId, Face, Facing, Icon, Point, PortKind, Rect, Role, Seal};
+use apolom_model::{ApolomTree, BlockId, Face, Facing, Icon, Point, Port, PortKind, Rect, Role, Seal};
 use maud::{Markup, html};
 
-use super::clipped;
+use crate::text::clipped;
 
 /// Of the faces' font, on average.
 pub const LETTER_WIDTH: i32 = 5;
+pub const LINE_HEIGHT: i32 = 11;
+/// How long the point of a Goto or From block is.
+const TAG_TIP: i32 = 8;
 
 /// Paths in a box of 100 by 100.
-fn sketch(icon: Icon) -> &'static str {
+fn icon_path(icon: Icon) -> &'static str {
     match icon {
         Icon::Scope => "M8 10H92V70H8zM16 45Q32 8 48 40T84 32",
         Icon::Step => "M8 82H48V18H92",
@@ -27,27 +30,37 @@ fn sketch(icon: Icon) -> &'static str {
     }
 }
 
-fn centred(text: &str, bounds: Rect, shift: i32) -> Markup {
-    let most = ((bounds.width() - 2) / LETTER_WIDTH).max(2) as usize;
-    html! { text.small[text.chars().count() + 1 >= most] x=(bounds.centre().x) y=(bounds.centre().y + 3 + shift) { (clipped(text, most)) } }
+fn letters_per_line(bounds: Rect) -> usize {
+    ((bounds.width() - 2) / LETTER_WIDTH).max(2) as usize
+}
+
+fn centred(text: &str, bounds: Rect, shift_down: i32) -> Markup {
+    let most = letters_per_line(bounds);
+    let is_tight = text.chars().count() + 1 >= most;
+    let centre = bounds.centre();
+    html! { text.small[is_tight] x=(centre.x) y=(centre.y + 3 + shift_down) { (clipped(text, most)) } }
 }
 
 /// Broken at blanks and before capitals, into as many lines as fit.
 fn wrapped(text: &str, bounds: Rect) -> Vec<String> {
-    let (most, mut lines) = (((bounds.width() - 2) / LETTER_WIDTH).max(2) as usize, vec![String::new()]);
+    let most_letters = letters_per_line(bounds);
+    let most_lines = bounds.height() / LINE_HEIGHT;
+    let is_word_break = |left: char, right: char| left.is_whitespace() || (left.is_lowercase() && right.is_uppercase());
     let letters: Vec<_> = text.chars().take(200).collect();
-    for word in letters.chunk_by(|&a, &b| !(a.is_whitespace() || a.is_lowercase() && b.is_uppercase())) {
-        let (count, word) = (lines.len(), String::from_iter(word));
-        if lines[count - 1].is_empty()
-            || lines[count - 1].len() + word.trim_end().len() <= most
-            || count as i32 >= bounds.height() / 11
-        {
-            lines[count - 1] += &word;
-        } else {
-            lines.push(word);
+    let mut lines = Vec::new();
+    let mut line = String::new();
+    for word in letters.chunk_by(|&left, &right| !is_word_break(left, right)) {
+        let word = String::from_iter(word);
+        let fits = line.is_empty() || line.len() + word.trim_end().len() <= most_letters;
+        let is_last_line = lines.len() as i32 + 1 >= most_lines;
+        if !fits && !is_last_line {
+            lines.push(line.trim_end().to_owned());
+            line.clear();
         }
+        line += &word;
     }
-    lines.iter().map(|line| line.trim_end().into()).collect()
+    lines.push(line.trim_end().to_owned());
+    lines
 }
 
 fn outline(bounds: Rect, radius: i32) -> Markup {
@@ -55,15 +68,19 @@ fn outline(bounds: Rect, radius: i32) -> Markup {
 }
 
 /// Text just inside a port.
-fn beside(text: &str, (at, side): (Point, Facing)) -> Markup {
-    let at = at.moved(side.step(if side.is_horizontal() { -3 } else { -7 }));
-    html! { text.small.start[side == Facing::Left].end[side == Facing::Right] x=(at.x) y=(at.y + 3) { (text) } }
+fn port_label(tree: &ApolomTree, port: Port, text: &str) -> Markup {
+    let (on_outline, side) = tree[port.block].port_position(port);
+    let inset = if side.is_horizontal() { 3 } else { 7 };
+    let Point { x, y } = on_outline.moved(side.step(-inset));
+    html! { text.small.start[side == Facing::Left].end[side == Facing::Right] x=(x) y=(y + 3) { (text) } }
 }
 
-fn pointed(bounds: Rect, toward: Facing, is_triangle: bool) -> Markup {
-    let (Rect { left, top, right, bottom }, Point { x, y }) = (bounds, bounds.centre());
-    let tip = if is_triangle { i32::MAX } else { 8 };
-    let (across, down) = (tip.min(bounds.width()), tip.min(bounds.height()));
+/// An outline that ends in a point. A `tip` at least as long as the block makes it a triangle.
+fn pointed(bounds: Rect, toward: Facing, tip: i32) -> Markup {
+    let Rect { left, top, right, bottom } = bounds;
+    let Point { x, y } = bounds.centre();
+    let across = tip.min(bounds.width());
+    let down = tip.min(bounds.height());
     let path = match toward {
         Facing::Right => format!("M{left} {top}H{}L{right} {y}L{} {bottom}H{left}z", right - across, right - across),
         Facing::Left => format!("M{right} {top}H{}L{left} {y}L{} {bottom}H{right}z", left + across, left + across),
@@ -73,66 +90,153 @@ fn pointed(bounds: Rect, toward: Facing, is_triangle: bool) -> Markup {
     html! { path.body d=(path) {} }
 }
 
+/// Of the largest circle that fits.
+fn inner_radius(bounds: Rect) -> i32 {
+    bounds.width().min(bounds.height()) / 2
+}
+
+/// A box with the names of its ports, where there is room for them.
 fn subsystem(tree: &ApolomTree, id: BlockId) -> Markup {
-    let (block, bounds) = (&tree[id], tree[id].bounds);
-    let sides = [PortKind::In, PortKind::Out].iter().filter(|&&kind| block.ports.get(kind) > 0).count().max(1) as i32;
-    let most = ((bounds.width() / sides - 4) / LETTER_WIDTH).max(1) as usize;
+    let block = &tree[id];
+    let bounds = block.bounds;
+    let has_both_sides = block.ports.get(PortKind::In) > 0 && block.ports.get(PortKind::Out) > 0;
+    let label_width = if has_both_sides { bounds.width() / 2 } else { bounds.width() };
+    let most_letters = ((label_width - 4) / LETTER_WIDTH).max(1) as usize;
     let has_room =
-        |kind| block.facing.is_horizontal() && most > 1 && bounds.height() >= 8 * block.ports.get(kind) as i32;
-    let labels = tree.children(id).iter().filter_map(|&child| match &tree[child].role {
-        Role::Input { port, element: None } if has_room(PortKind::In) && tree[child].kind != "InportShadow" => {
-            Some((child, id.input(*port)))
-        }
-        Role::Output { port, element: None } if has_room(PortKind::Out) => Some((child, id.output(*port))),
-        _ => None,
-    });
+        |kind| block.facing.is_horizontal() && most_letters > 1 && bounds.height() >= 8 * block.ports.get(kind) as i32;
+    let corner_radius = if block.traits.seal == Some(Seal::Generated) { 8 } else { 2 };
     html! {
-        (outline(bounds, if block.traits.seal == Some(Seal::Generated) { 8 } else { 2 }))
-        @for (child, port) in labels { (beside(&clipped(&tree[child].name, most), block.port_position(port))) }
+        (outline(bounds, corner_radius))
+        @for &child in tree.children(id) {
+            @if let Some(port) = port_named_by(tree, child).filter(|port| has_room(port.kind)) {
+                (port_label(tree, port, &clipped(&tree[child].name, most_letters)))
+            }
+        }
     }
 }
 
+/// The port of its subsystem that a block gives its name to.
+fn port_named_by(tree: &ApolomTree, block: BlockId) -> Option<Port> {
+    let system = tree.system_of(block);
+    if let Role::Input { port, element: None } = tree[block].role
+        && tree[block].kind != "InportShadow"
+    {
+        Some(system.input(port))
+    } else if let Role::Output { port, element: None } = tree[block].role {
+        Some(system.output(port))
+    } else {
+        None
+    }
+}
+
+/// `face` counts only for a block whose role does not say how to draw it.
 pub fn draw(tree: &ApolomTree, id: BlockId, face: Face) -> Markup {
-    let (block, bounds, centre) = (&tree[id], tree[id].bounds, tree[id].bounds.centre());
-    let round = bounds.width().min(bounds.height()) / 2;
-    html! {
-        @match (&block.role, face) {
-            (Role::Junction, _) => circle.bar cx=(centre.x) cy=(centre.y) r="2" {},
-            (Role::Dumper(_), _) => { (outline(bounds, 2)) (centred("log", bounds, 0)) },
-            (Role::Subsystem, _) => (subsystem(tree, id)),
-            (Role::Input { port, .. } | Role::Output { port, .. }, _) => { (outline(bounds, round)) (centred(&port.to_string(), bounds, 0)) },
-            (Role::Goto(tag, _), _) => { (pointed(bounds, block.facing.opposite(), false)) (centred(tag, bounds, 0)) },
-            (Role::From(tag), _) => { (pointed(bounds, block.facing, false)) (centred(tag, bounds, 0)) },
-            (_, Face::Text(text)) => {
-                @let lines = wrapped(&text, bounds);
-                (outline(bounds, 1))
-                @for (line, row) in lines.iter().zip(0..) { (centred(line, bounds, 10 * row - 5 * (lines.len() as i32 - 1))) }
-            },
-            (_, Face::Triangle(text)) => {
-                @let back = block.facing.step(-round / 3);
-                @let fits = (text.chars().count() as i32) * LETTER_WIDTH <= bounds.width() * 3 / 4;
-                (pointed(bounds, block.facing, true))
-                text.small x=(centre.x + back.x) y=(centre.y + back.y + 3) { @if fits { (clipped(&text, 40)) } @else { "K" } }
-            },
-            (_, Face::Signs { signs, is_round }) => {
-                (outline(bounds, if is_round { round } else { 1 }))
-                @for (sign, port) in signs.chars().filter(|sign| "+-*/".contains(*sign)).zip(tree.ports(id, PortKind::In)) {
-                    (beside(match sign { '+' => "+", '-' => "−", '*' => "×", _ => "÷" }, block.port_position(port)))
-                }
-            },
-            (_, Face::Fraction(above, below)) => {
-                @let half = ((above.len().max(below.len()) as i32 + 1) * LETTER_WIDTH).min(bounds.width() - 6) / 2;
-                (outline(bounds, 1)) (centred(&above, bounds, -7)) (centred(&below, bounds, 7))
-                path.icon d={ "M" (centre.x - half) " " (centre.y) "h" (2 * half) } {}
-            },
-            (_, Face::Bar) => rect.bar.body x=(bounds.left) y=(bounds.top) width=(bounds.width()) height=(bounds.height()) {},
-            (_, Face::Icon(icon)) => {
-                @let (width, height) = if icon == Icon::Switch { (bounds.width(), bounds.height()) } else { (round * 8 / 5, round * 8 / 5) };
-                (outline(bounds, 1))
-                path.icon vector-effect="non-scaling-stroke" d=(sketch(icon)) transform={
-                    "translate(" (centre.x - width / 2) " " (centre.y - height / 2) ") scale(" (f64::from(width) / 100.0) " " (f64::from(height) / 100.0) ")"
-                } {}
-            },
+    let block = &tree[id];
+    let bounds = block.bounds;
+    match &block.role {
+        Role::Junction => html! { circle.bar cx=(bounds.centre().x) cy=(bounds.centre().y) r="2" {} },
+        Role::Dumper(_) => labelled(outline(bounds, 2), "log", bounds),
+        Role::Subsystem => subsystem(tree, id),
+        Role::Input { port, .. } | Role::Output { port, .. } => {
+            labelled(outline(bounds, inner_radius(bounds)), &port.to_string(), bounds)
         }
+        Role::Goto(tag, _) => labelled(pointed(bounds, block.facing.opposite(), TAG_TIP), tag, bounds),
+        Role::From(tag) => labelled(pointed(bounds, block.facing, TAG_TIP), tag, bounds),
+        Role::Other
+        | Role::External(..)
+        | Role::TagVisibility(_)
+        | Role::Merge
+        | Role::Regroup
+        | Role::Passthrough
+        | Role::Carrier(_)
+        | Role::Elementwise
+        | Role::BusCreator(_)
+        | Role::BusSelector(_)
+        | Role::BusAssignment
+        | Role::Store(_)
+        | Role::Terminator
+        | Role::SamplingClock(_) => draw_face(tree, id, face),
+    }
+}
+
+fn labelled(shape: Markup, text: &str, bounds: Rect) -> Markup {
+    html! { (shape) (centred(text, bounds, 0)) }
+}
+
+fn draw_face(tree: &ApolomTree, id: BlockId, face: Face) -> Markup {
+    let bounds = tree[id].bounds;
+    match face {
+        Face::Text(text) => text_box(&text, bounds),
+        Face::Triangle(text) => triangle(&text, bounds, tree[id].facing),
+        Face::Signs { signs, is_round } => {
+            let corner_radius = if is_round { inner_radius(bounds) } else { 1 };
+            html! { (outline(bounds, corner_radius)) (input_signs(tree, id, &signs)) }
+        }
+        Face::Fraction(above, below) => fraction(&above, &below, bounds),
+        Face::Bar => html! {
+            rect.bar.body x=(bounds.left) y=(bounds.top) width=(bounds.width()) height=(bounds.height()) {}
+        },
+        Face::Icon(icon) => icon_box(icon, bounds),
+    }
+}
+
+fn text_box(text: &str, bounds: Rect) -> Markup {
+    let lines = wrapped(text, bounds);
+    let first_shift = -5 * (lines.len() as i32 - 1);
+    html! {
+        (outline(bounds, 1))
+        @for (line, row) in lines.iter().zip(0..) { (centred(line, bounds, first_shift + 10 * row)) }
+    }
+}
+
+fn triangle(text: &str, bounds: Rect, facing: Facing) -> Markup {
+    let centre = bounds.centre();
+    let toward_base = facing.step(-inner_radius(bounds) / 3);
+    let fits = (text.chars().count() as i32) * LETTER_WIDTH <= bounds.width() * 3 / 4;
+    let label = if fits { clipped(text, 40) } else { "K".into() };
+    html! {
+        (pointed(bounds, facing, i32::MAX))
+        text.small x=(centre.x + toward_base.x) y=(centre.y + toward_base.y + 3) { (label) }
+    }
+}
+
+fn input_signs(tree: &ApolomTree, id: BlockId, signs: &str) -> Markup {
+    let symbols = signs.chars().filter_map(|sign| match sign {
+        '+' => Some("+"),
+        '-' => Some("−"),
+        '*' => Some("×"),
+        '/' => Some("÷"),
+        _ => None,
+    });
+    html! {
+        @for (symbol, input) in symbols.zip(tree.ports(id, PortKind::In)) { (port_label(tree, input, symbol)) }
+    }
+}
+
+fn fraction(above: &str, below: &str, bounds: Rect) -> Markup {
+    let centre = bounds.centre();
+    let text_width = (above.len().max(below.len()) as i32 + 1) * LETTER_WIDTH;
+    let half_bar = text_width.min(bounds.width() - 6) / 2;
+    html! {
+        (outline(bounds, 1))
+        (centred(above, bounds, -7))
+        (centred(below, bounds, 7))
+        path.icon d={ "M" (centre.x - half_bar) " " (centre.y) "h" (2 * half_bar) } {}
+    }
+}
+
+fn icon_box(icon: Icon, bounds: Rect) -> Markup {
+    let centre = bounds.centre();
+    // The lines of a switch must meet its ports, so it fills the block.
+    let fills_block = icon == Icon::Switch;
+    let square_side = inner_radius(bounds) * 8 / 5;
+    let width = if fills_block { bounds.width() } else { square_side };
+    let height = if fills_block { bounds.height() } else { square_side };
+    html! {
+        (outline(bounds, 1))
+        path.icon vector-effect="non-scaling-stroke" d=(icon_path(icon)) transform={
+            "translate(" (centre.x - width / 2) " " (centre.y - height / 2) ") "
+            "scale(" (f64::from(width) / 100.0) " " (f64::from(height) / 100.0) ")"
+        } {}
     }
 }
