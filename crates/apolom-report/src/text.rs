@@ -92,8 +92,11 @@ pub fn at_time(time: f64, is_untimed: bool) -> String {
 
 /// With a stand-in for each character that XML cannot hold, even escaped.
 pub fn as_xml_text(text: &str) -> String {
-    let is_forbidden = |character| matches!(character, '\0'..='\u{8}' | '\u{b}' | '\u{c}' | '\u{e}'..='\u{1f}' | '\u{fffe}' | '\u{ffff}');
-    text.replace(is_forbidden, "\u{fffd}")
+    text.replace(is_forbidden_in_xml, "\u{fffd}")
+}
+
+fn is_forbidden_in_xml(character: char) -> bool {
+    matches!(character, '\0'..='\u{8}' | '\u{b}' | '\u{c}' | '\u{e}'..='\u{1f}' | '\u{fffe}' | '\u{ffff}')
 }
 
 #[cfg(test)]
