@@ -44,7 +44,7 @@ pub enum Priority {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Move {
     Stayed,
-    /// It has met one of the three troubles below, and does nothing more.
+    /// After `Overdue`, `Misfit` or `Conflict`, it does nothing more.
     Halted,
     Took(usize),
     /// No event came in time.
@@ -57,11 +57,12 @@ pub enum Move {
 
 impl Automaton {
     /// One number for a move and the state that it leaves the automaton in. The remainder by the count of states is
-    /// that state, and troubles have the highest numbers.
+    /// that state, and the failures, from `Overdue` on, have the highest numbers.
     #[inline]
     pub fn encode(&self, action: Move, state: usize) -> f64 {
-        let (edges, events) = (self.edges.len(), self.events.len());
-        let kind = match action {
+        let edges = self.edges.len();
+        let events = self.events.len();
+        let move_number = match action {
             Move::Stayed => 0,
             Move::Halted => 1,
             Move::Took(edge) => 2 + edge,
@@ -69,18 +70,25 @@ impl Automaton {
             Move::Misfit(event) => 3 + edges + event,
             Move::Conflict(first, second) => 3 + edges + events + first * edges + second,
         };
-        (kind * self.states.len() + state) as i64 as f64
+        (move_number * self.states.len() + state) as i64 as f64
     }
 
     pub fn decode(&self, code: u64) -> (Move, usize) {
-        let (edges, events, kind) = (self.edges.len(), self.events.len(), code as usize / self.states.len());
-        let action = match kind {
+        let edges = self.edges.len();
+        let overdue = 2 + edges;
+        let first_misfit = overdue + 1;
+        let first_conflict = first_misfit + self.events.len();
+        let move_number = code as usize / self.states.len();
+        let action = match move_number {
             0 => Move::Stayed,
             1 => Move::Halted,
-            _ if kind < 2 + edges => Move::Took(kind - 2),
-            _ if kind == 2 + edges => Move::Overdue,
-            _ if kind < 3 + edges + events => Move::Misfit(kind - 3 - edges),
-            _ => Move::Conflict((kind - 3 - edges - events) / edges, (kind - 3 - edges - events) % edges),
+            _ if move_number < overdue => Move::Took(move_number - 2),
+            _ if move_number == overdue => Move::Overdue,
+            _ if move_number < first_conflict => Move::Misfit(move_number - first_misfit),
+            _ => {
+                let pair = move_number - first_conflict;
+                Move::Conflict(pair / edges, pair % edges)
+            }
         };
         (action, code as usize % self.states.len())
     }

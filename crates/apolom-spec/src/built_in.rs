@@ -5,26 +5,44 @@ use crate::Unary;
 /// The behaviors that are written in the language itself.
 pub const BEHAVIORS: &str = include_str!("behaviors.trio");
 
-/// One built-in: what it is, how to write it, and what it means.
-pub struct Entry<T>(pub T, pub &'static str, pub &'static str);
+/// Built-in behaviors that do the reverse of what their names suggest, each with the warning that a use of it gets.
+const MISLEADING_BEHAVIORS: [(&str, &str); 4] = [
+    ("lessthanC", "is Check Static Lower Bound, so the signal must be at least the bound; `>=` says that more clearly"),
+    (
+        "lessthanS",
+        "is Check Dynamic Lower Bound, so the first signal must be above the second; `>` says that more clearly",
+    ),
+    (
+        "greaterthanC",
+        "is Check Static Upper Bound, so the signal must be at most the bound; `<=` says that more clearly",
+    ),
+    (
+        "greaterthanS",
+        "is Check Dynamic Upper Bound, so the first signal must be below the second; `<` says that more clearly",
+    ),
+];
 
-impl<T> Entry<T> {
-    pub fn usage(&self) -> &'static str {
-        self.1
-    }
+pub fn warning_for_behavior(name: &str) -> Option<&'static str> {
+    MISLEADING_BEHAVIORS.iter().find(|(behavior, _)| *behavior == name).map(|(_, warning)| *warning)
+}
 
-    pub fn description(&self) -> &'static str {
-        self.2
-    }
+/// An [`Operator`] or a [`Function`].
+pub struct BuiltIn<T> {
+    pub kind: T,
+    /// What a spec calls it.
+    pub name: &'static str,
+    /// How to write it. Only for help.
+    pub usage: &'static str,
+    pub description: &'static str,
+}
 
-    pub fn name(&self) -> &'static str {
-        self.usage().split('(').next().unwrap_or_default()
-    }
+const fn built_in<T>(kind: T, name: &'static str, usage: &'static str, description: &'static str) -> BuiltIn<T> {
+    BuiltIn { kind, name, usage, description }
 }
 
 /// Whatever the letter case.
-pub fn find<T>(entries: &'static [Entry<T>], name: &str) -> Option<&'static Entry<T>> {
-    entries.iter().find(|entry| entry.name().eq_ignore_ascii_case(name))
+pub fn find<T>(table: &'static [BuiltIn<T>], name: &str) -> Option<&'static BuiltIn<T>> {
+    table.iter().find(|built_in| built_in.name.eq_ignore_ascii_case(name))
 }
 
 /// These look at time, or at other instants.
@@ -85,90 +103,98 @@ pub enum Function {
     Reshape,
 }
 
-pub const OPERATORS: &[Entry<Operator>] = &[
-    Entry(Operator::Current, "Current(x)", "x at this instant"),
-    Entry(Operator::Next, "Next(x) or Next(x, k)", "x, one or k instants later"),
-    Entry(
+pub const OPERATORS: &[BuiltIn<Operator>] = &[
+    built_in(Operator::Current, "Current", "Current(x)", "x at this instant"),
+    built_in(Operator::Next, "Next", "Next(x) or Next(x, k)", "x, one or k instants later"),
+    built_in(
         Operator::Previous,
+        "Previous",
         "Previous(x), Previous(x, k) or Previous(x, k, first)",
         "x, one or k instants earlier; first stands in before the run",
     ),
-    Entry(Operator::Dist, "Dist(A, d)", "A at the offset d, which may be negative"),
-    Entry(Operator::Futr, "Futr(A, d)", "A holds d later"),
-    Entry(Operator::Past, "Past(A, d)", "A held d earlier"),
-    Entry(Operator::Lasting, "Lasting(A, a, b)", "A holds at every offset from a to b"),
-    Entry(Operator::Exists, "Exists(A, a, b)", "A holds at some offset from a to b"),
-    Entry(Operator::Lasts, "Lasts(A, d)", "A holds from now until d later"),
-    Entry(Operator::Lasted, "Lasted(A, d)", "A has held from d earlier until now"),
-    Entry(Operator::Always, "Always(A)", "A holds throughout the run"),
-    Entry(Operator::AlwF, "AlwF(A)", "A holds from now to the end"),
-    Entry(Operator::SomF, "SomF(A)", "A holds now, or at some time before the end"),
-    Entry(Operator::AlwP, "AlwP(A)", "A has held since the start"),
-    Entry(Operator::SomP, "SomP(A)", "A has held at some time since the start"),
-    Entry(
+    built_in(Operator::Dist, "Dist", "Dist(A, d)", "A at the offset d, which may be negative"),
+    built_in(Operator::Futr, "Futr", "Futr(A, d)", "A holds d later"),
+    built_in(Operator::Past, "Past", "Past(A, d)", "A held d earlier"),
+    built_in(Operator::Lasting, "Lasting", "Lasting(A, a, b)", "A holds at every offset from a to b"),
+    built_in(Operator::Exists, "Exists", "Exists(A, a, b)", "A holds at some offset from a to b"),
+    built_in(Operator::Lasts, "Lasts", "Lasts(A, d)", "A holds from now until d later"),
+    built_in(Operator::Lasted, "Lasted", "Lasted(A, d)", "A has held from d earlier until now"),
+    built_in(Operator::Always, "Always", "Always(A)", "A holds throughout the run"),
+    built_in(Operator::AlwF, "AlwF", "AlwF(A)", "A holds from now to the end"),
+    built_in(Operator::SomF, "SomF", "SomF(A)", "A holds now, or at some time before the end"),
+    built_in(Operator::AlwP, "AlwP", "AlwP(A)", "A has held since the start"),
+    built_in(Operator::SomP, "SomP", "SomP(A)", "A has held at some time since the start"),
+    built_in(
         Operator::Until,
+        "Until",
         "Until(A, B) or Until(A, B, a, b)",
         "B comes, between a and b from now, and A holds until then",
     ),
-    Entry(
+    built_in(
         Operator::Since,
+        "Since",
         "Since(A, B) or Since(A, B, a, b)",
         "B came, between a and b ago, and A has held ever after",
     ),
-    Entry(Operator::Unless, "Unless(A, B)", "A holds until B comes, or else to the end"),
-    Entry(Operator::UntilW, "UntilW(A, d, B)", "B comes, and A holds between d from now and then"),
-    Entry(Operator::Starts, "Starts(A)", "A has just become true"),
-    Entry(Operator::Ends, "Ends(A)", "A has just become false"),
-    Entry(Operator::NowOn, "NowOn(A)", "How many instants in a row A holds from now"),
-    Entry(Operator::NowOnTimes, "NowOnTimes(A, k)", "The instant at which A holds for the kth time from now"),
-    Entry(Operator::ExistsQ, "ExistsQ(A, a, b)", "At how many instants from a to b A holds"),
-    Entry(Operator::Instant, "Instant()", "The number of this instant, from 0"),
-    Entry(Operator::Instants, "Instants()", "How many instants the run has"),
-    Entry(Operator::Clock, "Clock()", "The time of this instant"),
-    Entry(Operator::AtStart, "AtStart()", "This is the first instant"),
-    Entry(Operator::AtEnd, "AtEnd()", "This is the last instant"),
-    Entry(Operator::ValueWhen, "ValueWhen(A, x)", "x as it was when A last held"),
-    Entry(Operator::MinOver, "MinOver(x, a, b)", "The least x from a to b"),
-    Entry(Operator::MaxOver, "MaxOver(x, a, b)", "The greatest x from a to b"),
-    Entry(Operator::MeanOver, "MeanOver(x, a, b)", "The mean of x from a to b"),
-    Entry(Operator::Integral, "Integral(x, a, b)", "The integral of x from a to b"),
+    built_in(Operator::Unless, "Unless", "Unless(A, B)", "A holds until B comes, or else to the end"),
+    built_in(Operator::UntilW, "UntilW", "UntilW(A, d, B)", "B comes, and A holds between d from now and then"),
+    built_in(Operator::Starts, "Starts", "Starts(A)", "A has just become true"),
+    built_in(Operator::Ends, "Ends", "Ends(A)", "A has just become false"),
+    built_in(Operator::NowOn, "NowOn", "NowOn(A)", "How many instants in a row A holds from now"),
+    built_in(
+        Operator::NowOnTimes,
+        "NowOnTimes",
+        "NowOnTimes(A, k)",
+        "The instant at which A holds for the kth time from now",
+    ),
+    built_in(Operator::ExistsQ, "ExistsQ", "ExistsQ(A, a, b)", "At how many instants from a to b A holds"),
+    built_in(Operator::Instant, "Instant", "Instant()", "The number of this instant, from 0"),
+    built_in(Operator::Instants, "Instants", "Instants()", "How many instants the run has"),
+    built_in(Operator::Clock, "Clock", "Clock()", "The time of this instant"),
+    built_in(Operator::AtStart, "AtStart", "AtStart()", "This is the first instant"),
+    built_in(Operator::AtEnd, "AtEnd", "AtEnd()", "This is the last instant"),
+    built_in(Operator::ValueWhen, "ValueWhen", "ValueWhen(A, x)", "x as it was when A last held"),
+    built_in(Operator::MinOver, "MinOver", "MinOver(x, a, b)", "The least x from a to b"),
+    built_in(Operator::MaxOver, "MaxOver", "MaxOver(x, a, b)", "The greatest x from a to b"),
+    built_in(Operator::MeanOver, "MeanOver", "MeanOver(x, a, b)", "The mean of x from a to b"),
+    built_in(Operator::Integral, "Integral", "Integral(x, a, b)", "The integral of x from a to b"),
 ];
 
-pub const FUNCTIONS: &[Entry<Function>] = &[
-    Entry(Function::Unary(Unary::Abs), "abs(x)", "Absolute value"),
-    Entry(Function::Unary(Unary::Sign), "sign(x)", "-1, 0 or 1"),
-    Entry(Function::Unary(Unary::Sqrt), "sqrt(x)", "Square root"),
-    Entry(Function::Unary(Unary::Exp), "exp(x)", "e to the power x"),
-    Entry(Function::Unary(Unary::Log), "log(x)", "Natural logarithm"),
-    Entry(Function::Unary(Unary::Log), "ln(x)", "Natural logarithm"),
-    Entry(Function::Unary(Unary::Log2), "log2(x)", "Logarithm to base 2"),
-    Entry(Function::Unary(Unary::Log10), "log10(x)", "Logarithm to base 10"),
-    Entry(Function::Unary(Unary::Sin), "sin(x)", "Sine, of radians"),
-    Entry(Function::Unary(Unary::Cos), "cos(x)", "Cosine, of radians"),
-    Entry(Function::Unary(Unary::Tan), "tan(x)", "Tangent, of radians"),
-    Entry(Function::Unary(Unary::Asin), "asin(x)", "Inverse sine, in radians"),
-    Entry(Function::Unary(Unary::Acos), "acos(x)", "Inverse cosine, in radians"),
-    Entry(Function::Unary(Unary::Atan), "atan(x)", "Inverse tangent, in radians"),
-    Entry(Function::Unary(Unary::Sinh), "sinh(x)", "Hyperbolic sine"),
-    Entry(Function::Unary(Unary::Cosh), "cosh(x)", "Hyperbolic cosine"),
-    Entry(Function::Unary(Unary::Tanh), "tanh(x)", "Hyperbolic tangent"),
-    Entry(Function::Unary(Unary::Floor), "floor(x)", "Rounds down"),
-    Entry(Function::Unary(Unary::Ceil), "ceil(x)", "Rounds up"),
-    Entry(Function::Unary(Unary::Round), "round(x)", "Rounds to the nearest whole number"),
-    Entry(Function::Atan2, "atan2(y, x)", "The angle of the point (x, y), in radians"),
-    Entry(Function::Mod, "mod(a, b)", "The remainder, with the sign of b"),
-    Entry(Function::Pow, "pow(a, b)", "a to the power b"),
-    Entry(Function::IsNan, "isnan(x)", "x is NaN, which then is no violation"),
-    Entry(Function::Min, "min(a, b, ...) or min(vector)", "The least"),
-    Entry(Function::Max, "max(a, b, ...) or max(vector)", "The greatest"),
-    Entry(Function::Median, "median(a, b, ...) or median(vector)", "The middle value"),
-    Entry(Function::Sum, "sum(vector)", "The sum of the elements"),
-    Entry(Function::Mean, "mean(vector)", "The mean of the elements"),
-    Entry(Function::All, "all(conditions)", "Every element holds"),
-    Entry(Function::Any, "any(conditions)", "Some element holds"),
-    Entry(Function::Transpose, "transpose(matrix)", "Rows become columns"),
-    Entry(Function::Eye, "eye(n)", "The identity matrix"),
-    Entry(Function::Reshape, "reshape(vector, rows, columns)", "A matrix, filled column by column"),
+pub const FUNCTIONS: &[BuiltIn<Function>] = &[
+    built_in(Function::Unary(Unary::Abs), "abs", "abs(x)", "Absolute value"),
+    built_in(Function::Unary(Unary::Sign), "sign", "sign(x)", "-1, 0 or 1"),
+    built_in(Function::Unary(Unary::Sqrt), "sqrt", "sqrt(x)", "Square root"),
+    built_in(Function::Unary(Unary::Exp), "exp", "exp(x)", "e to the power x"),
+    built_in(Function::Unary(Unary::Log), "log", "log(x)", "Natural logarithm"),
+    built_in(Function::Unary(Unary::Log), "ln", "ln(x)", "Natural logarithm"),
+    built_in(Function::Unary(Unary::Log2), "log2", "log2(x)", "Logarithm to base 2"),
+    built_in(Function::Unary(Unary::Log10), "log10", "log10(x)", "Logarithm to base 10"),
+    built_in(Function::Unary(Unary::Sin), "sin", "sin(x)", "Sine, of radians"),
+    built_in(Function::Unary(Unary::Cos), "cos", "cos(x)", "Cosine, of radians"),
+    built_in(Function::Unary(Unary::Tan), "tan", "tan(x)", "Tangent, of radians"),
+    built_in(Function::Unary(Unary::Asin), "asin", "asin(x)", "Inverse sine, in radians"),
+    built_in(Function::Unary(Unary::Acos), "acos", "acos(x)", "Inverse cosine, in radians"),
+    built_in(Function::Unary(Unary::Atan), "atan", "atan(x)", "Inverse tangent, in radians"),
+    built_in(Function::Unary(Unary::Sinh), "sinh", "sinh(x)", "Hyperbolic sine"),
+    built_in(Function::Unary(Unary::Cosh), "cosh", "cosh(x)", "Hyperbolic cosine"),
+    built_in(Function::Unary(Unary::Tanh), "tanh", "tanh(x)", "Hyperbolic tangent"),
+    built_in(Function::Unary(Unary::Floor), "floor", "floor(x)", "Rounds down"),
+    built_in(Function::Unary(Unary::Ceil), "ceil", "ceil(x)", "Rounds up"),
+    built_in(Function::Unary(Unary::Round), "round", "round(x)", "Rounds to the nearest whole number"),
+    built_in(Function::Atan2, "atan2", "atan2(y, x)", "The angle of the point (x, y), in radians"),
+    built_in(Function::Mod, "mod", "mod(a, b)", "The remainder, with the sign of b"),
+    built_in(Function::Pow, "pow", "pow(a, b)", "a to the power b"),
+    built_in(Function::IsNan, "isnan", "isnan(x)", "x is NaN, which then is no violation"),
+    built_in(Function::Min, "min", "min(a, b, ...) or min(vector)", "The least"),
+    built_in(Function::Max, "max", "max(a, b, ...) or max(vector)", "The greatest"),
+    built_in(Function::Median, "median", "median(a, b, ...) or median(vector)", "The middle value"),
+    built_in(Function::Sum, "sum", "sum(vector)", "The sum of the elements"),
+    built_in(Function::Mean, "mean", "mean(vector)", "The mean of the elements"),
+    built_in(Function::All, "all", "all(conditions)", "Every element holds"),
+    built_in(Function::Any, "any", "any(conditions)", "Some element holds"),
+    built_in(Function::Transpose, "transpose", "transpose(matrix)", "Rows become columns"),
+    built_in(Function::Eye, "eye", "eye(n)", "The identity matrix"),
+    built_in(Function::Reshape, "reshape", "reshape(vector, rows, columns)", "A matrix, filled column by column"),
 ];
 
 /// Operators of STL, and what to write in their place.

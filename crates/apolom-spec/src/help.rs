@@ -3,8 +3,8 @@
 use apolom_diag::Source;
 
 use crate::Spec;
-use crate::built_in::{self, BEHAVIORS, FUNCTIONS, OPERATORS};
-use crate::syntax::{Item, ItemKind};
+use crate::built_in::{BEHAVIORS, BuiltIn, FUNCTIONS, OPERATORS, warning_for_behavior};
+use crate::syntax::{Item, ItemKind, Parameter};
 
 #[derive(Clone, Debug, Default)]
 pub struct Entry {
@@ -21,67 +21,101 @@ pub struct Entry {
     pub parameters: Vec<(String, Option<String>)>,
 }
 
-fn list(items: &[Item], module: &str, depth: usize, entries: &mut Vec<Entry>) {
+/// `None` for the items that an outline leaves out.
+fn outline_keyword(kind: &ItemKind) -> Option<&'static str> {
+    match kind {
+        ItemKind::Module(_) => Some("module"),
+        ItemKind::Behavior(..) => Some("behavior"),
+        ItemKind::Requirement(_) => Some("requirement"),
+        ItemKind::Machine(_) => Some("machine"),
+        ItemKind::Scenario(_) => Some("scenario"),
+        ItemKind::Cover(_) => Some("cover"),
+        ItemKind::Const(_) => Some("const"),
+        ItemKind::Let(_) | ItemKind::Enum(_) | ItemKind::Import | ItemKind::Invalid => None,
+    }
+}
+
+/// An item, and where it stands among the modules.
+struct NestedItem<'a> {
+    item: &'a Item,
+    /// Its modules and its name, joined by dots.
+    path: String,
+    depth: usize,
+}
+
+/// `prefix` has the modules round `items`, each followed by a dot.
+fn collect_items<'a>(items: &'a [Item], prefix: &str, depth: usize, found: &mut Vec<NestedItem<'a>>) {
     for item in items {
-        let (name, place) = (format!("{module}{}", item.name.text), &item.name.place);
-        let line = place.source.line_and_column(place.span.start).0;
-        let entry = |kind| Entry {
-            kind,
-            name: name.clone(),
-            depth,
-            line,
-            description: item.description.clone(),
-            ..Entry::default()
-        };
-        match &item.kind {
-            ItemKind::Module(inner) => {
-                entries.push(entry("module"));
-                list(inner, &format!("{name}."), depth + 1, entries);
-            }
-            ItemKind::Behavior(parameters, body) => {
-                let parameters: Vec<_> = parameters
-                    .iter()
-                    .map(|(name, usual)| (name.text.clone(), usual.as_ref().map(|own| own.place.text())))
-                    .collect();
-                let names: Vec<_> = parameters.iter().map(|(name, _)| name.as_str()).collect();
-                entries.push(Entry {
-                    usage: format!("{name}({}) = {}", names.join(", "), body.place.text()),
-                    parameters,
-                    ..entry("behavior")
-                });
-            }
-            ItemKind::Requirement(_) => entries.push(entry("requirement")),
-            ItemKind::Machine(_) => entries.push(entry("machine")),
-            ItemKind::Scenario(_) => entries.push(entry("scenario")),
-            ItemKind::Cover(_) => entries.push(entry("cover")),
-            ItemKind::Const(_) => entries.push(entry("const")),
-            _ => {}
+        let path = format!("{prefix}{}", item.name.text);
+        found.push(NestedItem { item, path: path.clone(), depth });
+        if let ItemKind::Module(inner) = &item.kind {
+            collect_items(inner, &format!("{path}."), depth + 1, found);
         }
     }
 }
 
+fn name_and_default(parameter: &Parameter) -> (String, Option<String>) {
+    let default = parameter.default.as_ref().map(|default| default.place.text());
+    (parameter.name.text.clone(), default)
+}
+
+fn outline_entry(NestedItem { item, path, depth }: NestedItem) -> Option<Entry> {
+    let mut entry = Entry {
+        kind: outline_keyword(&item.kind)?,
+        name: path,
+        depth,
+        line: item.name.place.line(),
+        description: item.description.clone(),
+        ..Entry::default()
+    };
+    if let ItemKind::Behavior(parameters, body) = &item.kind {
+        let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.text.as_str()).collect();
+        entry.usage = format!("{}({}) = {}", entry.name, names.join(", "), body.place.text());
+        entry.parameters = parameters.iter().map(name_and_default).collect();
+    }
+    Some(entry)
+}
+
 impl Spec {
-    /// What could be parsed, even if the text has errors.
-    pub fn outline(&self) -> Vec<Entry> {
-        let mut entries = Vec::new();
-        list(&self.items, "", 0, &mut entries);
-        entries
+    fn nested_items(&self) -> Vec<NestedItem<'_>> {
+        let mut found = Vec::new();
+        collect_items(&self.items, "", 0, &mut found);
+        found
     }
 
+    /// What could be parsed, even if the text has errors.
+    pub fn outline(&self) -> Vec<Entry> {
+        self.nested_items().into_iter().filter_map(outline_entry).collect()
+    }
+
+    /// `name` may leave out the outer modules.
     pub fn has_constant(&self, name: &str) -> bool {
-        self.outline()
+        let last_names = format!(".{name}");
+        let is_named = |path: &str| path == name || path.ends_with(&last_names);
+        self.nested_items()
             .iter()
-            .any(|entry| entry.kind == "const" && format!(".{}", entry.name).ends_with(&format!(".{name}")))
+            .any(|nested| matches!(nested.item.kind, ItemKind::Const(_)) && is_named(&nested.path))
     }
 }
 
-fn describe<T>(kind: &'static str, entry: &built_in::Entry<T>) -> Entry {
-    let [name, usage, description] = [entry.name(), entry.usage(), entry.description()].map(String::from);
-    Entry { kind, name, usage, description, ..Entry::default() }
+fn built_in_entry<T>(kind: &'static str, built_in: &BuiltIn<T>) -> Entry {
+    Entry {
+        kind,
+        name: built_in.name.into(),
+        usage: built_in.usage.into(),
+        description: built_in.description.into(),
+        ..Entry::default()
+    }
 }
 
 pub fn built_in() -> Vec<Entry> {
-    let operators = OPERATORS.iter().map(|entry| describe("operator", entry));
-    let functions = FUNCTIONS.iter().map(|entry| describe("function", entry));
-    operators.chain(functions).chain(Spec::parse(Source::new("", BEHAVIORS)).outline()).collect()
+    let operators = OPERATORS.iter().map(|operator| built_in_entry("operator", operator));
+    let functions = FUNCTIONS.iter().map(|function| built_in_entry("function", function));
+    let mut behaviors = Spec::parse(Source::new("", BEHAVIORS)).outline();
+    for behavior in &mut behaviors {
+        if let Some(warning) = warning_for_behavior(&behavior.name) {
+            behavior.description = format!("Warning: {warning}");
+        }
+    }
+    operators.chain(functions).chain(behaviors).collect()
 }

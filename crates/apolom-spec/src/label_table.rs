@@ -6,8 +6,8 @@ pub struct LabelTable(Vec<(f64, f64)>);
 
 impl LabelTable {
     pub fn new(mut entries: Vec<(f64, f64)>) -> Self {
-        entries.sort_by(|a, b| a.0.total_cmp(&b.0));
-        entries.dedup_by_key(|entry| entry.0);
+        entries.sort_by(|(code, _), (other_code, _)| code.total_cmp(other_code));
+        entries.dedup_by_key(|(code, _)| *code);
         Self(entries)
     }
 
@@ -17,8 +17,9 @@ impl LabelTable {
 
     #[inline]
     fn number_of(&self, code: f64) -> Option<f64> {
-        let position = self.0.binary_search_by(|entry| entry.0.total_cmp(&code)).ok()?;
-        Some(self.0[position].1)
+        let position = self.0.binary_search_by(|(known_code, _)| known_code.total_cmp(&code)).ok()?;
+        let (_, number) = self.0[position];
+        Some(number)
     }
 
     #[inline]

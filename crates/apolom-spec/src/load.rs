@@ -22,20 +22,20 @@ pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     })
 }
 
-/// Parsed text. Its errors are kept, to be reported together with those that lowering finds.
+/// Parsed text. Its errors are kept, to be reported together with those that checking finds.
 #[derive(Default)]
 pub struct Spec {
     pub sources: Vec<Source>,
     pub(crate) items: Vec<Item>,
     pub(crate) problems: Vec<Diagnostic>,
-    seen: HashSet<PathBuf>,
+    files_read: HashSet<PathBuf>,
 }
 
 impl Spec {
     pub fn read(paths: &[impl AsRef<Path>]) -> Result<Self> {
         let mut spec = Self::default();
         for path in paths.iter().map(AsRef::as_ref) {
-            let items = with_deep_stack(|| spec.file(path))?;
+            let items = with_deep_stack(|| spec.read_file(path))?;
             spec.items.extend(items);
         }
         Ok(spec)
@@ -47,64 +47,85 @@ impl Spec {
     }
 
     pub fn parse_all(sources: Vec<Source>) -> Self {
-        let seen = sources.iter().filter_map(|source| Path::new(source.name()).canonicalize().ok()).collect();
-        let mut spec = Self { seen, ..Self::default() };
-        spec.items = with_deep_stack(|| sources.into_iter().flat_map(|source| spec.text(source)).collect());
+        let files_read = sources.iter().filter_map(|source| Path::new(source.name()).canonicalize().ok()).collect();
+        let mut spec = Self { files_read, ..Self::default() };
+        with_deep_stack(|| {
+            for source in sources {
+                let items = spec.parse_source(source);
+                spec.items.extend(items);
+            }
+        });
         spec
     }
 
     /// A file counts once, however often it is imported.
-    fn file(&mut self, path: &Path) -> Result<Vec<Item>> {
-        if self.seen.len() == MAX_FILES {
+    fn read_file(&mut self, path: &Path) -> Result<Vec<Item>> {
+        if self.files_read.len() == MAX_FILES {
             return Diagnostic::error(format!("the spec is over the limit of {MAX_FILES} files")).into();
         }
-        let is_new = self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.into()));
-        Ok(if is_new { self.text(Source::read(path)?) } else { Vec::new() })
+        let is_new = self.files_read.insert(path.canonicalize().unwrap_or_else(|_| path.into()));
+        Ok(if is_new { self.parse_source(Source::read(path)?) } else { Vec::new() })
     }
 
-    fn text(&mut self, source: Source) -> Vec<Item> {
+    fn parse_source(&mut self, source: Source) -> Vec<Item> {
         let items = parse(&source, &mut self.problems);
         self.sources.push(source);
         self.with_imports(items)
     }
 
-    fn diagram(&mut self, path: &Path) -> Result<Source> {
-        Source::read(path).inspect(|source| self.sources.push(source.clone()))
+    fn read_diagram(&mut self, path: &Path) -> Result<Source> {
+        let source = Source::read(path)?;
+        self.sources.push(source.clone());
+        Ok(source)
     }
 
     /// Reads a file that is named relative to the spec, and keeps its errors.
-    fn named_file<T>(&mut self, name: &Name, read: fn(&mut Self, &Path) -> Result<T>) -> Option<T> {
-        let path = Path::new(name.place.source.name()).with_file_name("").join(name.text.replace('\\', "/"));
-        let placed = |problem: &Diagnostic| {
-            if problem.location().is_some() { problem.clone() } else { name.place.mark(problem.clone()) }
+    fn read_named<T>(&mut self, name: &Name, read: fn(&mut Self, &Path) -> Result<T>) -> Option<T> {
+        let folder = Path::new(name.place.source.name()).with_file_name("");
+        let error = match read(self, &folder.join(name.text.replace('\\', "/"))) {
+            Ok(contents) => return Some(contents),
+            Err(error) => error,
         };
-        read(self, &path).inspect_err(|error| self.problems.extend(error.diagnostics().iter().map(placed))).ok()
+        for problem in error.diagnostics().iter().cloned() {
+            self.problems.push(name.place.mark_if_unplaced(problem));
+        }
+        None
     }
 
+    /// Puts the items of each imported file in place of its `import`, and reads the diagrams that designs name.
     fn with_imports(&mut self, items: Vec<Item>) -> Vec<Item> {
         let mut expanded = Vec::new();
         for mut item in items {
-            match item.kind {
+            match &mut item.kind {
                 ItemKind::Import => {
-                    let items = self.named_file(&item.name, Self::file);
-                    expanded.extend(items.unwrap_or_default());
+                    let imported = self.read_named(&item.name, Self::read_file);
+                    expanded.extend(imported.unwrap_or_default());
+                    continue;
                 }
-                ItemKind::Machine(ref mut machine) => {
-                    let diagram = machine.diagram.take().and_then(|name| self.named_file(&name, Self::diagram));
-                    diagram.iter().for_each(|source| plantuml::read_states(source, machine, &mut self.problems));
-                    expanded.push(item);
+                ItemKind::Machine(machine) => {
+                    if let Some(name) = machine.diagram.take()
+                        && let Some(diagram) = self.read_named(&name, Self::read_diagram)
+                    {
+                        plantuml::read_states(&diagram, machine, &mut self.problems);
+                    }
                 }
-                ItemKind::Scenario(ref mut scenario) => {
-                    let diagram = scenario.diagram.take().and_then(|name| self.named_file(&name, Self::diagram));
-                    diagram.iter().for_each(|source| plantuml::read_sequence(source, scenario, &mut self.problems));
-                    expanded.push(item);
+                ItemKind::Scenario(scenario) => {
+                    if let Some(name) = scenario.diagram.take()
+                        && let Some(diagram) = self.read_named(&name, Self::read_diagram)
+                    {
+                        plantuml::read_sequence(&diagram, scenario, &mut self.problems);
+                    }
                 }
-                ItemKind::Module(inner) => {
-                    item.kind = ItemKind::Module(self.with_imports(inner));
-                    expanded.push(item);
-                }
-                _ => expanded.push(item),
+                ItemKind::Module(inner) => *inner = self.with_imports(std::mem::take(inner)),
+                ItemKind::Const(_)
+                | ItemKind::Let(_)
+                | ItemKind::Enum(_)
+                | ItemKind::Behavior(..)
+                | ItemKind::Requirement(_)
+                | ItemKind::Cover(_)
+                | ItemKind::Invalid => {}
             }
+            expanded.push(item);
         }
         expanded
     }

@@ -5,130 +5,159 @@
 
 use std::collections::HashMap;
 
-use crate::rewrite::Memo;
+use crate::rewrite::RewrittenNodes;
 use crate::{Binary, Bound, Comparison, Graph, Id, Node, Program, Reach, Real, Requirement, Rule, Way, Window};
 
+/// The state of the walk that finds where a NaN is to blame.
 #[derive(Default)]
-struct Blame {
-    known: HashMap<(Id, bool), Id>,
-    /// The node at hand is an end of a count's range, or a part of one. An unknown instant moves such a number, and
-    /// does not make it unknown.
-    is_in_range: bool,
-    /// The node that uses it compares the two ends of a range.
-    is_end_of_range: bool,
+struct BlameWalk {
+    /// The result for each node, by the node and its `is_in_range`.
+    done: HashMap<(Id, bool), Id>,
+    context: RangeContext,
 }
+
+/// Where the node at hand stands to the range of a count. An unknown instant moves the ends of such a range, and does
+/// not make them unknown.
+#[derive(Default, Clone, Copy)]
+struct RangeContext {
+    /// It is an end of a range, or a part of one.
+    is_in_range: bool,
+    /// Its operands are the two ends of a range.
+    joins_range: bool,
+}
+
+/// For [`Graph::has_level`]: a choice among false, unknown and true, as the numbers that [`Node::Level`] takes.
+type Levels = [f64; 3];
+const ONLY_UNKNOWN: Levels = [0.0, 1.0, 0.0];
+const NOT_FALSE: Levels = [0.0, 1.0, 1.0];
+const NOT_TRUE: Levels = [1.0, 1.0, 0.0];
 
 impl Program {
     /// For each of these requirements, a cover that is hit where a NaN leaves its main rule or a constraint unknown.
     pub fn tracing_nan(&self, requirements: &[usize]) -> Self {
         let mut graph = self.graph.clone();
-        let mut blame = Blame::default();
+        let mut walk = BlameWalk::default();
         let mut covers = Vec::new();
         for requirement in requirements.iter().map(|&index| &self.requirements[index]) {
-            let rules = requirement.constraints.iter();
-            let judged = rules.fold(requirement.main.node, |all, rule| graph.and(all, rule.node));
-            let blamed = graph.blamed(judged, &mut blame);
-            let always = graph.add(Node::Truth(true));
-            let node = graph.guard(blamed, always, &mut HashMap::new());
+            let judged = requirement.main_and_constraints(&mut graph);
+            let blamed = graph.blamed(judged, &mut walk);
+            let node = graph.guard_root(blamed);
             let main = Rule { node, parts: Vec::new(), any_trigger: None, ..requirement.main.clone() };
             let inputs = requirement.inputs.clone();
-            covers.push(Requirement { is_cover: true, inputs, events: requirement.events, ..Requirement::of(main) });
+            covers.push(Requirement {
+                is_cover: true,
+                inputs,
+                events: requirement.events,
+                ..Requirement::with_main(main)
+            });
         }
         Self { graph, inputs: self.inputs.clone(), requirements: covers, ..Self::default() }
     }
 }
 
 impl Graph {
-    /// Where a condition has one of the chosen levels: false, unknown, true. This is never unknown itself.
-    fn has_level(&mut self, condition: Id, chosen: [bool; 3]) -> Id {
-        let number = self.add(Node::Level(condition, chosen.map(|is_chosen| Real(f64::from(is_chosen)))));
+    /// Where a condition has one of the chosen levels. This is never unknown itself.
+    fn has_level(&mut self, condition: Id, chosen: Levels) -> Id {
+        let number = self.add(Node::Level(condition, chosen.map(Real)));
         self.against(Comparison::Equal, number, 1.0)
     }
 
     fn is_unknown(&mut self, id: Id) -> Id {
         let condition = if self.is_condition(id) { id } else { self.add(Node::Compare(Comparison::Equal, id, id)) };
-        self.has_level(condition, [false, true, false])
+        self.has_level(condition, ONLY_UNKNOWN)
     }
 
-    /// Sure where the node is unknown, and a NaN is among the reasons.
-    fn blamed(&mut self, id: Id, blame: &mut Blame) -> Id {
-        let outer = (blame.is_in_range, blame.is_end_of_range);
-        let is_in_range = blame.is_end_of_range || blame.is_in_range && !self.is_condition(id);
-        if let Some(&known) = blame.known.get(&(id, is_in_range)) {
+    /// True where the node is unknown, and a NaN is among the reasons.
+    fn blamed(&mut self, id: Id, walk: &mut BlameWalk) -> Id {
+        let outer = walk.context;
+        let is_in_range = outer.joins_range || outer.is_in_range && !self.is_condition(id);
+        if let Some(&known) = walk.done.get(&(id, is_in_range)) {
             return known;
         }
-        blame.is_in_range = is_in_range;
-        blame.is_end_of_range = matches!(self.node(id), Node::Agree(..) | Node::Binary(Binary::Same, ..));
-        let mut reasons = vec![self.blamed_elsewhere(id, blame)];
-        if !matches!(self.node(id), Node::Scope(..) | Node::Guarded(..) | Node::Select(..)) {
-            let here = self.node(id).operands().into_iter().filter(|&(_, is_elsewhere)| !is_elsewhere);
-            reasons.extend(here.map(|(operand, _)| self.blamed(operand, blame)));
+        let joins_range = matches!(self.node(id), Node::Agree(..) | Node::Binary(Binary::Same, ..));
+        walk.context = RangeContext { is_in_range, joins_range };
+        let meets_nan = self.meets_nan(id, walk);
+        walk.context = outer;
+        let blamed = if is_in_range || self.node(meets_nan) == Node::Truth(false) {
+            meets_nan
+        } else {
+            let is_unknown = self.is_unknown(id);
+            self.and(is_unknown, meets_nan)
+        };
+        walk.done.insert((id, is_in_range), blamed);
+        blamed
+    }
+
+    /// True where the node is NaN, or a NaN is to blame for an operand that it depends on.
+    fn meets_nan(&mut self, id: Id, walk: &mut BlameWalk) -> Id {
+        let node = self.node(id);
+        let mut reasons = vec![self.blamed_elsewhere(id, walk)];
+        // For these, `blamed_elsewhere` has covered all the operands.
+        if !matches!(node, Node::Scope(..) | Node::Guarded(..) | Node::Select(..)) {
+            for (operand, is_elsewhere) in node.operands() {
+                if !is_elsewhere {
+                    reasons.push(self.blamed(operand, walk));
+                }
+            }
         }
         if !self.is_condition(id) {
             reasons.push(self.add(Node::IsNan(id)));
         }
-        let has_reason = self.reduce(&reasons, &Self::or);
-        let blamed = if is_in_range || self.node(has_reason) == Node::Truth(false) {
-            has_reason
-        } else {
-            let is_unknown = self.is_unknown(id);
-            self.and(is_unknown, has_reason)
-        };
-        (blame.is_in_range, blame.is_end_of_range) = outer;
-        blame.known.insert((id, is_in_range), blamed);
-        blamed
+        self.reduce(&reasons, &Self::or)
     }
 
     /// The blame that a node takes on from other instants, or from only some of its operands.
-    fn blamed_elsewhere(&mut self, id: Id, blame: &mut Blame) -> Id {
+    fn blamed_elsewhere(&mut self, id: Id, walk: &mut BlameWalk) -> Id {
         match self.node(id) {
             Node::Select(test, yes, no) => {
-                let may_be_yes = self.has_level(test, [false, true, true]);
-                let may_be_no = self.has_level(test, [true, true, false]);
-                let [test, yes, no] = [test, yes, no].map(|operand| self.blamed(operand, blame));
-                let reasons = [test, self.and(may_be_yes, yes), self.and(may_be_no, no)];
+                let may_be_yes = self.has_level(test, NOT_FALSE);
+                let may_be_no = self.has_level(test, NOT_TRUE);
+                let in_test = self.blamed(test, walk);
+                let in_yes = self.blamed(yes, walk);
+                let in_no = self.blamed(no, walk);
+                let reasons = [in_test, self.and(may_be_yes, in_yes), self.and(may_be_no, in_no)];
                 self.reduce(&reasons, &Self::or)
             }
             Node::Guarded(needed, body) => {
-                let is_needed = self.has_level(needed, [false, true, true]);
-                let body = self.blamed(body, blame);
+                let is_needed = self.has_level(needed, NOT_FALSE);
+                let body = self.blamed(body, walk);
                 self.and(is_needed, body)
             }
             node @ (Node::Shift(..) | Node::Frozen(..)) => {
                 let moved =
-                    node.map(|operand, is_elsewhere| if is_elsewhere { self.blamed(operand, blame) } else { operand });
+                    node.map(|operand, is_elsewhere| if is_elsewhere { self.blamed(operand, walk) } else { operand });
                 if moved.operands().iter().any(|&(operand, _)| self.node(operand) == Node::Truth(false)) {
                     return self.add(Node::Truth(false));
                 }
                 self.add(moved)
             }
             Node::Scope(scope, body) => {
-                let blamed = self.blamed(body, blame);
-                self.close(scope, blamed, &mut Memo::new())
+                let blamed = self.blamed(body, walk);
+                self.close_scope(scope, blamed, &mut RewrittenNodes::new())
             }
-            Node::Reach(reach) | Node::Best(reach) => self.blamed_in_reach(reach, blame),
+            Node::Reach(reach) | Node::Best(reach) => self.blamed_in_reach(reach, walk),
             Node::Aggregate(_, operand, window, _) | Node::Integral(operand, window) => {
-                self.blamed_within([operand], Way::Any, window, blame)
+                self.blamed_within([operand], Way::Any, window, walk)
             }
             Node::Nth(nth) if self.constant(nth.count) == Some(1.0) => {
-                let has_not_come = self.has_level(nth.operand, [true, true, false]);
-                self.blamed_within([nth.operand], Way::Until(has_not_come), Window::FUTURE, blame)
+                let has_not_come = self.has_level(nth.operand, NOT_TRUE);
+                self.blamed_within([nth.operand], Way::Until(has_not_come), Window::FUTURE, walk)
             }
-            Node::Nth(nth) => self.blamed_within([nth.operand], Way::Any, Window::FUTURE, blame),
+            Node::Nth(nth) => self.blamed_within([nth.operand], Way::Any, Window::FUTURE, walk),
             Node::Latch(when, value) => {
-                let may_hold = self.has_level(when, [false, true, true]);
-                let [when, value] = [when, value].map(|operand| self.blamed(operand, blame));
-                let either = self.or(when, value);
+                let may_hold = self.has_level(when, NOT_FALSE);
+                let in_when = self.blamed(when, walk);
+                let in_value = self.blamed(value, walk);
+                let either = self.or(in_when, in_value);
                 let as_number = self.add(Node::Level(either, [0.0, 0.0, 1.0].map(Real)));
                 let latched = self.add(Node::Latch(may_hold, as_number));
                 self.against(Comparison::Equal, latched, 1.0)
             }
             Node::Match(pairing) => {
-                let whole_run = Window { from: Bound::RunStart, to: Bound::RunEnd };
-                let window = Window { from: pairing.window.from, ..whole_run };
-                self.blamed_within([pairing.response], Way::Any, window, blame)
+                let window = Window { from: pairing.window.from, to: Bound::RunEnd };
+                self.blamed_within([pairing.response], Way::Any, window, walk)
             }
-            Node::Automaton(_, list) => self.blamed_within(self.listed(list), Way::Any, Window::PAST, blame),
+            Node::Automaton(_, list) => self.blamed_within(self.listed(list), Way::Any, Window::PAST, walk),
             Node::Number(_)
             | Node::Truth(_)
             | Node::Input(_)
@@ -152,16 +181,16 @@ impl Graph {
         }
     }
 
-    fn blamed_in_reach(&mut self, Reach { goal, way, window, .. }: Reach, blame: &mut Blame) -> Id {
+    fn blamed_in_reach(&mut self, Reach { goal, way, window, .. }: Reach, walk: &mut BlameWalk) -> Id {
         let (hold, on_the_way) = match way {
-            Way::Any => return self.blamed_within([goal], Way::Any, window, blame),
+            Way::Any => return self.blamed_within([goal], Way::Any, window, walk),
             Way::Until(hold) => (hold, Window { from: Bound::NOW, ..window }),
             Way::Since(hold) => (hold, Window { to: Bound::NOW, ..window }),
         };
-        let may_hold = self.has_level(hold, [false, true, true]);
+        let may_hold = self.has_level(hold, NOT_FALSE);
         let open_way = if matches!(way, Way::Until(_)) { Way::Until(may_hold) } else { Way::Since(may_hold) };
-        let in_goal = self.blamed_within([goal], open_way, window, blame);
-        let in_hold = self.blamed_within([hold], open_way, on_the_way, blame);
+        let in_goal = self.blamed_within([goal], open_way, window, walk);
+        let in_hold = self.blamed_within([hold], open_way, on_the_way, walk);
         self.or(in_goal, in_hold)
     }
 
@@ -170,10 +199,13 @@ impl Graph {
         operands: impl IntoIterator<Item = Id>,
         way: Way,
         window: Window,
-        blame: &mut Blame,
+        walk: &mut BlameWalk,
     ) -> Id {
-        let each: Vec<_> = operands.into_iter().map(|operand| self.blamed(operand, blame)).collect();
-        let goal = self.reduce(&each, &Self::or);
+        let mut reasons = Vec::new();
+        for operand in operands {
+            reasons.push(self.blamed(operand, walk));
+        }
+        let goal = self.reduce(&reasons, &Self::or);
         self.add(Node::Reach(Reach { goal, way, window, is_clipped: true }))
     }
 }

@@ -1,6 +1,7 @@
 //! The core operators. Each node is a number or a condition at every instant; a number that is NaN is unknown.
 
-use std::hash::{Hash, Hasher};
+use crate::functions::{Binary, Comparison, Unary};
+use crate::real::Real;
 
 /// Operands have lower ids than the nodes that use them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -9,111 +10,6 @@ pub struct Id(pub u32);
 impl Id {
     pub fn index(self) -> usize {
         self.0 as usize
-    }
-}
-
-/// A float that is compared by its bits, so that nodes can be shared.
-#[derive(Debug, Clone, Copy)]
-pub struct Real(pub f64);
-
-impl PartialEq for Real {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.to_bits() == other.0.to_bits()
-    }
-}
-
-impl Eq for Real {}
-
-impl Hash for Real {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.to_bits().hash(state);
-    }
-}
-
-/// The NaN that stands for "not known", as against one that was logged or computed. Arithmetic hands it on.
-pub const UNKNOWN: f64 = f64::from_bits(0x7ff8_0000_a901_0e11);
-
-pub fn is_unknown(value: f64) -> bool {
-    value.abs().to_bits() == UNKNOWN.to_bits()
-}
-
-macro_rules! functions {
-    ($(#[$doc:meta])* $name:ident $arguments:tt { $($variant:ident => $body:expr,)* }) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-        pub enum $name { $($variant,)* }
-        functions!(@apply $name $arguments { $($variant => $body,)* });
-    };
-    (@apply $name:ident ($($argument:ident),*) { $($variant:ident => $body:expr,)* }) => {
-        impl $name {
-            #[inline(always)]
-            pub fn apply(self, $($argument: f64),*) -> f64 {
-                match self { $(Self::$variant => $body,)* }
-            }
-        }
-    };
-}
-
-functions! {
-    Unary(x) {
-        Negate => -x,
-        Abs => x.abs(),
-        Sign => if x == 0.0 || x.is_nan() { x } else { x.signum() },
-        Sqrt => x.sqrt(),
-        Exp => x.exp(),
-        Log => x.ln(),
-        Log2 => x.log2(),
-        Log10 => x.log10(),
-        Sin => x.sin(),
-        Cos => x.cos(),
-        Tan => x.tan(),
-        Asin => x.asin(),
-        Acos => x.acos(),
-        Atan => x.atan(),
-        Sinh => x.sinh(),
-        Cosh => x.cosh(),
-        Tanh => x.tanh(),
-        Floor => x.floor(),
-        Ceil => x.ceil(),
-        Round => x.round(),
-    }
-}
-
-functions! {
-    /// `Min` and `Max` are unknown if either operand is, while `Least` and `Greatest` use the other.
-    /// `Same` is the value that two bounds agree on.
-    Binary(a, b) {
-        Add => a + b,
-        Subtract => a - b,
-        Multiply => a * b,
-        Divide => a / b,
-        Power => if a.is_nan() || b.is_nan() { a + b } else { a.powf(b) },
-        Modulo => a - b * (a / b).floor(),
-        Atan2 => a.atan2(b),
-        Min => if a < b || a.is_nan() { a } else { b },
-        Max => if a > b || a.is_nan() { a } else { b },
-        Least => if a < b || b.is_nan() { a } else { b },
-        Greatest => if a > b || b.is_nan() { a } else { b },
-        Same => if a == b { a } else { UNKNOWN },
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Comparison {
-    Less,
-    LessOrEqual,
-    Equal,
-}
-
-impl Comparison {
-    /// False for NaN.
-    #[inline(always)]
-    pub fn holds(self, a: f64, b: f64) -> bool {
-        match self {
-            Self::Less => a < b,
-            Self::LessOrEqual => a <= b,
-            Self::Equal => a == b,
-        }
     }
 }
 
@@ -159,6 +55,14 @@ impl Bound {
     pub fn may_be_past(self) -> bool {
         self.value().is_none_or(|value| value < 0.0)
     }
+
+    fn is_in_seconds(self) -> bool {
+        match self {
+            Self::Seconds(_) => true,
+            Self::Computed { in_seconds, .. } => in_seconds,
+            Self::Steps(_) | Self::RunStart | Self::RunEnd => false,
+        }
+    }
 }
 
 /// Both ends are included.
@@ -179,11 +83,14 @@ impl Window {
     }
 
     pub fn is_always_empty(self) -> bool {
-        let ends = self.from.value().zip(self.to.value());
         // `3 * 0.1s` is a little more than `0.3s`.
         const ROUNDING: f64 = 1e-12;
-        let is_reversed = |from: f64, to: f64| from > to && (from - to > ROUNDING * to.abs() || to.is_infinite());
-        ends.is_some_and(|(from, to)| if self.is_mixed() { from > 0.0 && to < 0.0 } else { is_reversed(from, to) })
+        let Some(from) = self.from.value() else { return false };
+        let Some(to) = self.to.value() else { return false };
+        if self.is_mixed() {
+            return from > 0.0 && to < 0.0;
+        }
+        from > to && (from - to > ROUNDING * to.abs() || to.is_infinite())
     }
 }
 
@@ -298,70 +205,93 @@ pub enum Node {
     Guarded(Id, Id),
 }
 
+/// The fields of a node that can refer to other nodes.
+#[derive(Default)]
+struct OperandFields<'a> {
+    /// Operands that are read at the node's own instant.
+    here: Vec<&'a mut Id>,
+    /// Operands that are read at other instants.
+    elsewhere: Vec<&'a mut Id>,
+    /// A computed one is an operand too, which is read at the node's own instant.
+    bounds: Vec<&'a mut Bound>,
+}
+
 impl Node {
+    fn operand_fields(&mut self) -> OperandFields<'_> {
+        let mut fields = OperandFields::default();
+        match self {
+            Self::Number(_)
+            | Self::Truth(_)
+            | Self::Input(_)
+            | Self::Clock
+            | Self::Instant
+            | Self::Instants
+            | Self::AtStart
+            | Self::AtEnd => {}
+            Self::Unary(_, operand)
+            | Self::Decode(_, operand)
+            | Self::Level(operand, _)
+            | Self::IsNan(operand)
+            | Self::Not(operand)
+            | Self::Scope(_, operand) => fields.here.push(operand),
+            Self::Binary(_, left, right)
+            | Self::Snap(left, right)
+            | Self::Compare(_, left, right)
+            | Self::And(left, right)
+            | Self::Or(left, right)
+            | Self::Agree(left, right)
+            | Self::List(left, right)
+            | Self::Guarded(left, right) => fields.here.extend([left, right]),
+            Self::Select(test, yes, no) => fields.here.extend([test, yes, no]),
+            Self::Frozen(_, operand) | Self::Automaton(_, operand) => fields.elsewhere.push(operand),
+            Self::Latch(when, value) => fields.elsewhere.extend([when, value]),
+            Self::Shift(operand, by, _) => {
+                fields.elsewhere.push(operand);
+                fields.bounds.push(by);
+            }
+            Self::Aggregate(_, operand, window, _) | Self::Integral(operand, window) => {
+                fields.elsewhere.push(operand);
+                fields.bounds.extend([&mut window.from, &mut window.to]);
+            }
+            Self::Nth(Nth { operand, count, .. }) => {
+                fields.elsewhere.push(operand);
+                fields.here.push(count);
+            }
+            Self::Reach(Reach { goal, way, window, .. }) | Self::Best(Reach { goal, way, window, .. }) => {
+                fields.elsewhere.push(goal);
+                if let Way::Until(hold) | Way::Since(hold) = way {
+                    fields.elsewhere.push(hold);
+                }
+                fields.bounds.extend([&mut window.from, &mut window.to]);
+            }
+            Self::Match(Match { trigger, response, window, length, .. }) => {
+                fields.elsewhere.extend([trigger, response]);
+                fields.bounds.extend([&mut window.from, &mut window.to, length]);
+            }
+        }
+        fields
+    }
+
     /// The same node over other operands. `change` is told whether an operand is read at other instants.
     pub fn map(mut self, mut change: impl FnMut(Id, bool) -> Id) -> Self {
-        let (mut here, mut elsewhere, mut bounds) = (Vec::new(), Vec::new(), Vec::new());
-        match &mut self {
-            Self::Unary(_, a)
-            | Self::Decode(_, a)
-            | Self::Level(a, _)
-            | Self::IsNan(a)
-            | Self::Not(a)
-            | Self::Scope(_, a) => here.push(a),
-            Self::Binary(_, a, b)
-            | Self::Snap(a, b)
-            | Self::Compare(_, a, b)
-            | Self::And(a, b)
-            | Self::Or(a, b)
-            | Self::Agree(a, b)
-            | Self::Guarded(a, b) => {
-                here.extend([a, b]);
+        let OperandFields { mut here, elsewhere, bounds } = self.operand_fields();
+        for bound in bounds {
+            if let Bound::Computed { value, .. } = bound {
+                here.push(value);
             }
-            Self::Select(a, b, c) => here.extend([a, b, c]),
-            Self::List(a, b) => here.extend([a, b]),
-            Self::Frozen(_, a) | Self::Automaton(_, a) => elsewhere.push(a),
-            Self::Latch(a, b) => elsewhere.extend([a, b]),
-            Self::Shift(a, by, _) => (elsewhere, bounds) = (vec![a], vec![by]),
-            Self::Aggregate(_, a, Window { from, to }, _) | Self::Integral(a, Window { from, to }) => {
-                (elsewhere, bounds) = (vec![a], vec![from, to])
-            }
-            Self::Nth(Nth { operand, count, .. }) => (elsewhere, here) = (vec![operand], vec![count]),
-            Self::Reach(Reach { goal, way, window: Window { from, to }, .. })
-            | Self::Best(Reach { goal, way, window: Window { from, to }, .. }) => {
-                (elsewhere, bounds) = (vec![goal], vec![from, to]);
-                if let Way::Until(hold) | Way::Since(hold) = way {
-                    elsewhere.push(hold);
-                }
-            }
-            Self::Match(Match { trigger, response, window: Window { from, to }, length, .. }) => {
-                (elsewhere, bounds) = (vec![trigger, response], vec![from, to, length]);
-            }
-            _ => {}
         }
-        here.extend(
-            bounds
-                .into_iter()
-                .filter_map(|bound| if let Bound::Computed { value, .. } = bound { Some(value) } else { None }),
-        );
-        here.into_iter().for_each(|id| *id = change(*id, false));
-        elsewhere.into_iter().for_each(|id| *id = change(*id, true));
+        for operand in here {
+            *operand = change(*operand, false);
+        }
+        for operand in elsewhere {
+            *operand = change(*operand, true);
+        }
         self
     }
 
     /// Whether it looks at other instants by their time.
-    pub fn measures_seconds(self) -> bool {
-        let bounds = match self {
-            Self::Shift(_, by, _) => [by; 3],
-            Self::Reach(Reach { window, .. })
-            | Self::Best(Reach { window, .. })
-            | Self::Aggregate(_, _, window, _)
-            | Self::Integral(_, window) => [window.from, window.to, window.to],
-            Self::Match(Match { window, length, .. }) => [window.from, window.to, length],
-
-            _ => return false,
-        };
-        bounds.iter().any(|bound| matches!(bound, Bound::Seconds(_) | Bound::Computed { in_seconds: true, .. }))
+    pub fn measures_seconds(mut self) -> bool {
+        self.operand_fields().bounds.iter().any(|bound| bound.is_in_seconds())
     }
 
     /// Each operand, and whether it is read at other instants.

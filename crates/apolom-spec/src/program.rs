@@ -1,9 +1,12 @@
 //! A checked spec, ready to evaluate.
 
+use std::collections::HashSet;
+
 use apolom_diag::Diagnostic;
 
 use crate::{Graph, Id};
 
+/// What to do about a response that no trigger asked for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Spurious {
     #[default]
@@ -33,6 +36,13 @@ pub struct Rule {
     pub parts: Vec<(String, Id)>,
     /// Where the rule is `A -> B`, or has such conjuncts: true where some `A` is.
     pub any_trigger: Option<Id>,
+}
+
+impl Rule {
+    /// The main rule of a machine or a scenario.
+    pub(crate) fn main(text: String, node: Id, parts: Vec<(String, Id)>) -> Self {
+        Self { name: "main".into(), description: String::new(), text, node, parts, any_trigger: None }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -70,7 +80,7 @@ pub struct Requirement {
 
 impl Requirement {
     /// With nothing but its main rule.
-    pub(crate) fn of(main: Rule) -> Self {
+    pub(crate) fn with_main(main: Rule) -> Self {
         Self {
             id: String::new(),
             description: String::new(),
@@ -99,17 +109,31 @@ impl Requirement {
 
     /// Every node that judging it reads.
     pub fn roots(&self) -> Vec<Id> {
-        let of_rules = self
-            .rules()
-            .flat_map(|rule| rule.parts.iter().map(|part| part.1).chain([rule.node]).chain(rule.any_trigger));
-        let margin = self.margin.into_iter().flat_map(|(condition, margin)| [condition, margin]);
-        of_rules
-            .chain(self.trigger)
-            .chain(self.spurious.map(|spurious| spurious.1))
-            .chain([self.has_nan])
-            .chain(self.automaton)
-            .chain(margin)
-            .collect()
+        let mut roots = Vec::new();
+        for rule in self.rules() {
+            roots.extend(rule.parts.iter().map(|&(_, part)| part));
+            roots.push(rule.node);
+            roots.extend(rule.any_trigger);
+        }
+        roots.extend(self.trigger);
+        if let Some((_, is_spurious)) = self.spurious {
+            roots.push(is_spurious);
+        }
+        roots.push(self.has_nan);
+        roots.extend(self.automaton);
+        if let Some((condition, margin)) = self.margin {
+            roots.extend([condition, margin]);
+        }
+        roots
+    }
+
+    /// True where the main rule and every constraint hold.
+    pub(crate) fn main_and_constraints(&self, graph: &mut Graph) -> Id {
+        let mut conjunction = self.main.node;
+        for constraint in &self.constraints {
+            conjunction = graph.and(conjunction, constraint.node);
+        }
+        conjunction
     }
 }
 
@@ -124,6 +148,6 @@ pub struct Program {
     /// Each module that has a description.
     pub modules: Vec<(String, String)>,
     /// Text signals that may hold only the labels of enumerations.
-    pub enumerated: std::collections::HashSet<String>,
+    pub enumerated: HashSet<String>,
     pub warnings: Vec<Diagnostic>,
 }

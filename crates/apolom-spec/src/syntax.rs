@@ -1,8 +1,11 @@
 //! A spec as it was written.
 
+use std::iter::once;
+
 use apolom_diag::{Diagnostic, Source, Span};
 
 use crate::Spurious;
+use crate::automaton::Priority;
 
 /// A stretch of a file.
 #[derive(Debug, Clone)]
@@ -16,14 +19,29 @@ impl Place {
         diagnostic.at(&self.source, self.span.clone())
     }
 
+    pub fn mark_if_unplaced(&self, diagnostic: Diagnostic) -> Diagnostic {
+        if diagnostic.location().is_some() { diagnostic } else { self.mark(diagnostic) }
+    }
+
     /// On one line, without comments.
     pub fn text(&self) -> String {
         let lines = self.source.text()[self.span.clone()].lines();
-        let words = lines.flat_map(|line| {
-            line.split(" //").next().filter(|_| !line.starts_with("//")).unwrap_or_default().split_whitespace()
-        });
-        words.collect::<Vec<_>>().join(" ")
+        let words: Vec<_> = lines.map(without_comment).flat_map(str::split_whitespace).collect();
+        words.join(" ")
     }
+
+    /// The line that it starts on, from 1.
+    pub fn line(&self) -> usize {
+        let (line, _column) = self.source.line_and_column(self.span.start);
+        line
+    }
+}
+
+fn without_comment(line: &str) -> &str {
+    if line.starts_with("//") {
+        return "";
+    }
+    line.split_once(" //").map_or(line, |(code, _comment)| code)
 }
 
 #[derive(Debug, Clone)]
@@ -36,6 +54,7 @@ pub struct Name {
 pub struct Expr {
     pub kind: ExprKind,
     pub place: Place,
+    /// How many levels deep it nests.
     pub height: usize,
 }
 
@@ -46,6 +65,7 @@ pub enum ExprKind {
     Text(String),
     /// With its dots.
     Name(String),
+    /// `name = value`.
     Freeze(Name, Box<Expr>),
     Index(Box<Expr>, Vec<Expr>),
     Call(Name, Vec<Expr>),
@@ -55,9 +75,26 @@ pub enum ExprKind {
     Infix(Infix, Box<[Expr; 2]>),
     /// `a < b <= c`.
     Comparisons(Box<Expr>, Vec<(Relation, Expr)>),
+    /// The test, and the values after `then` and `else`.
     If(Box<[Expr; 3]>),
     /// Already reported.
     Invalid,
+}
+
+impl ExprKind {
+    /// The expressions directly inside it, in the order of the text.
+    pub fn children(&self) -> Vec<&Expr> {
+        match self {
+            Self::Number(_) | Self::Seconds(_) | Self::Text(_) | Self::Name(_) | Self::Invalid => Vec::new(),
+            Self::Freeze(_, inner) | Self::Prefix(_, inner) => vec![inner],
+            Self::Index(whole, indices) => once(&**whole).chain(indices).collect(),
+            Self::Call(_, arguments) => arguments.iter().collect(),
+            Self::Matrix(rows) => rows.iter().flatten().collect(),
+            Self::Infix(_, operands) => operands.iter().collect(),
+            Self::Comparisons(first, rest) => once(&**first).chain(rest.iter().map(|(_, operand)| operand)).collect(),
+            Self::If(parts) => parts.iter().collect(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -112,7 +149,20 @@ pub struct Clauses {
     pub is_successive: bool,
     pub spurious: Spurious,
     /// Where `assume` or `spurious` was set.
-    pub matching: Option<Place>,
+    pub pairing_place: Option<Place>,
+}
+
+/// A value of an enumeration.
+#[derive(Debug)]
+pub struct Variant {
+    pub name: Name,
+    pub value: f64,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: Name,
+    pub default: Option<Expr>,
 }
 
 #[derive(Debug)]
@@ -120,9 +170,8 @@ pub enum ItemKind {
     /// Without a value, it must be set from outside.
     Const(Option<Expr>),
     Let(Expr),
-    Enum(Vec<(Name, f64)>),
-    /// Each parameter may have a default.
-    Behavior(Vec<(Name, Option<Expr>)>, Expr),
+    Enum(Vec<Variant>),
+    Behavior(Vec<Parameter>, Expr),
     Module(Vec<Item>),
     Requirement(Box<Clauses>),
     Cover(Expr),
@@ -141,17 +190,30 @@ pub struct Item {
     pub kind: ItemKind,
 }
 
+/// The value that an output must have when a transition is taken.
+#[derive(Debug)]
+pub struct Effect {
+    pub output: Expr,
+    pub value: Expr,
+}
+
+/// What must hold whenever a machine is in a state.
+#[derive(Debug)]
+pub struct Invariant {
+    pub state: Name,
+    pub condition: Expr,
+}
+
 #[derive(Debug)]
 pub struct Transition {
     pub from: Name,
     pub to: Name,
     /// It leads to the final state, which the logs have no name for.
     pub is_final: bool,
-    pub priority: crate::automaton::Priority,
+    pub priority: Priority,
     /// All must hold.
     pub guards: Vec<Expr>,
-    /// Each output, and the value that it must have.
-    pub effects: Vec<(Expr, Expr)>,
+    pub effects: Vec<Effect>,
     pub place: Place,
 }
 
@@ -165,16 +227,31 @@ pub struct Machine {
     pub tolerance: Option<Expr>,
     pub initial: Option<Name>,
     pub transitions: Vec<Transition>,
-    pub invariants: Vec<(Name, Expr)>,
+    pub invariants: Vec<Invariant>,
+}
+
+/// How many times a loop runs.
+#[derive(Debug, Clone, Copy)]
+pub struct Repetitions {
+    pub least: u32,
+    /// `None` if there is no limit.
+    pub most: Option<u32>,
+}
+
+impl Repetitions {
+    pub const OPTIONAL: Self = Self { least: 0, most: Some(1) };
+    pub const ANY: Self = Self { least: 0, most: None };
 }
 
 #[derive(Debug)]
 pub enum Step {
-    /// Text in the column of events, or else a condition. With its deadline.
-    Event(Expr, Option<Expr>),
+    /// `event` is text in the column of events, or else a condition.
+    Event {
+        event: Expr,
+        deadline: Option<Expr>,
+    },
     Choice(Vec<Vec<Step>>),
-    /// At least and at most so many times.
-    Loop(u32, Option<u32>, Vec<Step>),
+    Loop(Repetitions, Vec<Step>),
     Call(Name),
 }
 

@@ -4,9 +4,9 @@ use apolom_diag::{Diagnostic, plural};
 
 use super::declarations::{Definition, Namespace, module_of};
 use super::{Checked, Checker, Frame, Local, Reported};
-use crate::built_in::{self, Entry, FROM_STL, FUNCTIONS, OPERATORS};
+use crate::built_in::{self, BuiltIn, FROM_STL, FUNCTIONS, OPERATORS};
 use crate::checked::{Op, Operand};
-use crate::syntax::{Item, ItemKind, Name, Place};
+use crate::syntax::{Item, ItemKind, Name, Parameter, Place};
 
 impl<'a> Checker<'a> {
     /// An unknown name is reported even if the arguments have errors too.
@@ -16,32 +16,35 @@ impl<'a> Checker<'a> {
         arguments: Checked<Vec<Operand<'a>>>,
         place: &'a Place,
     ) -> Checked<Operand<'a>> {
-        let defined = self.definition(Namespace::Behavior, &name.text).filter(|_| self.frame.built_in_call.is_none());
-        if let Some((path, Definition::Item(item))) = defined {
+        // Inside a built-in behavior, the spec's behaviors do not count.
+        if self.frame.built_in_call.is_none()
+            && let Some((path, Definition::Item(item))) = self.definition(Namespace::Behavior, &name.text)
+        {
             return self.behavior(item, module_of(&path), None, arguments?, place);
         }
         if let Some(item) = self.built_in.iter().find(|item| item.name.text.eq_ignore_ascii_case(&name.text)) {
-            if let Some(surprise) = item.description.strip_prefix("Warning: ") {
-                self.problems.push(place.mark(Diagnostic::warning(format!("`{}` {surprise}", item.name.text))));
+            if let Some(warning) = built_in::warning_for_behavior(&item.name.text) {
+                self.problems.push(place.mark(Diagnostic::warning(format!("`{}` {warning}", item.name.text))));
             }
             return self.behavior(item, "", Some(place), arguments?, place);
         }
-        if let Some(entry) = built_in::find(OPERATORS, &name.text) {
-            let arguments = arguments?;
-            let result = self.operator(entry, &arguments, place)?;
-            return result.map_or_else(|| self.wrong_count(entry, arguments.len(), place), Ok);
+        if let Some(operator) = built_in::find(OPERATORS, &name.text) {
+            return self.operator(operator, &arguments?, place);
         }
-        if let Some(entry) = built_in::find(FUNCTIONS, &name.text) {
-            let arguments = arguments?;
-            let result = self.function(entry.0, &arguments, place)?;
-            return result.map_or_else(|| self.wrong_count(entry, arguments.len(), place), Ok);
+        if let Some(function) = built_in::find(FUNCTIONS, &name.text) {
+            return self.function(function, &arguments?, place);
         }
         self.unknown_call(name)
     }
 
-    fn wrong_count<T>(&mut self, entry: &Entry<T>, count: usize, place: &Place) -> Checked<Operand<'a>> {
-        let problem = Diagnostic::error(format!("{} does not take {}", entry.name(), plural(count, "argument")));
-        self.fail(place, problem.help(format!("write {}", entry.usage())))
+    pub(super) fn wrong_argument_count<T>(
+        &mut self,
+        built_in: &BuiltIn<T>,
+        count: usize,
+        place: &Place,
+    ) -> Checked<Operand<'a>> {
+        let problem = Diagnostic::error(format!("{} does not take {}", built_in.name, plural(count, "argument")));
+        self.fail(place, problem.help(format!("write {}", built_in.usage)))
     }
 
     fn unknown_call<T>(&mut self, Name { text: name, place }: &Name) -> Checked<T> {
@@ -50,11 +53,11 @@ impl<'a> Checker<'a> {
         {
             return Err(Reported);
         }
-        let known: Vec<_> = (OPERATORS.iter().map(|entry| entry.name()))
-            .chain(FUNCTIONS.iter().map(|entry| entry.name()))
-            .chain(self.declarations.paths(Namespace::Behavior))
-            .chain(self.built_in.iter().map(|item| item.name.text.as_str()))
-            .collect();
+        let operators = OPERATORS.iter().map(|operator| operator.name);
+        let functions = FUNCTIONS.iter().map(|function| function.name);
+        let behaviors = self.declarations.paths(Namespace::Behavior);
+        let built_in_behaviors = self.built_in.iter().map(|item| item.name.text.as_str());
+        let known: Vec<_> = operators.chain(functions).chain(behaviors).chain(built_in_behaviors).collect();
         let problem = Diagnostic::error(format!("there is no operator or behavior `{name}`"));
         let problem = match FROM_STL.iter().find(|(foreign, _)| foreign.eq_ignore_ascii_case(name)) {
             Some((_, ours)) => problem.help(format!("write {ours}")),
@@ -66,6 +69,7 @@ impl<'a> Checker<'a> {
         self.fail(place, problem)
     }
 
+    /// Writes out a behavior that is defined in `module`. `built_in_call` is as in [`Frame`].
     fn behavior(
         &mut self,
         item: &'a Item,
@@ -75,17 +79,17 @@ impl<'a> Checker<'a> {
         place: &'a Place,
     ) -> Checked<Operand<'a>> {
         let ItemKind::Behavior(parameters, body) = &item.kind else { return Err(Reported) };
-        let left_out = parameters.get(arguments.len()..);
-        if left_out.is_none_or(|left_out| left_out.iter().any(|(_, default)| default.is_none())) {
+        let lacks_argument = parameters.iter().skip(arguments.len()).any(|parameter| parameter.default.is_none());
+        if lacks_argument || arguments.len() > parameters.len() {
             let name = &item.name.text;
-            let names: Vec<_> = parameters.iter().map(|(parameter, _)| parameter.text.as_str()).collect();
+            let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.text.as_str()).collect();
             let message = format!("`{name}` takes {}, not {}", plural(names.len(), "argument"), arguments.len());
             return self.fail(place, Diagnostic::error(message).help(format!("write {name}({})", names.join(", "))));
         }
         let frame = |locals| Frame { module: module.into(), locals, scope: 0, built_in_call };
         let mut given = arguments.into_iter();
         let mut locals = Vec::new();
-        for (name, default) in parameters {
+        for Parameter { name, default } in parameters {
             let term = match given.next() {
                 Some(argument) => argument.term,
                 None => self.expand(item, frame(Vec::new()), default.as_ref().ok_or(Reported)?, place)?,

@@ -4,7 +4,7 @@ use apolom_diag::Diagnostic;
 
 use super::declarations::ALL_LABELS;
 use super::{Checked, Checker};
-use crate::checked::{Kind, Op, Operand, Type};
+use crate::checked::{Op, Operand, Type, ValueKind};
 use crate::{Binary, Unary};
 
 impl<'a> Checker<'a> {
@@ -19,41 +19,48 @@ impl<'a> Checker<'a> {
     /// Conditions count as 0 and 1, and labels as the numbers that enumerations give them.
     pub(super) fn number(&mut self, operand: Operand<'a>) -> Checked<Operand<'a>> {
         match self.type_of(operand).kind {
-            Kind::Number | Kind::Unknown => Ok(operand),
-            Kind::Condition(_) => self.add(Op::AsNumber, [operand], operand.place),
-            Kind::Text => self.decoded(operand, ALL_LABELS),
+            ValueKind::Number | ValueKind::Unknown => Ok(operand),
+            ValueKind::Condition(_) => self.add(Op::AsNumber, [operand], operand.place),
+            ValueKind::Text => self.decoded(operand, ALL_LABELS),
         }
+    }
+
+    /// Reports the errors of both.
+    pub(super) fn two_numbers(&mut self, [left, right]: [Operand<'a>; 2]) -> Checked<[Operand<'a>; 2]> {
+        let left = self.number(left);
+        let right = self.number(right);
+        Ok([left?, right?])
     }
 
     /// A number or text, as a log could hold.
     pub(super) fn sample(&mut self, operand: Operand<'a>) -> Checked<Operand<'a>> {
-        if self.type_of(operand).kind == Kind::Text { Ok(operand) } else { self.number(operand) }
+        if self.type_of(operand).kind == ValueKind::Text { Ok(operand) } else { self.number(operand) }
     }
 
     /// Both as text if they can be, and otherwise as numbers.
-    pub(super) fn alike(&mut self, operands: [Operand<'a>; 2]) -> Checked<[Operand<'a>; 2]> {
-        if operands.iter().all(|&operand| matches!(self.type_of(operand).kind, Kind::Text | Kind::Unknown)) {
+    pub(super) fn of_same_kind(&mut self, operands: [Operand<'a>; 2]) -> Checked<[Operand<'a>; 2]> {
+        if operands.iter().all(|&operand| matches!(self.type_of(operand).kind, ValueKind::Text | ValueKind::Unknown)) {
             return Ok(operands);
         }
-        let [a, b] = operands.map(|operand| self.number(operand));
-        Ok([a?, b?])
+        self.two_numbers(operands)
     }
 
+    /// Text as the number that this table of labels gives it.
     pub(super) fn decoded(&mut self, text: Operand<'a>, table: usize) -> Checked<Operand<'a>> {
         let labels = &self.terms.tables[ALL_LABELS];
-        let problem = match *self.op_of(text) {
-            Op::Text { code, .. } if !labels.has(code) => {
-                Diagnostic::error("text can only be compared, by `==` or `!=`, with a column of text")
-                    .help("a signal whose name has blanks goes in `backticks`")
-            }
-            _ if labels.is_empty() => {
-                Diagnostic::error(format!("`{}` is text, and is used as a number", text.place.text()))
-                    .help("compare it with text in quotes, or give its labels numbers in an `enum`")
-                    .help("if its column should hold numbers, write NaN or nothing in place of text such as n/a")
-            }
-            _ => return self.add(Op::Decode { table }, [text], text.place),
-        };
-        self.fail(text.place, problem)
+        if let Op::Text { code, .. } = *self.op_of(text)
+            && !labels.has(code)
+        {
+            let problem = Diagnostic::error("text can only be compared, by `==` or `!=`, with a column of text");
+            return self.fail(text.place, problem.help("a signal whose name has blanks goes in `backticks`"));
+        }
+        if labels.is_empty() {
+            let problem = Diagnostic::error(format!("`{}` is text, and is used as a number", text.place.text()))
+                .help("compare it with text in quotes, or give its labels numbers in an `enum`")
+                .help("if its column should hold numbers, write NaN or nothing in place of text such as n/a");
+            return self.fail(text.place, problem);
+        }
+        self.add(Op::Decode { table }, [text], text.place)
     }
 
     /// A condition for each element.
@@ -63,12 +70,12 @@ impl<'a> Checker<'a> {
             return self.add(Op::Truth(true), [], place);
         }
         match self.type_of(operand).kind {
-            Kind::Condition(_) => Ok(operand),
-            Kind::Text => {
+            ValueKind::Condition(_) => Ok(operand),
+            ValueKind::Text => {
                 let problem = Diagnostic::error("text is no condition");
                 self.fail(place, problem.help("compare it with `==`; names with blanks go in `backticks`"))
             }
-            Kind::Number | Kind::Unknown => {
+            ValueKind::Number | ValueKind::Unknown => {
                 if matches!(self.op_of(operand), Op::Binary(Binary::Subtract | Binary::Divide) | Op::Unary(Unary::Abs))
                 {
                     let message = "this is a number, so as a condition it means that it is not zero";
@@ -80,21 +87,20 @@ impl<'a> Checker<'a> {
     }
 
     fn is_binding(&self, operand: Operand) -> bool {
-        match self.op_of(operand) {
-            Op::Scope(_) => self.is_binding(self.terms[operand.term].operands[0]),
-            op => *op == Op::Bind,
-        }
+        let term = &self.terms[operand.term];
+        if let Op::Scope(_) = term.op { self.is_binding(term.operands[0]) } else { term.op == Op::Bind }
     }
 
     /// One condition. What that means for a vector depends on where it stands, which `vectors` settles.
     pub(super) fn condition(&mut self, operand: Operand<'a>) -> Checked<Operand<'a>> {
         let conditions = self.conditions(operand)?;
-        match self.type_of(conditions) {
-            &Type { kind: Kind::Condition(quantifier), ref shape, .. } if shape.has_several() => {
-                self.add(Op::Implied(quantifier), [conditions], operand.place)
-            }
-            _ => Ok(conditions),
+        let ty = self.type_of(conditions);
+        if let ValueKind::Condition(quantifier) = ty.kind
+            && ty.shape.has_several()
+        {
+            return self.add(Op::Implied(quantifier), [conditions], operand.place);
         }
+        Ok(conditions)
     }
 
     /// One number, and its value if that is constant.
@@ -109,7 +115,8 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn whole_number(&mut self, operand: Operand<'a>, most: usize) -> Checked<usize> {
-        match self.scalar(operand)?.1 {
+        let (_, constant) = self.scalar(operand)?;
+        match constant {
             Some(value) if value.fract() == 0.0 && (1.0..=most as f64).contains(&value) => Ok(value as usize),
             _ => {
                 let problem = Diagnostic::error(format!("expected a constant whole number from 1 to {most}"));

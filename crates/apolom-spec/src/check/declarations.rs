@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use apolom_diag::Diagnostic;
 
-use crate::LabelTable;
-use crate::compile::Signals;
-use crate::syntax::{Item, ItemKind, Name, Place};
+use crate::syntax::{Item, ItemKind, Variant};
+use crate::{LabelTable, Signals};
 
 /// The table with the labels of every enumeration. Each enumeration's own table follows it.
 pub const ALL_LABELS: usize = 0;
@@ -45,7 +44,20 @@ pub struct Declarations<'a> {
     /// Each module that has a description.
     pub modules: Vec<(String, String)>,
     by_path: HashMap<(Namespace, String), Definition<'a>>,
-    enumerations: Vec<(&'a str, &'a [(Name, f64)])>,
+    enumerations: Vec<Enumeration<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Enumeration<'a> {
+    name: &'a str,
+    variants: &'a [Variant],
+}
+
+impl Enumeration<'_> {
+    /// `Mode.RUN` and `RUN`.
+    fn spellings(self, variant: &Variant) -> [String; 2] {
+        [qualified(self.name, &variant.name.text), variant.name.text.clone()]
+    }
 }
 
 fn qualified(module: &str, name: &str) -> String {
@@ -82,27 +94,29 @@ impl<'a> Declarations<'a> {
                     Namespace::Value
                 }
             };
-            if let Some(Definition::Item(earlier)) =
-                self.by_path.insert((namespace, path.clone()), Definition::Item(item))
-            {
-                let Place { source, span } = &earlier.name.place;
-                let line = source.line_and_column(span.start).0;
-                let problem = Diagnostic::error(format!("`{path}` is defined twice"))
-                    .help(format!("the first is at {}:{line}; rename one", source.name()));
+            let replaced = self.by_path.insert((namespace, path.clone()), Definition::Item(item));
+            if let Some(Definition::Item(earlier)) = replaced {
+                let first = &earlier.name.place;
+                let problem = Diagnostic::error(format!("`{path}` is defined twice")).help(format!(
+                    "the first is at {}:{}; rename one",
+                    first.source.name(),
+                    first.line()
+                ));
                 problems.push(item.name.place.mark(problem));
             }
             if let ItemKind::Enum(variants) = &item.kind {
-                self.declare_enumeration(module, &item.name.text, variants);
+                self.declare_enumeration(module, Enumeration { name: &item.name.text, variants });
             }
             self.items.push(Declared { module: module.into(), path, item });
         }
     }
 
-    fn declare_enumeration(&mut self, module: &str, enumeration: &'a str, variants: &'a [(Name, f64)]) {
-        self.enumerations.push((enumeration, variants));
+    fn declare_enumeration(&mut self, module: &str, enumeration: Enumeration<'a>) {
+        self.enumerations.push(enumeration);
         let table = ALL_LABELS + self.enumerations.len();
-        for &(ref variant, value) in variants {
-            for name in [qualified(enumeration, &variant.text), variant.text.clone()] {
+        for variant in enumeration.variants {
+            let value = variant.value;
+            for name in enumeration.spellings(variant) {
                 let key = (Namespace::Value, qualified(module, &name));
                 let definition = self.by_path.entry(key).or_insert(Definition::Variant { table, value });
                 if matches!(*definition, Definition::Variant { value: earlier, .. } if earlier != value) {
@@ -112,32 +126,40 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    /// A log may write a value as `RUN` or as `Mode.RUN`. Text that could mean two numbers stands for neither.
-    pub fn label_tables(&self, signals: &dyn Signals) -> Vec<LabelTable> {
-        let mut values = BTreeMap::new();
-        for &(enumeration, variants) in &self.enumerations {
-            for &(ref variant, value) in variants {
-                for label in [qualified(enumeration, &variant.text), variant.text.clone()] {
-                    let known = values.entry(label).or_insert(value);
-                    if *known != value {
+    /// The number of each label. Text that could mean two numbers stands for neither, and has NaN.
+    fn numbers_of_labels(&self) -> BTreeMap<String, f64> {
+        let mut numbers = BTreeMap::new();
+        for enumeration in &self.enumerations {
+            for variant in enumeration.variants {
+                for label in enumeration.spellings(variant) {
+                    let known = numbers.entry(label).or_insert(variant.value);
+                    if *known != variant.value {
                         *known = f64::NAN;
                     }
                 }
             }
         }
+        numbers
+    }
+
+    /// A log may write a value as `RUN` or as `Mode.RUN`.
+    pub fn label_tables(&self, signals: &dyn Signals) -> Vec<LabelTable> {
+        let numbers = self.numbers_of_labels();
         let mut tables = vec![LabelTable::default()];
-        for &(enumeration, variants) in &self.enumerations {
+        for enumeration in &self.enumerations {
             let mut entries = Vec::new();
-            for &(ref variant, value) in variants {
-                let bare = signals.label(&variant.text, None);
-                let is_synonym = !values[&variant.text].is_nan();
-                let full = signals.label(&qualified(enumeration, &variant.text), is_synonym.then_some(bare));
-                entries.extend([(bare, value), (full, value)]);
+            for variant in enumeration.variants {
+                let [full, bare] = enumeration.spellings(variant);
+                let bare_code = signals.label(&bare, None);
+                let is_ambiguous = numbers[&bare].is_nan();
+                let full_code = signals.label(&full, if is_ambiguous { None } else { Some(bare_code) });
+                entries.extend([(bare_code, variant.value), (full_code, variant.value)]);
             }
             tables.push(LabelTable::new(entries));
         }
-        tables[ALL_LABELS] =
-            LabelTable::new(values.iter().map(|(label, &value)| (signals.label(label, None), value)).collect());
+        // This comes last, since a full spelling can share a code only when its code is first asked for.
+        let all_entries = numbers.iter().map(|(label, &number)| (signals.label(label, None), number));
+        tables[ALL_LABELS] = LabelTable::new(all_entries.collect());
         tables
     }
 
@@ -145,8 +167,8 @@ impl<'a> Declarations<'a> {
     pub fn find(&self, namespace: Namespace, mut module: &str, name: &str) -> Option<(String, Definition<'a>)> {
         loop {
             let key = (namespace, qualified(module, name));
-            if let Some(&definition) = self.by_path.get(&key) {
-                return Some((key.1, definition));
+            if let Some(((_, path), &definition)) = self.by_path.get_key_value(&key) {
+                return Some((path.clone(), definition));
             }
             if module.is_empty() {
                 return None;
@@ -156,6 +178,6 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn paths(&self, namespace: Namespace) -> impl Iterator<Item = &str> {
-        self.by_path.keys().filter(move |key| key.0 == namespace).map(|key| key.1.as_str())
+        self.by_path.keys().filter(move |(declared_in, _)| *declared_in == namespace).map(|(_, path)| path.as_str())
     }
 }

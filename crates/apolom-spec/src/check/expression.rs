@@ -2,8 +2,8 @@
 
 use apolom_diag::Diagnostic;
 
-use super::{Checked, Checker, Reported, all_of};
-use crate::checked::{Kind, MAX_ELEMENTS, Op, Operand, Quantifier, Unit};
+use super::{Checked, Checker, Reported};
+use crate::checked::{MAX_ELEMENTS, Op, Operand, Quantifier, Unit, ValueKind};
 use crate::syntax::{Expr, ExprKind, Infix, Place, Prefix, Relation};
 use crate::{Binary, Unary};
 
@@ -18,18 +18,19 @@ impl<'a> Checker<'a> {
             ExprKind::Text(text) => self.text(text, place),
             ExprKind::Name(name) => self.named(name, place),
             ExprKind::Freeze(name, value) => self.freeze(name, value, place),
-            ExprKind::Index(whole, indices) => {
-                let parts = self.expressions([&**whole].into_iter().chain(indices))?;
-                let indices = all_of(parts[1..].iter().map(|&index| self.whole_number(index, MAX_ELEMENTS)))?;
+            ExprKind::Index(..) => {
+                let parts = self.expressions(expr.kind.children())?;
+                let indices =
+                    self.check_each(&parts[1..], |checker, &index| checker.whole_number(index, MAX_ELEMENTS))?;
                 self.add(Op::Element(indices), [parts[0]], place)
             }
             ExprKind::Matrix(rows) => {
                 let items = self.expressions(rows.iter().flatten())?;
-                let numbers = all_of(items.into_iter().map(|item| self.number(item)))?;
+                let numbers = self.check_each(items, Self::number)?;
                 self.add(Op::Matrix(rows.iter().map(Vec::len).collect()), numbers, place)
             }
             ExprKind::Call(name, arguments) => {
-                let arguments = all_of(arguments.iter().map(|argument| self.scoped(argument)));
+                let arguments = self.check_each(arguments, Self::scoped);
                 self.call(name, arguments, place)
             }
             ExprKind::Prefix(prefix, operand) => {
@@ -49,7 +50,7 @@ impl<'a> Checker<'a> {
     }
 
     fn expressions(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Checked<Vec<Operand<'a>>> {
-        all_of(exprs.into_iter().map(|expr| self.expression(expr)))
+        self.check_each(exprs, Self::expression)
     }
 
     pub(super) fn text(&mut self, text: &str, place: &'a Place) -> Checked<Operand<'a>> {
@@ -77,9 +78,9 @@ impl<'a> Checker<'a> {
     fn infix(&mut self, infix: Infix, operands: [Operand<'a>; 2], place: &'a Place) -> Checked<Operand<'a>> {
         let are_arrays = operands.iter().all(|&operand| self.type_of(operand).shape.has_several());
         match infix {
-            Infix::Implies => self.connect(Op::Implies, operands, place),
-            Infix::Or => self.connect(Op::Or, operands, place),
-            Infix::And => self.connect(Op::And, operands, place),
+            Infix::Implies => self.connective(Op::Implies, operands, place),
+            Infix::Or => self.connective(Op::Or, operands, place),
+            Infix::And => self.connective(Op::And, operands, place),
             Infix::Add => self.arithmetic(Op::Binary(Binary::Add), operands, place),
             Infix::Subtract => self.arithmetic(Op::Binary(Binary::Subtract), operands, place),
             Infix::Times if are_arrays => self.arithmetic(Op::MatrixProduct, operands, place),
@@ -89,29 +90,28 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn connect(&mut self, op: Op, operands: [Operand<'a>; 2], place: &'a Place) -> Checked<Operand<'a>> {
+    fn connective(&mut self, op: Op, operands: [Operand<'a>; 2], place: &'a Place) -> Checked<Operand<'a>> {
         // A built-in such as `approx` answers for each element, as a comparison does.
         let keeps_elements = op == Op::And && self.frame.built_in_call.is_some();
-        let [a, b] = operands.map(|operand| match self.type_of(operand).kind {
-            Kind::Condition(Quantifier::All) if keeps_elements => Ok(operand),
-            _ => self.condition(operand),
-        });
-        self.add(op, [a?, b?], place)
+        let conditions = self.check_each(operands, |checker, operand| {
+            let is_elementwise = checker.type_of(operand).kind == ValueKind::Condition(Quantifier::All);
+            if keeps_elements && is_elementwise { Ok(operand) } else { checker.condition(operand) }
+        })?;
+        self.add(op, conditions, place)
     }
 
     pub(super) fn arithmetic(&mut self, op: Op, operands: [Operand<'a>; 2], place: &'a Place) -> Checked<Operand<'a>> {
-        let [a, b] = operands.map(|operand| self.number(operand));
-        let [a, b] = [a?, b?];
+        let numbers = self.two_numbers(operands)?;
         if matches!(op, Op::Binary(Binary::Add | Binary::Subtract | Binary::Min | Binary::Max)) {
-            self.refuse_count_beside_time([a, b])?;
-            self.warn_of_bare_seconds([a, b])?;
+            self.refuse_count_beside_time(numbers)?;
+            self.warn_of_bare_seconds(numbers)?;
         }
-        self.add(op, [a, b], place)
+        self.add(op, numbers, place)
     }
 
     /// In `NowOn(A) >= 5s`, five instants would pass for five seconds.
-    fn refuse_count_beside_time(&mut self, [a, b]: [Operand<'a>; 2]) -> Checked<()> {
-        for (count, time) in [(a, b), (b, a)] {
+    fn refuse_count_beside_time(&mut self, [left, right]: [Operand<'a>; 2]) -> Checked<()> {
+        for (count, time) in [(left, right), (right, left)] {
             if self.terms[count.term].counts_instants && self.type_of(time).unit == Unit::TIME {
                 let problem = Diagnostic::error(format!("this counts instants, and `{}` is a time", time.place.text()))
                     .help("to ask how long something holds, write Lasts(A, 5s) or Integral(A, 0s, 10s)")
@@ -123,8 +123,8 @@ impl<'a> Checker<'a> {
     }
 
     /// In `2s + 1`, the 1 looks like an instant and is a second.
-    fn warn_of_bare_seconds(&mut self, [a, b]: [Operand<'a>; 2]) -> Checked<()> {
-        for (time, bare) in [(a, b), (b, a)] {
+    fn warn_of_bare_seconds(&mut self, [left, right]: [Operand<'a>; 2]) -> Checked<()> {
+        for (time, bare) in [(left, right), (right, left)] {
             let is_mixed = self.type_of(time).unit == Unit::TIME && self.type_of(bare).unit == Unit::Plain;
             if !is_mixed || self.frame.built_in_call.is_some() || self.constant(time)?.is_none() {
                 continue;
@@ -137,12 +137,16 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn power(&mut self, operands: [Operand<'a>; 2], place: &'a Place) -> Checked<Operand<'a>> {
-        let has_unit = self.type_of(operands[0]).unit != Unit::Plain;
-        let exponent = match if has_unit { self.constant(operands[1])? } else { None }.as_deref() {
-            Some(&[exponent]) => Some(exponent),
-            _ => None,
-        };
-        self.arithmetic(Op::Power(exponent), operands, place)
+        let [base, exponent] = operands;
+        // Only the unit of the result depends on the value of the exponent.
+        let mut constant_exponent = None;
+        if self.type_of(base).unit != Unit::Plain
+            && let Some(elements) = self.constant(exponent)?
+            && let [value] = elements[..]
+        {
+            constant_exponent = Some(value);
+        }
+        self.arithmetic(Op::Power(constant_exponent), operands, place)
     }
 
     fn comparisons(&mut self, first: &'a Expr, rest: &'a [(Relation, Expr)], place: &'a Place) -> Checked<Operand<'a>> {
@@ -154,38 +158,49 @@ impl<'a> Checker<'a> {
                 self.named(&name.text, place)?;
             }
         }
-        if rest.len() > 1 && rest.iter().any(|(relation, _)| relation.is_equality()) {
-            return self
-                .fail(place, Diagnostic::error("`==` and `!=` cannot be chained").help("add parentheses, or AND"));
+        let relations: Vec<_> = rest.iter().map(|&(relation, _)| relation).collect();
+        if relations.len() > 1 && relations.iter().any(|relation| relation.is_equality()) {
+            let problem = Diagnostic::error("`==` and `!=` cannot be chained");
+            return self.fail(place, problem.help("add parentheses, or AND"));
         }
-        let mut chain = self.compare(rest[0].0, [operands[0], operands[1]], place)?;
-        for (&pair, &(relation, _)) in operands.array_windows().zip(rest).skip(1) {
-            let link = self.compare(relation, pair, place)?;
-            chain = self.add(Op::And, [chain, link], place)?;
+        let mut chain = self.compare(relations[0], [operands[0], operands[1]], place)?;
+        for link in 1..relations.len() {
+            let comparison = self.compare(relations[link], [operands[link], operands[link + 1]], place)?;
+            chain = self.add(Op::And, [chain, comparison], place)?;
         }
-        if rest.len() > 1 { self.add(Op::Whole, [chain], place) } else { Ok(chain) }
+        if relations.len() > 1 { self.add(Op::Whole, [chain], place) } else { Ok(chain) }
     }
 
     pub(super) fn compare(
         &mut self,
         relation: Relation,
-        [a, b]: [Operand<'a>; 2],
+        operands: [Operand<'a>; 2],
         place: &'a Place,
     ) -> Checked<Operand<'a>> {
-        let is_column_of_text =
-            |operand| self.type_of(operand).kind == Kind::Text && !matches!(self.op_of(operand), Op::Text { .. });
-        let operands = match (self.op_of(a), self.op_of(b)) {
-            _ if !relation.is_equality() => {
-                let [a, b] = [a, b].map(|operand| self.number(operand));
-                [a?, b?]
-            }
-            // A label of another enumeration is not this value, even if it has the same number.
-            (_, &Op::Variant { table, .. }) if is_column_of_text(a) => [self.decoded(a, table)?, b],
-            (&Op::Variant { table, .. }, _) if is_column_of_text(b) => [a, self.decoded(b, table)?],
-            _ => self.alike([a, b])?,
-        };
+        let operands =
+            if relation.is_equality() { self.comparable_for_equality(operands)? } else { self.two_numbers(operands)? };
         self.refuse_count_beside_time(operands)?;
         self.add(Op::Compare(relation), operands, place)
+    }
+
+    fn comparable_for_equality(&mut self, [left, right]: [Operand<'a>; 2]) -> Checked<[Operand<'a>; 2]> {
+        // A label of another enumeration is not this value, even if it has the same number.
+        if let Op::Variant { table, .. } = *self.op_of(right)
+            && self.is_logged_text(left)
+        {
+            return Ok([self.decoded(left, table)?, right]);
+        }
+        if let Op::Variant { table, .. } = *self.op_of(left)
+            && self.is_logged_text(right)
+        {
+            return Ok([left, self.decoded(right, table)?]);
+        }
+        self.of_same_kind([left, right])
+    }
+
+    /// Text that does not stand in quotes.
+    fn is_logged_text(&self, operand: Operand) -> bool {
+        self.type_of(operand).kind == ValueKind::Text && !matches!(self.op_of(operand), Op::Text { .. })
     }
 
     fn select(&mut self, test: Operand<'a>, branches: [Operand<'a>; 2], place: &'a Place) -> Checked<Operand<'a>> {
@@ -194,7 +209,7 @@ impl<'a> Checker<'a> {
             [self.condition(branches[0])?, self.condition(branches[1])?]
         } else {
             self.warn_of_bare_seconds(branches)?;
-            self.alike(branches)?
+            self.of_same_kind(branches)?
         };
         self.add(Op::Select, [test, yes, no], place)
     }

@@ -2,28 +2,29 @@
 
 use apolom_diag::Diagnostic;
 
-use super::{Checked, Checker, all_of};
+use super::{Checked, Checker};
 use crate::Binary;
-use crate::built_in::Function;
+use crate::built_in::{BuiltIn, Function};
 use crate::checked::{Fold, MAX_ELEMENTS, MAX_SIDE, Op, Operand, Quantifier};
 use crate::syntax::Place;
 
 impl<'a> Checker<'a> {
-    /// `None` if the number of arguments is wrong.
     pub(super) fn function(
         &mut self,
-        function: Function,
+        function: &BuiltIn<Function>,
         arguments: &[Operand<'a>],
         place: &'a Place,
-    ) -> Checked<Option<Operand<'a>>> {
-        let result = match (function, arguments) {
+    ) -> Checked<Operand<'a>> {
+        match (function.kind, arguments) {
             (Function::Unary(function), &[x]) => {
                 let number = self.number(x)?;
                 self.add(Op::Unary(function), [number], place)
             }
             (Function::Atan2, &[y, x]) => self.arithmetic(Op::Binary(Binary::Atan2), [y, x], place),
-            (Function::Mod, &[a, b]) => self.arithmetic(Op::Binary(Binary::Modulo), [a, b], place),
-            (Function::Pow, &[a, b]) => self.power([a, b], place),
+            (Function::Mod, &[dividend, divisor]) => {
+                self.arithmetic(Op::Binary(Binary::Modulo), [dividend, divisor], place)
+            }
+            (Function::Pow, &[base, exponent]) => self.power([base, exponent], place),
             (Function::IsNan, &[x]) => {
                 let sample = self.sample(x)?;
                 self.add(Op::IsNan, [sample], place)
@@ -51,13 +52,29 @@ impl<'a> Checker<'a> {
                 let columns = self.whole_number(columns, MAX_ELEMENTS)?;
                 self.add(Op::Reshape { rows, columns }, [sample], place)
             }
-            _ => return Ok(None),
-        };
-        result.map(Some)
+            (
+                Function::Unary(_)
+                | Function::Atan2
+                | Function::Mod
+                | Function::Pow
+                | Function::IsNan
+                | Function::Min
+                | Function::Max
+                | Function::Median
+                | Function::Sum
+                | Function::Mean
+                | Function::All
+                | Function::Any
+                | Function::Transpose
+                | Function::Eye
+                | Function::Reshape,
+                _,
+            ) => self.wrong_argument_count(function, arguments.len(), place),
+        }
     }
 
     fn fold(&mut self, fold: Fold, arguments: &[Operand<'a>], place: &'a Place) -> Checked<Operand<'a>> {
-        let numbers = all_of(arguments.iter().map(|&argument| self.number(argument)))?;
+        let numbers = self.check_each(arguments.iter().copied(), Self::number)?;
         self.add(Op::Fold(fold), numbers, place)
     }
 
@@ -76,7 +93,11 @@ impl<'a> Checker<'a> {
         rest: &[Operand<'a>],
         place: &'a Place,
     ) -> Checked<Operand<'a>> {
-        rest.iter().try_fold(first, |so_far, &next| self.arithmetic(Op::Binary(function), [so_far, next], place))
+        let mut result = first;
+        for &next in rest {
+            result = self.arithmetic(Op::Binary(function), [result, next], place)?;
+        }
+        Ok(result)
     }
 
     fn quantify(&mut self, quantifier: Quantifier, operand: Operand<'a>, place: &'a Place) -> Checked<Operand<'a>> {

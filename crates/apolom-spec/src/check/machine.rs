@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use apolom_diag::Diagnostic;
 
 use super::declarations::Namespace;
-use super::{Checked, Checker, all_of};
+use super::{Checked, Checker};
 use crate::automaton::{Edge, State};
-use crate::checked::{Expectation, Kind, Machine, Occasion, Op, Operand, TermId};
-use crate::syntax::{self, Expr, Name, Place, Relation};
+use crate::checked::{Expectation, Machine, Occasion, Op, Operand, TermId, ValueKind};
+use crate::syntax::{self, Effect, Expr, Invariant, Name, Place, Relation};
 use crate::{Automaton, Binary, Unary};
 
 const MAX_TRANSITIONS: usize = 5000;
@@ -17,10 +17,13 @@ impl<'a> Checker<'a> {
     pub(super) fn machine(&mut self, place: &Place, machine: &'a syntax::Machine) -> Checked<Machine> {
         let initial = initial_state(machine).or_else(|problem| self.fail(place, problem))?;
         let (automaton, states) = self.automaton(initial, machine)?;
-        let step = machine.step.as_ref().map(|step| self.guard(step)).transpose()?;
+        let step = match &machine.step {
+            Some(step) => Some(self.guard(step)?),
+            None => None,
+        };
         let mut guards = Vec::new();
         for transition in &machine.transitions {
-            let mut conditions = all_of(transition.guards.iter().map(|guard| self.guard(guard)))?;
+            let mut conditions = self.check_each(&transition.guards, Self::guard)?;
             conditions.extend(step);
             guards.push(conditions);
         }
@@ -46,7 +49,7 @@ impl<'a> Checker<'a> {
             }
         }
         let sources = transitions.iter().map(|transition| &transition.from);
-        let mut mentioned = sources.chain(machine.invariants.iter().map(|(state, _)| state));
+        let mut mentioned = sources.chain(machine.invariants.iter().map(|invariant| &invariant.state));
         if let Some(name) = mentioned.find(|name| !numbers.contains_key(name.text.as_str())) {
             let problem = Diagnostic::error(format!("no transition leads to the state `{}`", name.text));
             return self.fail(&name.place, problem.suggest(&name.text, numbers.keys().copied()));
@@ -55,8 +58,9 @@ impl<'a> Checker<'a> {
         let mut automaton = Automaton { states, ..Automaton::default() };
         for (edge, transition) in transitions.iter().enumerate() {
             let to = numbers[transition.to.text.as_str()];
+            let from = numbers[transition.from.text.as_str()];
             automaton.states[to].is_final |= transition.is_final;
-            automaton.states[numbers[transition.from.text.as_str()]].edges.push(edge);
+            automaton.states[from].edges.push(edge);
             let text = transition.place.text();
             automaton.edges.push(Edge { text, condition: edge, to, priority: transition.priority, deadline: None });
         }
@@ -72,36 +76,43 @@ impl<'a> Checker<'a> {
         automaton: &Automaton,
         states: &[&'a Name],
     ) -> Checked<Vec<Expectation>> {
-        let logged = machine.state.as_ref().map(|state| self.scoped(state)).transpose()?;
+        let logged = self.scoped_if_given(machine.state.as_ref())?;
         let mut expectations = Vec::new();
         for (number, name) in states.iter().enumerate() {
             let occasion = Occasion::InState(number);
-            if let Some(logged) = logged.filter(|_| !automaton.states[number].is_final) {
+            if let Some(logged) = logged
+                && !automaton.states[number].is_final
+            {
                 let value = self.value_of_state(name, logged)?;
                 let condition = self.equals([logged, value], None)?;
-                expectations.push(Expectation { occasion, condition, words: format!("the state `{}`", name.text) });
+                expectations.push(Expectation { occasion, condition, text: format!("the state `{}`", name.text) });
             }
-            for (_, invariant) in machine.invariants.iter().filter(|(state, _)| state.text == name.text) {
-                let written = self.scoped(invariant)?;
-                let words = format!("{} in `{}`", invariant.place.text(), name.text);
-                expectations.push(Expectation { occasion, condition: self.as_rule(written)?.term, words });
+            for Invariant { condition, .. } in
+                machine.invariants.iter().filter(|invariant| invariant.state.text == name.text)
+            {
+                let written = self.scoped(condition)?;
+                let text = format!("{} in `{}`", condition.place.text(), name.text);
+                expectations.push(Expectation { occasion, condition: self.as_rule(written)?.term, text });
             }
         }
         Ok(expectations)
     }
 
     fn expected_on_edges(&mut self, machine: &'a syntax::Machine) -> Checked<Vec<Expectation>> {
-        let tolerance = machine.tolerance.as_ref().map(|tolerance| self.scoped(tolerance)).transpose()?;
-        let tolerance = tolerance.map(|tolerance| self.scalar(tolerance)).transpose()?.map(|(number, _)| number);
+        let mut tolerance = None;
+        if let Some(written) = self.scoped_if_given(machine.tolerance.as_ref())? {
+            let (number, _) = self.scalar(written)?;
+            tolerance = Some(number);
+        }
         let mut expectations = Vec::new();
         for (edge, transition) in machine.transitions.iter().enumerate() {
-            for (output, value) in &transition.effects {
+            for Effect { output, value } in &transition.effects {
                 let operands = [self.scoped(output)?, self.scoped(value)?];
                 let effect = format!("{} = {}", output.place.text(), value.place.text());
                 expectations.push(Expectation {
                     occasion: Occasion::OnEdge(edge),
                     condition: self.equals(operands, tolerance)?,
-                    words: format!("{effect} on `{} -> {}`", transition.from.text, transition.to.text),
+                    text: format!("{effect} on `{} -> {}`", transition.from.text, transition.to.text),
                 });
             }
         }
@@ -113,7 +124,7 @@ impl<'a> Checker<'a> {
         if self.definition(Namespace::Value, &state.text).is_some() {
             return self.named(&state.text, &state.place);
         }
-        if !matches!(self.type_of(logged).kind, Kind::Text | Kind::Unknown) {
+        if !matches!(self.type_of(logged).kind, ValueKind::Text | ValueKind::Unknown) {
             let problem = Diagnostic::error(format!("the logged state is a number, and `{}` has none", state.text));
             return self.fail(&state.place, problem.help(format!("add `enum State {{ {} = 0, ... }}`", state.text)));
         }
@@ -123,14 +134,14 @@ impl<'a> Checker<'a> {
     /// The tolerance does not apply to text.
     pub(super) fn equals(&mut self, operands: [Operand<'a>; 2], tolerance: Option<Operand<'a>>) -> Checked<TermId> {
         let place = operands[0].place;
-        let has_text = operands.iter().any(|&operand| self.type_of(operand).kind == Kind::Text);
-        let comparison = match tolerance.filter(|_| !has_text) {
-            Some(tolerance) => {
+        let has_text = operands.iter().any(|&operand| self.type_of(operand).kind == ValueKind::Text);
+        let comparison = match tolerance {
+            Some(tolerance) if !has_text => {
                 let difference = self.arithmetic(Op::Binary(Binary::Subtract), operands, place)?;
                 let distance = self.add(Op::Unary(Unary::Abs), [difference], place)?;
                 self.compare(Relation::AtMost, [distance, tolerance], place)?
             }
-            None => self.compare(Relation::Equal, operands, place)?,
+            Some(_) | None => self.compare(Relation::Equal, operands, place)?,
         };
         Ok(self.as_rule(comparison)?.term)
     }

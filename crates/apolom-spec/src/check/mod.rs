@@ -1,8 +1,10 @@
 //! Checking: resolves names, writes out behaviors, and gives every expression a kind, a unit and a shape.
 
 mod calls;
+mod constants;
 mod conversions;
 mod declarations;
+mod distances;
 mod expression;
 mod functions;
 mod machine;
@@ -19,10 +21,10 @@ use std::collections::{BTreeSet, HashMap};
 use apolom_diag::{Diagnostic, Source};
 
 use crate::checked::{CheckedSpec, Op, Operand, TermId, Terms};
-use crate::compile::{Options, Signals, is_chosen};
 use crate::load::Spec;
 use crate::lower::{Lowerer, too_large};
 use crate::syntax::{Expr, Item, ItemKind, Name, Place};
+use crate::{Options, Signals, is_chosen};
 use declarations::{Declarations, Declared};
 
 /// How many expressions a spec may have, with its behaviors written out.
@@ -67,6 +69,7 @@ struct Checker<'a> {
     built_in: &'a [Item],
     /// The values that constants are set to from outside, by path.
     settings: HashMap<String, &'a Expr>,
+    /// The index of each signal that has been named, and its term.
     signal_terms: HashMap<String, (usize, TermId)>,
     /// Each `const` and `let` that has been checked, by path.
     definitions: HashMap<String, Checked<(TermId, Uses)>>,
@@ -74,10 +77,12 @@ struct Checker<'a> {
     /// The definitions that are being written out, to catch one that uses itself.
     expanding: Vec<&'a Item>,
     uses: Uses,
-    readings: vectors::Memo,
+    resolved: vectors::ResolvedTerms,
     /// Sizes and distances depend on the values of constants, which lowering works out.
-    constants: Lowerer,
+    constant_folder: Lowerer,
+    /// How many scopes have been numbered.
     scopes: u32,
+    /// Counts towards [`MAX_STEPS`].
     steps: usize,
     is_too_large: bool,
     problems: Vec<Diagnostic>,
@@ -108,25 +113,29 @@ pub fn check<'a>(
         frame: Frame::default(),
         expanding: Vec::new(),
         uses: Uses::default(),
-        readings: vectors::Memo::default(),
-        constants: Lowerer::new(false),
+        resolved: vectors::ResolvedTerms::default(),
+        constant_folder: Lowerer::default(),
         scopes: 0,
         steps: 0,
         is_too_large: false,
         problems: std::mem::take(problems),
     };
     for ((name, _), value) in options.settings.iter().zip(settings) {
-        checker.set(name, value, &items);
+        checker.set_constant(name, value, &items);
     }
     checker.check_selection(spec, &items);
     let mut checked = CheckedSpec::default();
     for Declared { module, path, item } in &items {
         checker.frame = Frame { module: module.clone(), ..Frame::default() };
         if matches!(item.kind, ItemKind::Const(_)) {
-            let text = checker.describe_constant(&item.name);
-            checked.constants.extend(text.map(|text| (path.clone(), text)));
-        } else if is_judged(item) && options.selects(path) {
-            checked.requirements.extend(checker.requirement(path, item));
+            if let Some(text) = checker.describe_constant(&item.name) {
+                checked.constants.push((path.clone(), text));
+            }
+        } else if is_judged(item)
+            && options.selects(path)
+            && let Ok(requirement) = checker.requirement(path, item)
+        {
+            checked.requirements.push(requirement);
         }
     }
     *problems = checker.problems;
@@ -136,14 +145,15 @@ pub fn check<'a>(
 fn is_judged(item: &Item) -> bool {
     match &item.kind {
         ItemKind::Scenario(scenario) => !scenario.is_fragment,
-        kind => matches!(kind, ItemKind::Requirement(_) | ItemKind::Cover(_) | ItemKind::Machine(_)),
+        ItemKind::Requirement(_) | ItemKind::Cover(_) | ItemKind::Machine(_) => true,
+        ItemKind::Const(_)
+        | ItemKind::Let(_)
+        | ItemKind::Enum(_)
+        | ItemKind::Behavior(..)
+        | ItemKind::Module(_)
+        | ItemKind::Import
+        | ItemKind::Invalid => false,
     }
-}
-
-/// Checks all of them even if one fails, so that each error is reported.
-fn all_of<T>(results: impl IntoIterator<Item = Checked<T>>) -> Checked<Vec<T>> {
-    let results: Vec<_> = results.into_iter().collect();
-    results.into_iter().collect()
 }
 
 impl<'a> Checker<'a> {
@@ -156,8 +166,25 @@ impl<'a> Checker<'a> {
         self.problems.push(place.mark(Diagnostic::warning(message).help(help)));
     }
 
+    /// Checks all of them even if one fails, so that each error is reported.
+    fn check_each<T, U>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut check: impl FnMut(&mut Self, T) -> Checked<U>,
+    ) -> Checked<Vec<U>> {
+        let mut results = Vec::new();
+        for item in items {
+            results.push(check(self, item));
+        }
+        results.into_iter().collect()
+    }
+
     fn refuse_as_too_large<T>(&mut self, place: &Place) -> Checked<T> {
-        if std::mem::replace(&mut self.is_too_large, true) { Err(Reported) } else { self.fail(place, too_large()) }
+        if self.is_too_large {
+            return Err(Reported);
+        }
+        self.is_too_large = true;
+        self.fail(place, too_large())
     }
 
     fn count_step(&mut self, place: &Place) -> Checked<()> {
@@ -175,12 +202,13 @@ impl<'a> Checker<'a> {
 
     /// Its elements, if they are all constant. A condition is 0 or 1.
     fn constant(&mut self, operand: Operand) -> Checked<Option<Vec<f64>>> {
-        match self.constants.constant(&self.terms, operand.term) {
+        match self.constant_folder.constant(&self.terms, operand.term) {
             Ok(elements) => Ok(elements),
             Err(_) => self.refuse_as_too_large(operand.place),
         }
     }
 
+    /// Reports a selection that names nothing, and a spec that has nothing to select.
     fn check_selection(&mut self, spec: &Spec, items: &[Declared]) {
         let judged = items.iter().filter(|declared| is_judged(declared.item));
         let ids: Vec<_> = judged.map(|declared| declared.path.as_str()).collect();
@@ -193,27 +221,6 @@ impl<'a> Checker<'a> {
             let empty = Diagnostic::error("the spec has no requirement")
                 .help("add one, such as `requirement limit: speed < 120`");
             self.problems.push(empty.in_file(spec.sources.first().map_or("", Source::name)));
-        }
-    }
-
-    fn set(&mut self, name: &str, value: &'a Expr, items: &[Declared]) {
-        let constants = items.iter().filter(|declared| matches!(declared.item.kind, ItemKind::Const(_)));
-        let paths: Vec<_> = constants.map(|declared| declared.path.as_str()).collect();
-        let found: Vec<_> = if paths.contains(&name) {
-            vec![name]
-        } else {
-            paths.iter().copied().filter(|path| path.ends_with(&format!(".{name}"))).collect()
-        };
-        match found[..] {
-            [path] => _ = self.settings.insert(path.into(), value),
-            [] => self.problems.push(
-                Diagnostic::error(format!("cannot set `{name}`: the spec has no such constant"))
-                    .suggest(name, paths)
-                    .help("a variable of the model goes under `variables` in apolom.toml"),
-            ),
-            [first, ..] => self.problems.push(
-                Diagnostic::error(format!("several constants are called `{name}`")).help(format!("write `{first}`")),
-            ),
         }
     }
 }

@@ -4,7 +4,7 @@ use apolom_diag::Diagnostic;
 
 use super::declarations::{Definition, Namespace, module_of};
 use super::{Checked, Checker, Frame, Local, Reported};
-use crate::checked::{Kind, MAX_ELEMENTS, Op, Operand, Shape, Signal, TermId, Type, Unit};
+use crate::checked::{MAX_ELEMENTS, Op, Operand, Shape, Signal, TermId, Type, Unit, ValueKind};
 use crate::syntax::{Expr, Item, ItemKind, Name, Place};
 
 const MAX_EXPANSIONS: usize = 100;
@@ -19,27 +19,40 @@ impl<'a> Checker<'a> {
             local.is_used = true;
             return Ok(Operand { term: local.term, place });
         }
-        let is_built_in = self.frame.built_in_call.is_some();
-        let is_signal = !is_built_in && self.signals.has(name);
-        let definition = self.definition(Namespace::Value, name).filter(|_| !is_built_in);
-        if definition.is_some() && is_signal {
+        // Inside a built-in behavior, the names of the spec and of the logs do not count.
+        if self.frame.built_in_call.is_some() {
+            return self.undefined_name(name, place);
+        }
+        let Some((path, definition)) = self.definition(Namespace::Value, name) else {
+            return self.undefined_name(name, place);
+        };
+        if self.signals.has(name) {
             let message = format!("`{name}` is defined in the spec, which hides the signal of that name");
             self.warn(place, message, "rename it, if the signal is meant");
         }
-        let op = match definition {
-            Some((_, Definition::Variant { table, value })) => Op::Variant { table, value },
-            Some((_, Definition::Ambiguous)) => {
+        match definition {
+            Definition::Variant { table, value } => self.add(Op::Variant { table, value }, [], place),
+            Definition::Item(item) => Ok(Operand { term: self.defined_value(path, item, place)?, place }),
+            Definition::Ambiguous => {
                 let problem = Diagnostic::error(format!("several enumerations have `{name}`"));
-                return self.fail(place, problem.help(format!("write `Enumeration.{name}`")));
+                self.fail(place, problem.help(format!("write `Enumeration.{name}`")))
             }
-            Some((path, Definition::Item(item))) => {
-                return self.defined(path, item, place).map(|term| Operand { term, place });
-            }
-            None if name.eq_ignore_ascii_case("true") => Op::Truth(true),
-            None if name.eq_ignore_ascii_case("false") => Op::Truth(false),
-            None if name == "pi" && !is_signal => Op::Number(std::f64::consts::PI),
-            None if name.eq_ignore_ascii_case("inf") && !is_signal => Op::Number(f64::INFINITY),
-            None => return self.signal(name, place).map(|term| Operand { term, place }),
+        }
+    }
+
+    /// A constant of the language, or else a signal.
+    fn undefined_name(&mut self, name: &str, place: &'a Place) -> Checked<Operand<'a>> {
+        let is_signal = self.frame.built_in_call.is_none() && self.signals.has(name);
+        let op = if name.eq_ignore_ascii_case("true") {
+            Op::Truth(true)
+        } else if name.eq_ignore_ascii_case("false") {
+            Op::Truth(false)
+        } else if name == "pi" && !is_signal {
+            Op::Number(std::f64::consts::PI)
+        } else if name.eq_ignore_ascii_case("inf") && !is_signal {
+            Op::Number(f64::INFINITY)
+        } else {
+            return Ok(Operand { term: self.signal(name, place)?, place });
         };
         self.add(op, [], place)
     }
@@ -58,26 +71,30 @@ impl<'a> Checker<'a> {
     }
 
     fn look_up_signal(&mut self, name: &str, place: &Place) -> Checked<Signal> {
-        let (kind, shape, lengths) = match self.signals.signal(name) {
-            Ok(Some(info)) => {
-                (if info.is_text { Kind::Text } else { Kind::Number }, Shape::of(&info.shape), info.shape)
+        let info = match self.signals.signal(name) {
+            Ok(Some(info)) => info,
+            Ok(None) => {
+                let ty = Type { kind: ValueKind::Unknown, unit: Unit::Plain, shape: Shape::Unknown };
+                return Ok(Signal { name: name.into(), lengths: Vec::new(), ty });
             }
-            Ok(None) => (Kind::Unknown, Shape::Unknown, Vec::new()),
-            Err(problem) if matches!(name, "t" | "time" | "Time") => {
-                return self.fail(place, problem.help("for the time, write `Clock()`"));
-            }
-            Err(problem) => {
-                let defined = self.declarations.paths(Namespace::Value).filter_map(|path| path.rsplit('.').next());
-                let locals = self.frame.locals.iter().map(|local| local.name.text.as_str());
-                let problem = problem.suggest(name, defined.chain(locals));
-                return self.fail(place, problem);
-            }
+            Err(problem) => return self.fail(place, self.with_help_for_missing_signal(problem, name)),
         };
+        let kind = if info.is_text { ValueKind::Text } else { ValueKind::Number };
+        let shape = Shape::of(&info.shape);
         if shape.elements() > MAX_ELEMENTS {
             let problem = Diagnostic::error(format!("`{name}` is over the limit of {MAX_ELEMENTS} elements"));
             return self.fail(place, problem.help("log the part that the rule needs"));
         }
-        Ok(Signal { name: name.into(), lengths, ty: Type { kind, unit: Unit::Plain, shape } })
+        Ok(Signal { name: name.into(), lengths: info.shape, ty: Type { kind, unit: Unit::Plain, shape } })
+    }
+
+    fn with_help_for_missing_signal(&self, problem: Diagnostic, name: &str) -> Diagnostic {
+        if matches!(name, "t" | "time" | "Time") {
+            return problem.help("for the time, write `Clock()`");
+        }
+        let defined = self.declarations.paths(Namespace::Value).filter_map(|path| path.rsplit('.').next());
+        let locals = self.frame.locals.iter().map(|local| local.name.text.as_str());
+        problem.suggest(name, defined.chain(locals))
     }
 
     /// Checks part of a definition among the names that `frame` gives it. `place` is where the definition is used.
@@ -104,12 +121,18 @@ impl<'a> Checker<'a> {
         value.map(|value| value.term)
     }
 
-    fn expand_value(&mut self, path: &str, item: &'a Item, body: &'a Expr, place: &Place) -> Checked<TermId> {
+    pub(super) fn expand_value(
+        &mut self,
+        path: &str,
+        item: &'a Item,
+        body: &'a Expr,
+        place: &Place,
+    ) -> Checked<TermId> {
         self.expand(item, Frame { module: module_of(path).into(), ..Frame::default() }, body, place)
     }
 
     /// A `const` or a `let` is checked once, however often it is used.
-    fn defined(&mut self, path: String, item: &'a Item, place: &Place) -> Checked<TermId> {
+    fn defined_value(&mut self, path: String, item: &'a Item, place: &Place) -> Checked<TermId> {
         if !self.definitions.contains_key(&path) {
             let outer = std::mem::take(&mut self.uses);
             let term = match &item.kind {
@@ -119,7 +142,15 @@ impl<'a> Checker<'a> {
                     let problem = Diagnostic::error(format!("`{path}` is an enumeration"));
                     self.fail(place, problem.help("name one of its values"))
                 }
-                _ => Err(Reported),
+                ItemKind::Invalid => Err(Reported),
+                // These name no value.
+                ItemKind::Behavior(..)
+                | ItemKind::Module(_)
+                | ItemKind::Requirement(_)
+                | ItemKind::Cover(_)
+                | ItemKind::Machine(_)
+                | ItemKind::Scenario(_)
+                | ItemKind::Import => Err(Reported),
             };
             let uses = std::mem::replace(&mut self.uses, outer);
             self.definitions.insert(path.clone(), term.map(|term| (term, uses)));
@@ -130,58 +161,7 @@ impl<'a> Checker<'a> {
         Ok(*term)
     }
 
-    fn value_of_constant(&mut self, path: &str, item: &'a Item, body: Option<&'a Expr>) -> Checked<TermId> {
-        let place = &item.name.place;
-        let written = body.map(|body| self.expand_value(path, item, body, place)).transpose()?;
-        let term = match (self.settings.get(path).copied(), written) {
-            (Some(setting), _) => {
-                let term = self.expand_value(path, item, setting, place)?;
-                let is_time = |term: TermId| self.terms[term].ty.unit == Unit::TIME;
-                if written.is_some_and(|written| is_time(written) != is_time(term)) {
-                    let message = format!("`{path}` must have a unit of time exactly if it has one in the spec");
-                    let problem = Diagnostic::error(message).help("`5s` is a time, and `5` counts instants");
-                    return self.fail(&setting.place, problem);
-                }
-                term
-            }
-            (None, Some(written)) => written,
-            (None, None) if self.options.allows_unset => {
-                let message = format!("`{path}` has no value yet, and must get one before a check");
-                self.problems.push(place.mark(Diagnostic::warning(message)));
-                self.add(Op::Unset, [], place)?.term
-            }
-            (None, None) => {
-                let problem = Diagnostic::error(format!("`{path}` has no value"));
-                return self.fail(place, problem.help(format!("write one, or pass --set {path}=VALUE")));
-            }
-        };
-        let elements = self.constant(Operand { term, place })?;
-        let is_unset = self.terms[term].ty.unit == Unit::Unknown;
-        if elements.is_some_and(|elements| is_unset || !elements.iter().any(|element| element.is_nan())) {
-            return Ok(term);
-        }
-        let problem = Diagnostic::error(format!("`{path}` is not a constant number"));
-        self.fail(place, problem.help("use `let` for a value that depends on signals"))
-    }
-
-    /// Its value, as a report shows it.
-    pub(super) fn describe_constant(&mut self, name: &'a Name) -> Option<String> {
-        let operand = self.named(&name.text, &name.place).ok()?;
-        let elements = self.constant(operand).ok()??;
-        let term = &self.terms[operand.term];
-        if let Op::Text { text, .. } = &term.op {
-            return Some(format!("\"{text}\""));
-        }
-        let describe = |&element: &f64| match term.ty.kind {
-            Kind::Condition(_) => (element != 0.0).to_string(),
-            _ if term.ty.unit == Unit::TIME => format!("{element}s"),
-            _ => element.to_string(),
-        };
-        let texts: Vec<_> = elements.iter().map(describe).collect();
-        Some(if term.ty.shape.has_several() { format!("[{}]", texts.join(", ")) } else { texts.concat() })
-    }
-
-    /// An expression whose frozen values end with it.
+    /// Checks an expression whose frozen values end with it.
     pub(super) fn scoped(&mut self, expr: &'a Expr) -> Checked<Operand<'a>> {
         self.scopes += 1;
         let scope = self.scopes;
@@ -192,9 +172,16 @@ impl<'a> Checker<'a> {
         let frozen = self.frame.locals.split_off(outer_locals);
         let body = body?;
         match frozen.iter().find(|local| !local.is_used) {
-            Some(idle) => self.meant_to_compare(idle.name, "is never used"),
+            Some(unused) => self.refuse_freeze(unused.name, "is never used"),
             None if frozen.is_empty() => Ok(body),
             None => self.add(Op::Scope(scope), [body], body.place),
+        }
+    }
+
+    pub(super) fn scoped_if_given(&mut self, expr: Option<&'a Expr>) -> Checked<Option<Operand<'a>>> {
+        match expr {
+            Some(expr) => Ok(Some(self.scoped(expr)?)),
+            None => Ok(None),
         }
     }
 
@@ -203,10 +190,10 @@ impl<'a> Checker<'a> {
         let value = self.sample(value)?;
         let is_local = self.frame.locals.iter().any(|local| local.name.text == name.text);
         if is_local || self.signals.has(&name.text) || self.definition(Namespace::Value, &name.text).is_some() {
-            return self.meant_to_compare(name, "is in use already");
+            return self.refuse_freeze(name, "is in use already");
         }
         if self.constant(value)?.is_some() {
-            return self.meant_to_compare(name, "would be a constant");
+            return self.refuse_freeze(name, "would be a constant");
         }
         let frozen = self.add(Op::Frozen(self.frame.scope), [value], place)?;
         self.frame.locals.push(Local { name, term: frozen.term, is_used: false });
@@ -214,7 +201,7 @@ impl<'a> Checker<'a> {
     }
 
     /// `gear = 2` would always be true, so every doubtful use of `=` is refused.
-    fn meant_to_compare<T>(&mut self, name: &Name, why: &str) -> Checked<T> {
+    fn refuse_freeze<T>(&mut self, name: &Name, why: &str) -> Checked<T> {
         let problem = Diagnostic::error(format!("`=` freezes a value under the new name `{}`, which {why}", name.text));
         self.fail(&name.place, problem.help("write `==` to compare"))
     }

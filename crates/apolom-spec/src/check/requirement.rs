@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use apolom_diag::Diagnostic;
 
 use super::declarations::ALL_LABELS;
-use super::{Checked, Checker, Reported, Uses, all_of};
+use super::{Checked, Checker, Reported, Uses};
 use crate::Spurious;
-use crate::checked::{Body, Kind, Op, Pairing, Requirement, Rule, Rules, TermId};
+use crate::built_in::{self, OPERATORS, Operator};
+use crate::checked::{Body, Op, Pairing, Requirement, Rule, Rules, TermId, ValueKind};
 use crate::syntax::{self, Expr, ExprKind, Infix, Item, ItemKind};
 
 impl<'a> Checker<'a> {
@@ -18,7 +19,13 @@ impl<'a> Checker<'a> {
             ItemKind::Cover(expr) => Body::Cover(self.rule("main".into(), "", expr)?),
             ItemKind::Machine(machine) => Body::Machine(self.machine(&item.name.place, machine)?),
             ItemKind::Scenario(scenario) => Body::Scenario(self.scenario(&item.name.place, scenario)?),
-            _ => return Err(Reported),
+            ItemKind::Const(_)
+            | ItemKind::Let(_)
+            | ItemKind::Enum(_)
+            | ItemKind::Behavior(..)
+            | ItemKind::Module(_)
+            | ItemKind::Import
+            | ItemKind::Invalid => return Err(Reported),
         };
         let Uses { signals, counted } = std::mem::take(&mut self.uses);
         let enumerated = self.enumerated_signals(body.conditions());
@@ -31,35 +38,33 @@ impl<'a> Checker<'a> {
     }
 
     fn named_rules(&mut self, role: &str, rules: &'a [syntax::Rule]) -> Checked<Vec<Rule<'a>>> {
-        all_of(rules.iter().zip(1..).map(|(rule, number)| {
+        self.check_each(rules.iter().zip(1..), |checker, (rule, number)| {
             let name = rule.name.as_ref().map_or(number.to_string(), |name| name.text.clone());
-            self.rule(format!("{role} {name}"), &rule.description, &rule.expr)
-        }))
+            checker.rule(format!("{role} {name}"), &rule.description, &rule.expr)
+        })
     }
 
     fn rules(&mut self, clauses: &'a syntax::Clauses) -> Checked<Rules<'a>> {
-        let asks_for_pairs = clauses.is_successive || clauses.spurious != Spurious::Ignore;
-        let pairing = clauses.matching.as_ref().filter(|_| asks_for_pairs).map(|place| Pairing {
-            is_successive: clauses.is_successive,
-            spurious: clauses.spurious,
-            place,
-        });
-        let main = clauses.main.as_ref().ok_or(Reported).and_then(|main| self.main_rule(main, pairing.is_some()));
+        let pairing = pairing_of(clauses);
+        let main = match &clauses.main {
+            Some(main) => self.main_rule(main, pairing.as_ref()),
+            None => Err(Reported),
+        };
         let constraints = self.named_rules("constraint", &clauses.constraints);
         let safeguards = self.named_rules("safeguard", &clauses.safeguards);
         Ok(Rules { main: main?, constraints: constraints?, safeguards: safeguards?, pairing })
     }
 
-    fn main_rule(&mut self, main: &'a syntax::Rule, is_paired: bool) -> Checked<Rule<'a>> {
+    fn main_rule(&mut self, main: &'a syntax::Rule, pairing: Option<&Pairing>) -> Checked<Rule<'a>> {
         let written = self.scoped(&main.expr)?;
         let conditions = self.elements_of_rule(written)?;
-        if is_paired && self.type_of(conditions).shape.has_several() {
+        if pairing.is_some() && self.type_of(conditions).shape.has_several() {
             let problem =
                 Diagnostic::error("`assume` and `spurious` pair one response, and this has one for each element");
             return self.fail(written.place, problem.help("put any(...) or all(...) round the condition under NOT"));
         }
         if let ExprKind::Call(name, arguments) = &main.expr.kind
-            && name.text.eq_ignore_ascii_case("Always")
+            && built_in::find(OPERATORS, &name.text).is_some_and(|operator| operator.kind == Operator::Always)
             && let [Expr { kind: ExprKind::Infix(Infix::Implies, _), .. }] = arguments[..]
         {
             let message = "inside Always, a trigger that never comes is not reported as vacuous";
@@ -78,24 +83,36 @@ impl<'a> Checker<'a> {
             let term = &self.terms[id];
             let operands = term.operands.iter().map(|operand| operand.term);
             let has_quotes = operands.clone().any(|operand| matches!(self.terms[operand].op, Op::Text { .. }));
-            match term.op {
-                Op::Decode { table: ALL_LABELS } => as_numbers.extend(operands),
-                Op::Decode { .. } => as_values.extend(operands),
-                Op::Compare(_) if has_quotes => as_free_text.extend(operands),
-                _ => {}
+            if let Op::Decode { table } = term.op {
+                if table == ALL_LABELS { as_numbers.extend(operands) } else { as_values.extend(operands) }
+            } else if matches!(term.op, Op::Compare(_)) && has_quotes {
+                as_free_text.extend(operands);
             }
         }
-        let [as_numbers, as_values, as_free_text] =
-            [as_numbers, as_values, as_free_text].map(|texts| self.text_signals_in(texts));
-        &as_numbers | &(&as_values - &as_free_text)
+        let mut enumerated = self.text_signals_in(as_numbers);
+        enumerated.extend(self.text_signals_in(as_values).difference(&self.text_signals_in(as_free_text)));
+        enumerated
     }
 
     fn text_signals_in(&self, texts: Vec<TermId>) -> BTreeSet<usize> {
-        let terms = self.terms.below(texts, |term| term.ty.kind == Kind::Text);
-        let signal = |id: TermId| match self.terms[id].op {
-            Op::Signal(signal) if self.terms[id].ty.kind == Kind::Text => Some(signal),
-            _ => None,
-        };
-        terms.into_iter().filter_map(signal).collect()
+        let mut signals = BTreeSet::new();
+        for id in self.terms.below(texts, |term| term.ty.kind == ValueKind::Text) {
+            let term = &self.terms[id];
+            if let Op::Signal(signal) = term.op
+                && term.ty.kind == ValueKind::Text
+            {
+                signals.insert(signal);
+            }
+        }
+        signals
     }
+}
+
+/// `None` where `assume` and `spurious` have their defaults, which need no pairs.
+fn pairing_of(clauses: &syntax::Clauses) -> Option<Pairing<'_>> {
+    if !clauses.is_successive && clauses.spurious == Spurious::Ignore {
+        return None;
+    }
+    let place = clauses.pairing_place.as_ref()?;
+    Some(Pairing { is_successive: clauses.is_successive, spurious: clauses.spurious, place })
 }

@@ -7,104 +7,118 @@ use apolom_diag::Diagnostic;
 
 use super::declarations::{Definition, Namespace, module_of};
 use super::{Checked, Checker};
-use crate::checked::{Event, Op, Operand, Scenario, Step, Unit};
+use crate::checked::{Event, Op, Operand, Scenario, Step, TermId, Unit};
 use crate::syntax::{self, Expr, ExprKind, Item, ItemKind, Name, Place};
 use crate::{Bound, Real};
 
 const MAX_CALLS: usize = 50;
 
 /// What the steps of one scenario share.
-struct Outline<'a> {
+struct ScenarioContext<'a> {
     column: Option<Operand<'a>>,
     events: Vec<Event>,
     /// The steps of each scenario that has been called, by its path and the depth of the call.
     called: HashMap<(String, usize), Rc<[Step]>>,
-    depth: usize,
+    call_depth: usize,
 }
 
 impl<'a> Checker<'a> {
     pub(super) fn scenario(&mut self, place: &Place, scenario: &'a syntax::Scenario) -> Checked<Scenario> {
-        let column = scenario.events.as_ref().map(|column| self.scoped(column)).transpose()?;
+        let column = self.scoped_if_given(scenario.events.as_ref())?;
         if column.is_some_and(|column| !self.is_column(column)) {
             return self.fail(place, Diagnostic::error("`events` must name a text column of the log"));
         }
-        let mut outline = Outline { column, events: Vec::new(), called: HashMap::new(), depth: 0 };
-        let steps = self.steps(&scenario.steps, &mut outline)?;
+        let mut context = ScenarioContext { column, events: Vec::new(), called: HashMap::new(), call_depth: 0 };
+        let steps = self.steps(&scenario.steps, &mut context)?;
         Ok(Scenario {
             column: column.map(|column| column.term),
             ignores_others: scenario.ignores_others,
-            events: outline.events,
+            events: context.events,
             steps,
         })
     }
 
     fn is_column(&self, operand: Operand) -> bool {
-        match self.op_of(operand) {
-            Op::Element(_) => self.is_column(self.terms[operand.term].operands[0]),
-            op => matches!(op, Op::Signal(_)),
+        let term = &self.terms[operand.term];
+        if let Op::Element(_) = term.op { self.is_column(term.operands[0]) } else { matches!(term.op, Op::Signal(_)) }
+    }
+
+    fn steps(&mut self, steps: &'a [syntax::Step], context: &mut ScenarioContext<'a>) -> Checked<Rc<[Step]>> {
+        let mut checked = Vec::new();
+        for step in steps {
+            checked.push(self.step(step, context)?);
         }
+        Ok(checked.into())
     }
 
-    fn steps(&mut self, steps: &'a [syntax::Step], outline: &mut Outline<'a>) -> Checked<Rc<[Step]>> {
-        steps.iter().map(|step| self.step(step, outline)).collect()
-    }
-
-    fn step(&mut self, step: &'a syntax::Step, outline: &mut Outline<'a>) -> Checked<Step> {
+    fn step(&mut self, step: &'a syntax::Step, context: &mut ScenarioContext<'a>) -> Checked<Step> {
         Ok(match step {
-            syntax::Step::Event(event, deadline) => {
-                let event = self.event(event, deadline.as_ref(), outline.column)?;
-                outline.events.push(event);
-                Step::Event(outline.events.len() - 1)
+            syntax::Step::Event { event, deadline } => {
+                let event = self.event(event, deadline.as_ref(), context.column)?;
+                context.events.push(event);
+                Step::Event(context.events.len() - 1)
             }
             syntax::Step::Choice(choices) => {
-                Step::Choice(choices.iter().map(|choice| self.steps(choice, outline)).collect::<Checked<_>>()?)
+                let mut checked = Vec::new();
+                for choice in choices {
+                    checked.push(self.steps(choice, context)?);
+                }
+                Step::Choice(checked)
             }
-            &syntax::Step::Loop(least, most, ref body) => Step::Loop { least, most, body: self.steps(body, outline)? },
-            syntax::Step::Call(name) => Step::Choice(vec![self.called(name, outline)?]),
+            syntax::Step::Loop(repetitions, body) => Step::Loop(*repetitions, self.steps(body, context)?),
+            syntax::Step::Call(name) => Step::Choice(vec![self.called_steps(name, context)?]),
         })
     }
 
-    fn called(&mut self, name: &Name, outline: &mut Outline<'a>) -> Checked<Rc<[Step]>> {
+    fn called_steps(&mut self, name: &Name, context: &mut ScenarioContext<'a>) -> Checked<Rc<[Step]>> {
         let found = self.definition(Namespace::Requirement, &name.text);
         let Some((path, Definition::Item(Item { kind: ItemKind::Scenario(called), .. }))) = found else {
             let problem = Diagnostic::error(format!("there is no scenario or fragment `{}`", name.text));
             return self.fail(&name.place, problem.help("define it, or import its file"));
         };
-        if outline.depth == MAX_CALLS {
+        if context.call_depth == MAX_CALLS {
             let problem =
                 Diagnostic::error(format!("`{}` calls itself, or calls nest over {MAX_CALLS} deep", name.text));
             return self.fail(&name.place, problem.help("use `loop` to repeat"));
         }
-        let key = (path, outline.depth);
-        if let Some(steps) = outline.called.get(&key) {
+        let key = (path.clone(), context.call_depth);
+        if let Some(steps) = context.called.get(&key) {
             return Ok(steps.clone());
         }
-        let outer = std::mem::replace(&mut self.frame.module, module_of(&key.0).into());
-        outline.depth += 1;
-        let steps = self.steps(&called.steps, outline)?;
-        outline.depth -= 1;
+        let outer = std::mem::replace(&mut self.frame.module, module_of(&path).into());
+        context.call_depth += 1;
+        let steps = self.steps(&called.steps, context)?;
+        context.call_depth -= 1;
         self.frame.module = outer;
-        outline.called.insert(key, steps.clone());
+        context.called.insert(key, steps.clone());
         Ok(steps)
     }
 
     fn event(&mut self, event: &'a Expr, deadline: Option<&'a Expr>, column: Option<Operand<'a>>) -> Checked<Event> {
-        let (name, condition) = match (&event.kind, column) {
-            (ExprKind::Text(text), Some(column)) => {
-                let label = self.text(text, &event.place)?;
-                (text.clone(), self.equals([column, label], None)?)
-            }
-            (ExprKind::Text(_), None) => {
-                let problem = Diagnostic::error("this event is text, and the scenario names no column");
-                return self.fail(&event.place, problem.help("add `events: COLUMN`"));
-            }
-            _ => {
-                let written = self.scoped(event)?;
-                (event.place.text(), self.as_rule(written)?.term)
-            }
+        let name;
+        let condition;
+        if let ExprKind::Text(text) = &event.kind {
+            name = text.clone();
+            condition = self.column_holds(column, text, &event.place)?;
+        } else {
+            let written = self.scoped(event)?;
+            name = event.place.text();
+            condition = self.as_rule(written)?.term;
+        }
+        let deadline = match deadline {
+            Some(deadline) => Some(self.deadline(deadline)?),
+            None => None,
         };
-        let deadline = deadline.map(|deadline| self.deadline(deadline)).transpose()?;
         Ok(Event { name, condition, deadline })
+    }
+
+    fn column_holds(&mut self, column: Option<Operand<'a>>, text: &str, place: &'a Place) -> Checked<TermId> {
+        let Some(column) = column else {
+            let problem = Diagnostic::error("this event is text, and the scenario names no column");
+            return self.fail(place, problem.help("add `events: COLUMN`"));
+        };
+        let label = self.text(text, place)?;
+        self.equals([column, label], None)
     }
 
     fn deadline(&mut self, expr: &'a Expr) -> Checked<Bound> {

@@ -1,248 +1,229 @@
-//! The operators that look at other instants, and their distances.
-
-use apolom_diag::Diagnostic;
+//! The operators that look at time or at other instants: which arguments each takes, and which term it becomes.
 
 use super::{Checked, Checker};
-use crate::built_in::{Entry, Operator};
-use crate::checked::{Direction, Distance, Op, Operand, Span, Summary, Unit};
+use crate::built_in::{BuiltIn, Operator};
+use crate::checked::{Count, Direction, Distance, Op, Operand, Summary, TermWindow, Unit};
 use crate::syntax::Place;
-use crate::{Bound, Real, Window};
+use crate::{Bound, Window};
 
-const FUTURE: Span = Span::fixed(Bound::NOW, Bound::RunEnd);
-const PAST: Span = Span::fixed(Bound::RunStart, Bound::NOW);
-const WHOLE_RUN: Span = Span::fixed(Bound::RunStart, Bound::RunEnd);
+const FUTURE: TermWindow = TermWindow::fixed(Bound::NOW, Bound::RunEnd);
+const PAST: TermWindow = TermWindow::fixed(Bound::RunStart, Bound::NOW);
+const WHOLE_RUN: TermWindow = TermWindow::fixed(Bound::RunStart, Bound::RunEnd);
 const NOW: Distance = Distance::Fixed(Bound::NOW);
 const MAX_OCCURRENCE: usize = 1 << 30;
 
 impl<'a> Checker<'a> {
-    /// `None` if the number of arguments is wrong.
     pub(super) fn operator(
         &mut self,
-        entry: &Entry<Operator>,
+        operator: &BuiltIn<Operator>,
         arguments: &[Operand<'a>],
         place: &'a Place,
-    ) -> Checked<Option<Operand<'a>>> {
+    ) -> Checked<Operand<'a>> {
         use Operator::*;
-        let operands = &mut Vec::new();
-        let op = match (entry.0, arguments) {
+        match (operator.kind, arguments) {
             // An argument names the signal whose instants are meant.
-            (Instant, [] | [_]) => Op::Instant,
-            (Instants, [] | [_]) => Op::Instants,
-            (Clock, [] | [_]) => Op::Clock,
-            (AtStart, [] | [_]) => Op::AtStart,
-            (AtEnd, [] | [_]) => Op::AtEnd,
-            (Current, &[x]) => return Ok(Some(Operand { place, ..x })),
-            (Next | Previous, &[x]) => {
-                operands.push(x);
-                Op::Shift(Distance::Fixed(Bound::Steps(if entry.0 == Next { 1 } else { -1 })))
-            }
-            (Next | Futr, &[x, by]) => Op::Shift(self.offset(&[x], by, Direction::Future, operands, place)?),
-            (Previous | Past, &[x, by]) => Op::Shift(self.offset(&[x], by, Direction::Past, operands, place)?),
-            (Dist, &[x, by]) => Op::Shift(self.offset(&[x], by, Direction::Signed, operands, place)?),
-            (Previous, &[x, by, first]) => {
-                let values = self.alike([x, first])?;
-                Op::ShiftOr(self.offset(&values, by, Direction::Past, operands, place)?)
-            }
-            (ValueWhen, &[when, x]) => {
-                operands.extend([self.condition(when)?, self.sample(x)?]);
-                Op::ValueWhen
-            }
-            (MinOver | MaxOver | MeanOver | Integral, &[x, from, to]) => {
-                operands.push(self.number(x)?);
-                let in_seconds = [from, to].iter().any(|&end| self.type_of(end).unit == Unit::TIME);
-                let summary = match entry.0 {
-                    MinOver => Summary::Min,
-                    MaxOver => Summary::Max,
-                    MeanOver if in_seconds => Summary::MeanInTime,
-                    MeanOver => Summary::MeanOfSamples,
-                    _ => Summary::Integral,
-                };
-                Op::Over(summary, self.window(from, to, Direction::Signed, operands)?)
-            }
-            (_, [first, rest @ ..]) => {
-                operands.push(self.condition(*first)?);
-                let Some(op) = self.on_condition(entry, rest, operands)? else { return Ok(None) };
-                op
-            }
-            (_, []) => return Ok(None),
-        };
-        self.add(op, &operands[..], place).map(Some)
-    }
+            (Instant, [] | [_]) => self.add(Op::Instant, [], place),
+            (Instants, [] | [_]) => self.add(Op::Instants, [], place),
+            (Clock, [] | [_]) => self.add(Op::Clock, [], place),
+            (AtStart, [] | [_]) => self.add(Op::AtStart, [], place),
+            (AtEnd, [] | [_]) => self.add(Op::AtEnd, [], place),
 
-    /// `operands` has the condition, and gets what `rest` adds.
-    fn on_condition(
-        &mut self,
-        entry: &Entry<Operator>,
-        rest: &[Operand<'a>],
-        operands: &mut Vec<Operand<'a>>,
-    ) -> Checked<Option<Op>> {
-        use Operator::*;
-        if let (Until | Since | Unless, &[goal] | &[goal, _, _]) | (UntilW, &[_, goal]) = (entry.0, rest) {
-            operands.push(self.condition(goal)?);
+            (Current, &[value]) => Ok(Operand { place, ..value }),
+            (Next, &[value]) => self.add(Op::Shift(Distance::Fixed(Bound::Steps(1))), [value], place),
+            (Previous, &[value]) => self.add(Op::Shift(Distance::Fixed(Bound::Steps(-1))), [value], place),
+            (Next | Futr, &[value, by]) => self.shift(value, by, Direction::Future, place),
+            (Previous | Past, &[value, by]) => self.shift(value, by, Direction::Past, place),
+            (Dist, &[value, by]) => self.shift(value, by, Direction::Signed, place),
+            (Previous, &[value, by, first]) => self.previous_or(value, by, first, place),
+            (ValueWhen, &[when, value]) => {
+                let operands = [self.condition(when)?, self.sample(value)?];
+                self.add(Op::ValueWhen, operands, place)
+            }
+
+            (MinOver, &[value, from, to]) => self.summary(Summary::Min, value, [from, to], place),
+            (MaxOver, &[value, from, to]) => self.summary(Summary::Max, value, [from, to], place),
+            (Integral, &[value, from, to]) => self.summary(Summary::Integral, value, [from, to], place),
+            (MeanOver, &[value, from, to]) => {
+                let in_seconds = self.type_of(from).unit == Unit::TIME || self.type_of(to).unit == Unit::TIME;
+                let mean = if in_seconds { Summary::MeanInTime } else { Summary::MeanOfSamples };
+                self.summary(mean, value, [from, to], place)
+            }
+
+            (Exists, &[condition, from, to]) => {
+                self.in_window(Op::Exists, &[condition], [from, to], Direction::Signed, place)
+            }
+            (Lasting, &[condition, from, to]) => {
+                self.in_window(Op::Lasting, &[condition], [from, to], Direction::Signed, place)
+            }
+            (Lasts, &[condition, length]) => self.lasts(operator.name, condition, length, Direction::Signed, place),
+            (Lasted, &[condition, length]) => self.lasts(operator.name, condition, length, Direction::Mirrored, place),
+            (SomF, [_]) => self.on_conditions(Op::Exists(FUTURE), arguments, place),
+            (SomP, [_]) => self.on_conditions(Op::Exists(PAST), arguments, place),
+            (AlwF, [_]) => self.on_conditions(Op::Lasting(FUTURE), arguments, place),
+            (AlwP, [_]) => self.on_conditions(Op::Lasting(PAST), arguments, place),
+            (Always, [_]) => self.on_conditions(Op::Lasting(WHOLE_RUN), arguments, place),
+
+            (Until, [_, _]) => self.on_conditions(Op::Until(FUTURE), arguments, place),
+            (Since, [_, _]) => self.on_conditions(Op::Since(PAST), arguments, place),
+            (Unless, [_, _]) => self.on_conditions(Op::Unless, arguments, place),
+            (Until, &[hold, goal, near, far]) => {
+                self.in_window(Op::Until, &[hold, goal], [near, far], Direction::Future, place)
+            }
+            (Since, &[hold, goal, near, far]) => {
+                self.in_window(Op::Since, &[hold, goal], [near, far], Direction::Past, place)
+            }
+            (UntilW, &[hold, offset, goal]) => self.until_after(hold, offset, goal, place),
+
+            (Starts, [_]) => self.on_conditions(Op::Starts, arguments, place),
+            (Ends, [_]) => self.on_conditions(Op::Ends, arguments, place),
+            (NowOn, [_]) => self.on_conditions(Op::Count(Count::NowOn), arguments, place),
+            (NowOnTimes, &[condition, occurrence]) => self.now_on_times(condition, occurrence, place),
+            (ExistsQ, &[condition, from, to]) => {
+                let count = |window| Op::Count(Count::InWindow(window));
+                self.in_window(count, &[condition], [from, to], Direction::Signed, place)
+            }
+
+            // Any other count of arguments. Each operator is named, so that a new one does not compile without its arm.
+            (
+                Current | Next | Previous | Dist | Futr | Past | Lasting | Exists | Lasts | Lasted | Always | AlwF
+                | SomF | AlwP | SomP | Until | Since | Unless | UntilW | Starts | Ends | NowOn | NowOnTimes | ExistsQ
+                | Instant | Instants | Clock | AtStart | AtEnd | ValueWhen | MinOver | MaxOver | MeanOver | Integral,
+                _,
+            ) => self.refuse_arguments(operator, arguments, place),
         }
-        Ok(Some(match (entry.0, rest) {
-            (Exists, &[from, to]) => Op::Exists(self.window(from, to, Direction::Signed, operands)?),
-            (SomF, []) => Op::Exists(FUTURE),
-            (SomP, []) => Op::Exists(PAST),
-            (Lasting, &[from, to]) => Op::Lasting(self.window(from, to, Direction::Signed, operands)?),
-            (Lasts, &[length]) => {
-                let to = self.distance(length, Direction::Signed, operands)?;
-                self.lasting(entry, Span { from: NOW, to }, length)
-            }
-            (Lasted, &[length]) => {
-                let from = self.distance(length, Direction::Mirrored, operands)?;
-                self.lasting(entry, Span { from, to: NOW }, length)
-            }
-            (AlwF, []) => Op::Lasting(FUTURE),
-            (AlwP, []) => Op::Lasting(PAST),
-            (Always, []) => Op::Lasting(WHOLE_RUN),
-            (Until, [_]) => Op::Until(FUTURE),
-            (Since, [_]) => Op::Since(PAST),
-            (Until, &[_, from, to]) => Op::Until(self.window(from, to, Direction::Future, operands)?),
-            (Since, &[_, from, to]) => Op::Since(self.window(from, to, Direction::Past, operands)?),
-            (Unless, [_]) => Op::Unless,
-            (UntilW, &[offset, _]) => {
-                let counts_instants = self.type_of(offset).unit == Unit::Plain;
-                let is_back =
-                    counts_instants && self.scalar(offset)?.1.is_some_and(|steps| steps.is_finite() && steps < 0.0);
-                let direction = if is_back { Direction::Signed } else { Direction::Future };
-                Op::UntilAfter(self.distance(offset, direction, operands)?)
-            }
-            (Starts, []) => Op::Starts,
-            (Ends, []) => Op::Ends,
-            (NowOn, []) => Op::NowOn,
-            (NowOnTimes, &[count]) => {
-                let (number, constant) = self.scalar(count)?;
-                if constant.is_some() {
-                    self.whole_number(count, MAX_OCCURRENCE)?;
-                }
-                operands.push(number);
-                Op::NowOnTimes
-            }
-            (ExistsQ, &[from, to]) => Op::Count(self.window(from, to, Direction::Signed, operands)?),
-            _ => return Ok(None),
-        }))
     }
 
-    fn lasting(&mut self, entry: &Entry<Operator>, span: Span, length: Operand) -> Op {
-        if fixed(span).is_some_and(Window::is_always_empty) {
-            let message = format!("with a negative distance, {} is always true", entry.name());
-            self.warn(length.place, message, "Lasts looks ahead and Lasted back, by a positive one");
-        }
-        Op::Lasting(span)
-    }
-
-    /// How far `values` are shifted.
-    fn offset(
+    /// The leading arguments are checked as conditions first, and an error in them is reported instead.
+    fn refuse_arguments(
         &mut self,
-        values: &[Operand<'a>],
+        operator: &BuiltIn<Operator>,
+        arguments: &[Operand<'a>],
+        place: &Place,
+    ) -> Checked<Operand<'a>> {
+        let is_unless_with_window = operator.kind == Operator::Unless && arguments.len() == 4;
+        let leading = if is_unless_with_window { 2 } else { arguments.len().min(1) };
+        self.one_condition_each(&arguments[..leading])?;
+        self.wrong_argument_count(operator, arguments.len(), place)
+    }
+
+    /// Stops at the first error.
+    fn one_condition_each(&mut self, arguments: &[Operand<'a>]) -> Checked<Vec<Operand<'a>>> {
+        let mut conditions = Vec::new();
+        for &argument in arguments {
+            conditions.push(self.condition(argument)?);
+        }
+        Ok(conditions)
+    }
+
+    fn on_conditions(&mut self, op: Op, conditions: &[Operand<'a>], place: &'a Place) -> Checked<Operand<'a>> {
+        let operands = self.one_condition_each(conditions)?;
+        self.add(op, operands, place)
+    }
+
+    fn in_window(
+        &mut self,
+        op: fn(TermWindow) -> Op,
+        conditions: &[Operand<'a>],
+        ends: [Operand<'a>; 2],
+        direction: Direction,
+        place: &'a Place,
+    ) -> Checked<Operand<'a>> {
+        let mut operands = self.one_condition_each(conditions)?;
+        let window = self.window(ends, direction, &mut operands)?;
+        self.add(op(window), operands, place)
+    }
+
+    fn shift(
+        &mut self,
+        value: Operand<'a>,
         by: Operand<'a>,
         direction: Direction,
-        operands: &mut Vec<Operand<'a>>,
-        place: &Place,
-    ) -> Checked<Distance> {
-        operands.extend(values);
-        match self.distance(by, direction, operands)? {
-            Distance::Fixed(Bound::RunStart | Bound::RunEnd) => {
-                self.fail(place, Diagnostic::error("the distance is infinite").help("use Initial(x), or AtEnd()"))
-            }
-            distance => Ok(distance),
-        }
+        place: &'a Place,
+    ) -> Checked<Operand<'a>> {
+        let mut operands = vec![value];
+        let distance = self.finite_distance(by, direction, &mut operands, place)?;
+        self.add(Op::Shift(distance), operands, place)
     }
 
-    /// Whether a distance is a time, and not a count of instants.
-    pub(super) fn is_in_seconds(&mut self, distance: Operand) -> Checked<bool> {
-        let cause = match self.type_of(distance).unit {
-            Unit::TIME => return Ok(true),
-            Unit::Plain | Unit::Unknown => return Ok(false),
-            Unit::Seconds(power) => format!("this is in seconds to the power {power}"),
-            Unit::Mixed => "this mixes times with plain numbers, so it could be either".into(),
-        };
-        let problem = Diagnostic::error(format!("a distance is a time or a count of instants, and {cause}"))
-            .help("a plain number times `1s` is a time, and a time divided by another is a count")
-            .help("in a vector of times, give every element a unit");
-        self.fail(distance.place, problem)
-    }
-
-    /// A computed one is added to `operands`.
-    fn distance(
+    fn previous_or(
         &mut self,
-        written: Operand<'a>,
-        direction: Direction,
-        operands: &mut Vec<Operand<'a>>,
-    ) -> Checked<Distance> {
-        let place = written.place;
-        let (number, constant) = self.scalar(written)?;
-        let in_seconds = self.is_in_seconds(number)?;
-        let Some(length) = constant.filter(|_| self.type_of(number).unit != Unit::Unknown) else {
-            operands.push(number);
-            return Ok(Distance::Computed { operand: operands.len() - 1, in_seconds, direction });
-        };
-        if length.is_nan() {
-            return self.fail(place, Diagnostic::error("this distance is NaN").help("look for 0 / 0 in it"));
-        }
-        if !in_seconds && (length - length.round()).abs() > 1e-9 {
-            let problem =
-                Diagnostic::error(format!("a bare distance counts instants, and {length} is no whole number"));
-            return self.fail(place, problem.help(format!("for a time, write `{length}s`")));
-        }
-        if length < 0.0 && matches!(direction, Direction::Future | Direction::Past) {
-            let problem = Diagnostic::error("this distance must not be negative");
-            return self.fail(place, problem.help("only Dist, Lasting and Exists look both ways"));
-        }
-        if length >= 1.0 && !in_seconds && place.text().ends_with(".0") {
-            self.warn(place, "a bare distance counts instants, also with a decimal point", "for a time, add `s`");
-        }
-        let offset = if matches!(direction, Direction::Mirrored | Direction::Past) { -length } else { length };
-        let bound = Bound::fixed(offset, in_seconds);
-        self.note_counted(bound);
-        Ok(Distance::Fixed(bound))
+        value: Operand<'a>,
+        by: Operand<'a>,
+        first: Operand<'a>,
+        place: &'a Place,
+    ) -> Checked<Operand<'a>> {
+        let mut operands = self.of_same_kind([value, first])?.to_vec();
+        let distance = self.finite_distance(by, Direction::Past, &mut operands, place)?;
+        self.add(Op::ShiftOr(distance), operands, place)
     }
 
-    pub(super) fn note_counted(&mut self, bound: Bound) {
-        if let Bound::Steps(steps) = bound
-            && steps != 0
+    fn summary(
+        &mut self,
+        summary: Summary,
+        value: Operand<'a>,
+        ends: [Operand<'a>; 2],
+        place: &'a Place,
+    ) -> Checked<Operand<'a>> {
+        let mut operands = vec![self.number(value)?];
+        let window = self.window(ends, Direction::Signed, &mut operands)?;
+        self.add(Op::Over(summary, window), operands, place)
+    }
+
+    /// `Lasts`, or `Lasted` where the direction is mirrored.
+    fn lasts(
+        &mut self,
+        name: &str,
+        condition: Operand<'a>,
+        length: Operand<'a>,
+        direction: Direction,
+        place: &'a Place,
+    ) -> Checked<Operand<'a>> {
+        let mut operands = vec![self.condition(condition)?];
+        let far_end = self.distance(length, direction, &mut operands)?;
+        let window = if direction == Direction::Mirrored {
+            TermWindow { from: far_end, to: NOW }
+        } else {
+            TermWindow { from: NOW, to: far_end }
+        };
+        if window.as_fixed().is_some_and(Window::is_always_empty) {
+            let message = format!("with a negative distance, {name} is always true");
+            self.warn(length.place, message, "Lasts looks ahead and Lasted back, by a positive one");
+        }
+        self.add(Op::Lasting(window), operands, place)
+    }
+
+    fn until_after(
+        &mut self,
+        hold: Operand<'a>,
+        offset: Operand<'a>,
+        goal: Operand<'a>,
+        place: &'a Place,
+    ) -> Checked<Operand<'a>> {
+        let mut operands = self.one_condition_each(&[hold, goal])?;
+        // Only a constant count of instants may lead into the past.
+        let mut direction = Direction::Future;
+        if self.type_of(offset).unit == Unit::Plain
+            && let (_, Some(steps)) = self.scalar(offset)?
+            && steps.is_finite()
+            && steps < 0.0
         {
-            self.uses.counted.insert(steps.unsigned_abs());
+            direction = Direction::Signed;
         }
+        let distance = self.distance(offset, direction, &mut operands)?;
+        self.add(Op::UntilAfter(distance), operands, place)
     }
 
-    fn window(
+    fn now_on_times(
         &mut self,
-        near: Operand<'a>,
-        far: Operand<'a>,
-        direction: Direction,
-        operands: &mut Vec<Operand<'a>>,
-    ) -> Checked<Span> {
-        let looks_back = direction == Direction::Past;
-        let first = self.distance(near, direction, operands);
-        let second = self.distance(far, if looks_back { Direction::Mirrored } else { Direction::Signed }, operands);
-        let span = if looks_back { Span { from: second?, to: first? } } else { Span { from: first?, to: second? } };
-        if span.from == Distance::Fixed(Bound::RunEnd) || span.to == Distance::Fixed(Bound::RunStart) {
-            return self.fail(near.place, Diagnostic::error("a window cannot start at infinity"));
+        condition: Operand<'a>,
+        occurrence: Operand<'a>,
+        place: &'a Place,
+    ) -> Checked<Operand<'a>> {
+        let condition = self.condition(condition)?;
+        let (number, constant) = self.scalar(occurrence)?;
+        if constant.is_some() {
+            self.whole_number(occurrence, MAX_OCCURRENCE)?;
         }
-        match fixed(span) {
-            Some(Window { from: Bound::Seconds(Real(0.0..)), to: Bound::Steps(1..) }) => {
-                let problem =
-                    Diagnostic::error("a window that opens after a time cannot close after a count of instants");
-                return self.fail(far.place, problem.help("give both ends a unit"));
-            }
-            Some(window) if window.is_always_empty() => {
-                self.warn(
-                    near.place,
-                    "the window ends before it starts, so it is empty",
-                    "write the smaller offset first",
-                );
-            }
-            _ => {}
-        }
-        Ok(span)
-    }
-}
-
-fn fixed(span: Span) -> Option<Window> {
-    match span {
-        Span { from: Distance::Fixed(from), to: Distance::Fixed(to) } => Some(Window { from, to }),
-        _ => None,
+        self.add(Op::Count(Count::NowOnTimes), [condition, number], place)
     }
 }

@@ -1,5 +1,6 @@
 //! A spec between checking and lowering: every expression has a kind, a unit and a shape.
 
+mod op;
 mod term;
 mod types;
 mod typing;
@@ -7,11 +8,12 @@ mod typing;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-pub use term::{Direction, Distance, Fold, Op, Operand, Signal, Span, Summary, Term, TermId, Terms};
-pub use types::{Kind, Quantifier, Shape, Type, Unit};
+pub use op::{Count, Direction, Distance, Fold, Op, Summary, TermWindow};
+pub use term::{Operand, Signal, Term, TermId, Terms};
+pub use types::{ProductSizes, Quantifier, Shape, Type, Unit, ValueKind};
 pub use typing::{MAX_ELEMENTS, MAX_SIDE};
 
-use crate::syntax::{Item, Place};
+use crate::syntax::{Item, Place, Repetitions};
 use crate::{Automaton, Bound, Spurious};
 
 /// What could be checked. A requirement with an error is left out.
@@ -74,12 +76,15 @@ pub struct Machine {
     pub compares_state: bool,
 }
 
+/// What a machine expects of the logs.
 pub struct Expectation {
     pub occasion: Occasion,
     pub condition: TermId,
-    pub words: String,
+    /// What a report calls it.
+    pub text: String,
 }
 
+/// When an [`Expectation`] applies.
 #[derive(Clone, Copy)]
 pub enum Occasion {
     InState(usize),
@@ -105,11 +110,7 @@ pub enum Step {
     Event(usize),
     /// One of these. A call is a choice of one.
     Choice(Vec<Rc<[Step]>>),
-    Loop {
-        least: u32,
-        most: Option<u32>,
-        body: Rc<[Step]>,
-    },
+    Loop(Repetitions, Rc<[Step]>),
 }
 
 impl Body<'_> {

@@ -4,13 +4,13 @@ use std::fmt;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Type {
-    pub kind: Kind,
+    pub kind: ValueKind,
     pub unit: Unit,
     pub shape: Shape,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum ValueKind {
     Number,
     /// With how many elements must hold where one condition is needed.
     Condition(Quantifier),
@@ -45,22 +45,30 @@ pub enum Shape {
     Unknown,
 }
 
+/// Of the product of a `rows` by `inner` matrix and an `inner` by `columns` one.
+#[derive(Clone, Copy)]
+pub struct ProductSizes {
+    pub rows: usize,
+    pub inner: usize,
+    pub columns: usize,
+}
+
 impl Type {
-    pub const NUMBER: Self = Self { kind: Kind::Number, unit: Unit::Plain, shape: Shape::SCALAR };
-    pub const TIME: Self = Self { kind: Kind::Number, unit: Unit::TIME, shape: Shape::SCALAR };
-    pub const TEXT: Self = Self { kind: Kind::Text, unit: Unit::Plain, shape: Shape::SCALAR };
+    pub const NUMBER: Self = Self { kind: ValueKind::Number, unit: Unit::Plain, shape: Shape::SCALAR };
+    pub const TIME: Self = Self { kind: ValueKind::Number, unit: Unit::TIME, shape: Shape::SCALAR };
+    pub const TEXT: Self = Self { kind: ValueKind::Text, unit: Unit::Plain, shape: Shape::SCALAR };
     pub const CONDITION: Self = Self::conditions(Shape::SCALAR);
 
     pub const fn conditions(shape: Shape) -> Self {
-        Self { kind: Kind::Condition(Quantifier::All), unit: Unit::Plain, shape }
+        Self { kind: ValueKind::Condition(Quantifier::All), unit: Unit::Plain, shape }
     }
 
     pub const fn numbers(unit: Unit, shape: Shape) -> Self {
-        Self { kind: Kind::Number, unit, shape }
+        Self { kind: ValueKind::Number, unit, shape }
     }
 
     pub fn is_condition(&self) -> bool {
-        matches!(self.kind, Kind::Condition(_))
+        matches!(self.kind, ValueKind::Condition(_))
     }
 }
 
@@ -80,10 +88,8 @@ impl Unit {
     fn of_power(power: f64) -> Self {
         const ROUNDING: f64 = 1e-9;
         let is_whole = (power - power.round()).abs() < ROUNDING;
-        match if is_whole { power.round() } else { power } {
-            0.0 => Self::Plain,
-            power => Self::Seconds(power),
-        }
+        let power = if is_whole { power.round() } else { power };
+        if power == 0.0 { Self::Plain } else { Self::Seconds(power) }
     }
 
     /// Of a sum, an extreme or a choice. A plain number takes the unit of the other.
@@ -169,15 +175,17 @@ impl Shape {
             return Some(other.clone());
         }
         let is_flattened = first.len() != second.len() && self.elements() == other.elements();
-        (second.is_empty() || first == second || is_flattened).then(|| self.clone())
+        if second.is_empty() || first == second || is_flattened { Some(self.clone()) } else { None }
     }
 
-    /// The rows, the inner length and the columns of a matrix product.
-    pub fn product_with(&self, other: &Self) -> Option<[usize; 3]> {
+    /// A vector is a row on the left of a matrix product, and a column on its right.
+    pub fn product_with(&self, other: &Self) -> Option<ProductSizes> {
         match (self.lengths(), other.lengths()) {
-            (&[rows, inner], &[same, columns]) if inner == same => Some([rows, inner, columns]),
-            (&[rows, inner], &[same]) if inner == same => Some([rows, inner, 1]),
-            (&[inner], &[same, columns]) if inner == same => Some([1, inner, columns]),
+            (&[rows, inner], &[other_rows, columns]) if inner == other_rows => {
+                Some(ProductSizes { rows, inner, columns })
+            }
+            (&[rows, inner], &[other_rows]) if inner == other_rows => Some(ProductSizes { rows, inner, columns: 1 }),
+            (&[inner], &[other_rows, columns]) if inner == other_rows => Some(ProductSizes { rows: 1, inner, columns }),
             _ => None,
         }
     }
@@ -194,9 +202,17 @@ impl Shape {
             ([_, 1], [] | [_]) => vec![count, 1],
             (_, lengths) => lengths.to_vec(),
         };
-        let pairs = indices.iter().zip(&lengths);
-        let fits = !indices.is_empty() && indices.len() == lengths.len() && pairs.clone().all(|(at, most)| at <= most);
-        fits.then(|| pairs.rev().fold(0, |position, (index, length)| position * length + index - 1))
+        if indices.is_empty() || indices.len() != lengths.len() {
+            return None;
+        }
+        let mut position = 0;
+        for (&index, &length) in indices.iter().zip(&lengths).rev() {
+            if index > length {
+                return None;
+            }
+            position = position * length + index - 1;
+        }
+        Some(position)
     }
 }
 

@@ -1,9 +1,10 @@
-//! The type of a term, from those of its operands.
+//! The type of a term and what else is known of it, from its operands.
 
 use apolom_diag::Diagnostic;
 
-use super::term::{Op, Operand, Summary, Term, Terms};
-use super::types::{Kind, Quantifier, Shape, Type, Unit};
+use super::op::{Op, Summary};
+use super::term::{Operand, Term, TermId, Terms};
+use super::types::{ProductSizes, Quantifier, Shape, Type, Unit, ValueKind};
 use crate::syntax::Relation;
 use crate::{Binary, Unary};
 
@@ -11,7 +12,81 @@ pub const MAX_ELEMENTS: usize = 100_000;
 /// The median and the matrix product grow faster than their operands.
 pub const MAX_SIDE: usize = 64;
 
-pub fn type_of(terms: &Terms, op: &Op, operands: &[Operand]) -> Result<Type, Diagnostic> {
+impl<'a> Terms<'a> {
+    /// Refuses operands whose sizes do not fit.
+    pub fn add(&mut self, op: Op, operands: Vec<Operand<'a>>) -> Result<TermId, Diagnostic> {
+        let ty = type_of(self, &op, &operands)?;
+        let inner = || operands.iter().map(|operand| &self[operand.term]);
+        let height = 1 + inner().map(|term| term.height).max().unwrap_or(0);
+        let has_implied = matches!(op, Op::Implied(_)) || inner().any(|term| term.has_implied);
+        let scales = matches!(op, Op::Binary(Binary::Multiply | Binary::Divide) | Op::Power(_));
+        let inherits_stamps = ty.unit == Unit::TIME && !scales && inner().any(|term| term.is_from_stamps);
+        let is_from_stamps = op == Op::Clock || inherits_stamps;
+        let counts_instants = ty.kind == ValueKind::Number && !scales && counts_instants(self, &op, &operands);
+        Ok(self.push(Term { op, operands, ty, height, has_implied, is_from_stamps, counts_instants }))
+    }
+}
+
+/// For a number that does not scale its operands.
+fn counts_instants(terms: &Terms, op: &Op, operands: &[Operand]) -> bool {
+    match op {
+        Op::Instant | Op::Instants | Op::Count(_) => true,
+        Op::Over(Summary::Integral, _) => false,
+        Op::Number(_)
+        | Op::Seconds(_)
+        | Op::Truth(_)
+        | Op::Text { .. }
+        | Op::Variant { .. }
+        | Op::Unset
+        | Op::Signal(_)
+        | Op::Clock
+        | Op::AtStart
+        | Op::AtEnd
+        | Op::AsNumber
+        | Op::AsCondition
+        | Op::Decode { .. }
+        | Op::Unary(_)
+        | Op::Binary(_)
+        | Op::Power(_)
+        | Op::MatrixProduct
+        | Op::Fold(_)
+        | Op::IsNan
+        | Op::Compare(_)
+        | Op::Not
+        | Op::And
+        | Op::Or
+        | Op::Implies
+        | Op::Select
+        | Op::Quantify(_)
+        | Op::Implied(_)
+        | Op::Element(_)
+        | Op::Matrix(_)
+        | Op::Transpose
+        | Op::Reshape { .. }
+        | Op::Identity(_)
+        | Op::Shift(_)
+        | Op::ShiftOr(_)
+        | Op::ValueWhen
+        | Op::Over(..)
+        | Op::Exists(_)
+        | Op::Lasting(_)
+        | Op::Until(_)
+        | Op::Since(_)
+        | Op::Unless
+        | Op::UntilAfter(_)
+        | Op::Starts
+        | Op::Ends
+        | Op::Bind
+        | Op::Frozen(_)
+        | Op::Scope(_)
+        | Op::Whole => {
+            let mut values = operands.iter().enumerate().filter(|&(position, _)| !op.is_distance_at(position));
+            values.any(|(_, value)| terms[value.term].counts_instants)
+        }
+    }
+}
+
+fn type_of(terms: &Terms, op: &Op, operands: &[Operand]) -> Result<Type, Diagnostic> {
     let inner: Vec<&Term> = operands.iter().map(|operand| &terms[operand.term]).collect();
     let types: Vec<&Type> = inner.iter().map(|term| &term.ty).collect();
     let shared_shape = || shared_shape(&types);
@@ -24,22 +99,22 @@ pub fn type_of(terms: &Terms, op: &Op, operands: &[Operand]) -> Result<Type, Dia
         Op::Unset => Type::numbers(Unit::Unknown, Shape::Unknown),
         Op::Signal(signal) => terms.signals[signal].ty.clone(),
 
-        Op::AsNumber | Op::Decode { .. } | Op::NowOn | Op::NowOnTimes | Op::Count(_) => {
-            Type::numbers(Unit::Plain, shared_shape()?)
-        }
+        Op::AsNumber | Op::Decode { .. } | Op::Count(_) => Type::numbers(Unit::Plain, shared_shape()?),
         Op::Unary(function) => Type::numbers(unary_unit(function, types[0].unit), shared_shape()?),
         Op::Binary(function) => Type::numbers(binary_unit(function, inner[0], inner[1]), shared_shape()?),
         Op::Power(exponent) => {
             let unit = types[0].unit.to_the(exponent).shared_with(types[1].unit.through_function());
             Type::numbers(unit, shared_shape()?)
         }
-        Op::MatrixProduct => Type::numbers(types[0].unit.times(types[1].unit), product_shape(types[0], types[1])?),
+        Op::MatrixProduct => {
+            Type::numbers(types[0].unit.times(types[1].unit), product_shape(&types[0].shape, &types[1].shape)?)
+        }
         Op::Fold(_) => Type::numbers(shared_unit(&types), Shape::SCALAR),
         Op::Over(Summary::Integral, _) => Type::numbers(types[0].unit.integrated(), shared_shape()?),
         Op::Over(..) => Type::numbers(types[0].unit, shared_shape()?),
 
         Op::Compare(Relation::Differs) => {
-            Type { kind: Kind::Condition(Quantifier::Any), ..Type::conditions(shared_shape()?) }
+            Type { kind: ValueKind::Condition(Quantifier::Any), ..Type::conditions(shared_shape()?) }
         }
         Op::AsCondition
         | Op::IsNan
@@ -88,8 +163,8 @@ fn shared_shape(types: &[&Type]) -> Result<Shape, Diagnostic> {
 }
 
 /// Of the values that one is chosen from. They are of one kind, unless some kind is not known.
-fn shared_kind(types: &[&Type]) -> Kind {
-    types.iter().map(|ty| ty.kind).find(|&kind| kind != Kind::Unknown).unwrap_or(Kind::Unknown)
+fn shared_kind(types: &[&Type]) -> ValueKind {
+    types.iter().map(|ty| ty.kind).find(|&kind| kind != ValueKind::Unknown).unwrap_or(ValueKind::Unknown)
 }
 
 fn unary_unit(function: Unary, unit: Unit) -> Unit {
@@ -103,15 +178,15 @@ fn unary_unit(function: Unary, unit: Unit) -> Unit {
     }
 }
 
-fn binary_unit(function: Binary, a: &Term, b: &Term) -> Unit {
+fn binary_unit(function: Binary, left: &Term, right: &Term) -> Unit {
     // `n * 1s` makes a time of any quantity, and so of a rate too.
     let makes_time =
         |rate: &Term, factor: &Term| matches!(rate.ty.unit, Unit::Seconds(..0.0)) && factor.op == Op::Seconds(1.0);
     match function {
-        Binary::Multiply if makes_time(a, b) || makes_time(b, a) => Unit::TIME,
-        Binary::Multiply => a.ty.unit.times(b.ty.unit),
-        Binary::Divide => a.ty.unit.per(b.ty.unit),
-        Binary::Atan2 | Binary::Power => a.ty.unit.per(b.ty.unit).through_function(),
+        Binary::Multiply if makes_time(left, right) || makes_time(right, left) => Unit::TIME,
+        Binary::Multiply => left.ty.unit.times(right.ty.unit),
+        Binary::Divide => left.ty.unit.per(right.ty.unit),
+        Binary::Atan2 | Binary::Power => left.ty.unit.per(right.ty.unit).through_function(),
         Binary::Add
         | Binary::Subtract
         | Binary::Modulo
@@ -119,40 +194,38 @@ fn binary_unit(function: Binary, a: &Term, b: &Term) -> Unit {
         | Binary::Max
         | Binary::Least
         | Binary::Greatest
-        | Binary::Same => a.ty.unit.shared_with(b.ty.unit),
+        | Binary::Same => left.ty.unit.shared_with(right.ty.unit),
     }
 }
 
-fn product_shape(a: &Type, b: &Type) -> Result<Shape, Diagnostic> {
-    match a.shape.product_with(&b.shape) {
-        Some(sides @ [rows, _, columns]) if sides.iter().all(|&side| side <= MAX_SIDE) => {
-            Ok(Shape::of(&[rows, columns]))
-        }
-        _ => Err(Diagnostic::error(format!(
-            "`*` is the matrix product, which sizes {} and {} do not have",
-            a.shape, b.shape
-        ))
-        .help("use `.*` or dot(a, b), or reshape(m, rows, columns) if the log has lost a matrix's shape")),
+fn product_shape(left: &Shape, right: &Shape) -> Result<Shape, Diagnostic> {
+    if let Some(ProductSizes { rows, inner, columns }) = left.product_with(right)
+        && rows.max(inner).max(columns) <= MAX_SIDE
+    {
+        return Ok(Shape::of(&[rows, columns]));
     }
+    let problem = Diagnostic::error(format!("`*` is the matrix product, which sizes {left} and {right} do not have"));
+    Err(problem.help("use `.*` or dot(a, b), or reshape(m, rows, columns) if the log has lost a matrix's shape"))
 }
 
 fn check_indices(whole: Operand, shape: &Shape, indices: &[usize]) -> Result<(), Diagnostic> {
     if *shape == Shape::Unknown || shape.position_of(indices).is_some() {
         return Ok(());
     }
-    Err(Diagnostic::error(format!("`{}` has size {shape}, and so no element {indices:?}", whole.place.text()))
-        .help("use reshape(m, rows, columns) if the log has lost a matrix's shape"))
+    let indices: Vec<_> = indices.iter().map(usize::to_string).collect();
+    let message = format!("`{}` has size {shape}, and so no element [{}]", whole.place.text(), indices.join(", "));
+    Err(Diagnostic::error(message).help("use reshape(m, rows, columns) if the log has lost a matrix's shape"))
 }
 
 /// A vector has one unit. Zero and infinity mean the same in any.
 fn literal_unit(items: &[&Term]) -> Unit {
-    let telling = items.iter().filter(|item| !matches!(item.op, Op::Number(0.0 | f64::INFINITY)));
-    let agree = |a: Unit, b: Unit| match (a, b) {
+    let with_unit = items.iter().filter(|item| !matches!(item.op, Op::Number(0.0 | f64::INFINITY)));
+    let agree = |first: Unit, second: Unit| match (first, second) {
         (Unit::Unknown, _) | (_, Unit::Unknown) => Unit::Unknown,
-        _ if a == b => a,
+        _ if first == second => first,
         _ => Unit::Mixed,
     };
-    telling.map(|item| item.ty.unit).reduce(agree).unwrap_or(Unit::Plain)
+    with_unit.map(|item| item.ty.unit).reduce(agree).unwrap_or(Unit::Plain)
 }
 
 fn literal_shape(rows: &[usize], mut items: &[&Type]) -> Result<Shape, Diagnostic> {
@@ -174,7 +247,7 @@ fn literal_shape(rows: &[usize], mut items: &[&Type]) -> Result<Shape, Diagnosti
 fn reshaped(shape: &Shape, rows: usize, columns: usize) -> Result<Shape, Diagnostic> {
     match shape {
         Shape::Unknown => Ok(Shape::Unknown),
-        _ if shape.elements() == rows * columns => Ok(Shape::of(&[rows, columns])),
-        _ => Err(Diagnostic::error(format!("a value of size {shape} cannot be {rows}x{columns}"))),
+        Shape::Known(_) if shape.elements() == rows * columns => Ok(Shape::of(&[rows, columns])),
+        Shape::Known(_) => Err(Diagnostic::error(format!("a value of size {shape} cannot be {rows}x{columns}"))),
     }
 }

@@ -1,89 +1,133 @@
 //! Counts of instants. Unknown instants make a count a range, which a comparison may still decide.
 
 use super::{Elements, Lowerer};
-use crate::checked::{Op, TermId, Terms};
-use crate::rewrite::Memo;
+use crate::checked::{Count, Op, TermId, Terms};
+use crate::rewrite::RewrittenNodes;
 use crate::{Binary, Comparison, Edge, Id, Node, Nth, Real};
 
 /// A limit above this is never reached by a count.
 const LARGEST_LIMIT: f64 = 1e15;
+/// The `cap` of an [`Nth`] that may look as far ahead as it must.
+const NO_CAP: i64 = i64::MAX / 2;
+
+/// What a count can be.
+#[derive(Clone, Copy)]
+pub(super) struct CountRange {
+    pub least: Id,
+    pub most: Id,
+}
+
+/// A [`CountRange`] for each element.
+pub(super) struct CountRanges {
+    least: Elements,
+    most: Elements,
+}
+
+/// Where the count stands in a comparison.
+#[derive(Clone, Copy)]
+pub(super) enum CountSide {
+    Left,
+    Right,
+}
 
 impl Lowerer {
-    /// The least and the most that it can be. `row` has one node for each operand.
-    pub(super) fn count(&mut self, op: &Op, row: &[Id]) -> [Id; 2] {
-        let nth = |operand, count, counts_unknown, edge| {
-            Node::Nth(Nth { operand, count, counts_unknown, edge, cap: i64::MAX / 2 })
-        };
-        match *op {
-            Op::Count(span) => {
-                let window = self.window(span, row);
-                [(0.0, Edge::Recorded), (1.0, Edge::UpperBound)].map(|(unknown, edge)| {
-                    let ones = self.graph.add(Node::Level(row[0], [0.0, unknown, 1.0].map(Real)));
-                    self.graph.add(Node::Aggregate(Binary::Add, ones, window, edge))
-                })
+    /// `row` has one node for each operand.
+    pub(super) fn count(&mut self, count: Count, row: &[Id]) -> CountRange {
+        let condition = row[0];
+        match count {
+            Count::InWindow(window) => {
+                let window = self.window(window, row);
+                let surely = self.graph.add(Node::Level(condition, [0.0, 0.0, 1.0].map(Real)));
+                let least = self.graph.add(Node::Aggregate(Binary::Add, surely, window, Edge::Recorded));
+                let possibly = self.graph.add(Node::Level(condition, [0.0, 1.0, 1.0].map(Real)));
+                let most = self.graph.add(Node::Aggregate(Binary::Add, possibly, window, Edge::UpperBound));
+                CountRange { least, most }
             }
-            Op::NowOnTimes => {
-                [true, false].map(|counts_unknown| self.graph.add(nth(row[0], row[1], counts_unknown, Edge::Unknown)))
+            Count::NowOnTimes => {
+                let earliest =
+                    Nth { operand: condition, count: row[1], counts_unknown: true, edge: Edge::Unknown, cap: NO_CAP };
+                let latest = Nth { counts_unknown: false, ..earliest };
+                CountRange { least: self.graph.add(Node::Nth(earliest)), most: self.graph.add(Node::Nth(latest)) }
             }
-            _ => {
-                let is_off = self.graph.not(row[0]);
+            Count::NowOn => {
+                let is_off = self.graph.not(condition);
                 let one = self.graph.number(1.0);
                 let now = self.graph.add(Node::Instant);
-                [(true, Edge::Recorded), (false, Edge::UpperBound)].map(|(counts_unknown, edge)| {
-                    let end = self.graph.add(nth(is_off, one, counts_unknown, edge));
-                    self.graph.binary(Binary::Subtract, end, now)
-                })
+                let earliest_end =
+                    Nth { operand: is_off, count: one, counts_unknown: true, edge: Edge::Recorded, cap: NO_CAP };
+                let latest_end = Nth { counts_unknown: false, edge: Edge::UpperBound, ..earliest_end };
+                CountRange { least: self.instants_until(earliest_end, now), most: self.instants_until(latest_end, now) }
             }
         }
     }
 
-    /// The least and the most of each element, if the term is a count. It must have been lowered.
-    pub(super) fn range_of_count(&mut self, terms: &Terms, id: TermId) -> Option<[Elements; 2]> {
+    fn instants_until(&mut self, end: Nth, now: Id) -> Id {
+        let end = self.graph.add(Node::Nth(end));
+        self.graph.binary(Binary::Subtract, end, now)
+    }
+
+    /// `None` unless the term is a count. It must have been lowered.
+    pub(super) fn ranges_of_count(&mut self, terms: &Terms, id: TermId) -> Option<CountRanges> {
         let term = &terms[id];
-        match term.op {
-            Op::NowOn | Op::NowOnTimes | Op::Count(_) => {
-                let operands: Vec<_> =
-                    term.operands.iter().map(|operand| self.lowered[&operand.term].clone()).collect();
-                Some([0, 1].map(|end| self.zip(&operands, |lowerer, row| lowerer.count(&term.op, row)[end]).into()))
-            }
-            Op::Bind => self.range_of_count(terms, term.operands[0].term),
-            Op::Scope(scope) => {
-                let mut memo = Memo::new();
-                let range = self.range_of_count(terms, term.operands[0].term)?;
-                Some(range.map(|nodes| nodes.iter().map(|&node| self.graph.close(scope, node, &mut memo)).collect()))
-            }
-            _ => None,
+        if term.op == Op::Bind {
+            return self.ranges_of_count(terms, term.operands[0].term);
         }
+        if let Op::Scope(scope) = term.op {
+            let inner = self.ranges_of_count(terms, term.operands[0].term)?;
+            let mut done = RewrittenNodes::new();
+            let mut close = |lowerer: &mut Self, row: &[Id]| lowerer.graph.close_scope(scope, row[0], &mut done);
+            let least = self.zip(&[inner.least], &mut close);
+            let most = self.zip(&[inner.most], &mut close);
+            return Some(CountRanges { least: least.into(), most: most.into() });
+        }
+        let Op::Count(count) = term.op else { return None };
+        let operands: Vec<_> = term.operands.iter().map(|operand| self.lowered[&operand.term].clone()).collect();
+        let least = self.zip(&operands, |lowerer, row| lowerer.count(count, row).least);
+        let most = self.zip(&operands, |lowerer, row| lowerer.count(count, row).most);
+        Some(CountRanges { least: least.into(), most: most.into() })
     }
 
-    pub(super) fn compare_count(
+    pub(super) fn compare_counts(
         &mut self,
         comparison: Comparison,
-        range: [Id; 2],
-        other: Id,
-        is_on_the_right: bool,
-    ) -> Id {
+        ranges: CountRanges,
+        other: &Elements,
+        side: CountSide,
+    ) -> Vec<Id> {
+        self.zip(&[ranges.least, ranges.most, other.clone()], |lowerer, row| {
+            lowerer.compare_count(comparison, CountRange { least: row[0], most: row[1] }, row[2], side)
+        })
+    }
+
+    /// Decided only where both ends of the range agree.
+    fn compare_count(&mut self, comparison: Comparison, range: CountRange, other: Id, side: CountSide) -> Id {
         if comparison == Comparison::Equal {
-            let [at_most, at_least] =
-                [false, true].map(|side| self.compare_count(Comparison::LessOrEqual, range, other, side));
+            let at_most = self.compare_count(Comparison::LessOrEqual, range, other, CountSide::Left);
+            let at_least = self.compare_count(Comparison::LessOrEqual, range, other, CountSide::Right);
             return self.graph.and(at_most, at_least);
         }
-        let [low, high] = range.map(|count| {
-            let count = self.capped(count, other);
-            let [a, b] = if is_on_the_right { [other, count] } else { [count, other] };
-            self.graph.add(Node::Compare(comparison, a, b))
-        });
-        self.graph.add(Node::Agree(low, high))
+        let at_low_end = self.compare_end(comparison, range.least, other, side);
+        let at_high_end = self.compare_end(comparison, range.most, other, side);
+        self.graph.add(Node::Agree(at_low_end, at_high_end))
+    }
+
+    fn compare_end(&mut self, comparison: Comparison, count: Id, other: Id, side: CountSide) -> Id {
+        let count = self.capped(count, other);
+        self.graph.add(match side {
+            CountSide::Left => Node::Compare(comparison, count, other),
+            CountSide::Right => Node::Compare(comparison, other, count),
+        })
     }
 
     /// Against a constant, a run of instants need not be followed further than that. A margin needs its whole length.
     fn capped(&mut self, count: Id, limit: Id) -> Id {
-        if let Some(limit) = self.graph.constant(limit).filter(|&limit| limit < LARGEST_LIMIT && !self.with_margins)
+        if !self.with_margins
+            && let Some(limit) = self.graph.constant(limit)
+            && limit < LARGEST_LIMIT
             && let Node::Binary(Binary::Subtract, end, now) = self.graph.node(count)
             && let Node::Nth(nth) = self.graph.node(end)
         {
-            let end = self.graph.add(Node::Nth(Nth { cap: limit.max(0.0) as i64 + 2, ..nth }));
-            return self.graph.binary(Binary::Subtract, end, now);
+            return self.instants_until(Nth { cap: limit.max(0.0) as i64 + 2, ..nth }, now);
         }
         count
     }

@@ -7,14 +7,14 @@ use crate::{Automaton, Binary, Comparison, Graph, Id, Move, Node, Requirement, R
 impl Graph {
     pub(super) fn automaton(&mut self, automaton: Automaton, conditions: &[Id]) -> Id {
         self.automata.push(automaton);
-        let list = self.reduce(conditions, &|graph, a, b| graph.add(Node::List(a, b)));
+        let list = self.reduce(conditions, &|graph, front, back| graph.add(Node::List(front, back)));
         self.add(Node::Automaton(self.automata.len() as u32 - 1, list))
     }
 
-    /// Where an automaton takes an edge or meets trouble.
-    pub(super) fn moves(&mut self, moves: Id, automaton: &Automaton) -> Id {
-        let rests = self.against(Comparison::Less, moves, automaton.encode(Move::Took(0), 0));
-        self.not(rests)
+    /// True where an automaton takes an edge or fails.
+    pub(super) fn is_moving(&mut self, moves: Id, automaton: &Automaton) -> Id {
+        let is_at_rest = self.against(Comparison::Less, moves, automaton.encode(Move::Took(0), 0));
+        self.not(is_at_rest)
     }
 }
 
@@ -23,7 +23,10 @@ impl Lowerer {
         let automaton = &machine.automaton;
         let mut conditions = Vec::new();
         for guards in &machine.guards {
-            let mut nodes = guards.iter().map(|&guard| self.everywhere(terms, guard)).collect::<Lowered<Vec<_>>>()?;
+            let mut nodes = Vec::new();
+            for &guard in guards {
+                nodes.push(self.guarded_condition(terms, guard)?);
+            }
             nodes.push(self.graph.add(Node::Truth(true)));
             conditions.push(self.graph.reduce(&nodes, &Graph::and));
         }
@@ -40,8 +43,8 @@ impl Lowerer {
                     self.graph.against(Comparison::Equal, moves, taken)
                 }
             };
-            let holds = self.everywhere(terms, expectation.condition)?;
-            parts.push((expectation.words.clone(), self.graph.implies(applies, holds)));
+            let holds = self.guarded_condition(terms, expectation.condition)?;
+            parts.push((expectation.text.clone(), self.graph.implies(applies, holds)));
         }
         let nodes: Vec<_> = parts.iter().map(|&(_, node)| node).collect();
         let node = self.graph.reduce(&nodes, &Graph::and);
@@ -49,18 +52,12 @@ impl Lowerer {
         let text = format!("from {}: {}", automaton.states[0].name, transitions.join("; "));
         let has_only_effects =
             machine.expectations.iter().all(|expected| matches!(expected.occasion, Occasion::OnEdge(_)));
+        let trigger = if has_only_effects { Some(self.graph.is_moving(moves, automaton)) } else { None };
         Ok(Requirement {
-            trigger: has_only_effects.then(|| self.graph.moves(moves, automaton)),
+            trigger,
             automaton: Some(moves),
             compares_state: machine.compares_state,
-            ..Requirement::of(Rule {
-                name: "main".into(),
-                description: String::new(),
-                text,
-                node,
-                parts,
-                any_trigger: None,
-            })
+            ..Requirement::with_main(Rule::main(text, node, parts))
         })
     }
 }

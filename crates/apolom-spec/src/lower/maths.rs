@@ -1,19 +1,23 @@
 //! Functions of whole vectors and matrices.
 
 use super::{Elements, Lowerer};
-use crate::checked::{Fold, Shape, Term, Terms};
+use crate::checked::{Fold, ProductSizes, Shape, Term, Terms};
 use crate::{Binary, Id};
 
 pub(super) fn transposed(shape: &Shape, elements: &[Id]) -> Vec<Id> {
-    match *shape.lengths() {
-        [rows, columns] => (0..rows * columns).map(|at| elements[at % columns * rows + at / columns]).collect(),
-        _ => elements.to_vec(),
+    let [rows, columns] = *shape.lengths() else { return elements.to_vec() };
+    let mut row_by_row = Vec::with_capacity(elements.len());
+    for row in 0..rows {
+        for column in 0..columns {
+            row_by_row.push(elements[row + column * rows]);
+        }
     }
+    row_by_row
 }
 
 impl Lowerer {
     fn combined(&mut self, function: Binary, elements: &[Id]) -> Id {
-        self.graph.reduce(elements, &|graph, a, b| graph.binary(function, a, b))
+        self.graph.reduce(elements, &|graph, left, right| graph.binary(function, left, right))
     }
 
     pub(super) fn fold(&mut self, fold: Fold, elements: &[Id]) -> Id {
@@ -34,8 +38,10 @@ impl Lowerer {
     fn median(&mut self, mut sorted: Vec<Id>) -> Id {
         for round in 0..sorted.len() {
             for pair in sorted[round % 2..].chunks_exact_mut(2) {
-                [pair[0], pair[1]] =
-                    [Binary::Min, Binary::Max].map(|extreme| self.graph.binary(extreme, pair[0], pair[1]));
+                let smaller = self.graph.binary(Binary::Min, pair[0], pair[1]);
+                let larger = self.graph.binary(Binary::Max, pair[0], pair[1]);
+                pair[0] = smaller;
+                pair[1] = larger;
             }
         }
         let low = sorted[(sorted.len() - 1) / 2];
@@ -44,13 +50,19 @@ impl Lowerer {
     }
 
     pub(super) fn product(&mut self, terms: &Terms, term: &Term, operands: &[Elements]) -> Vec<Id> {
-        let [left, right] = [0, 1].map(|side| &terms[term.operands[side].term].ty.shape);
-        let [rows, inner, columns] = left.product_with(right).expect("the sizes have been checked");
+        let left_shape = &terms[term.operands[0].term].ty.shape;
+        let right_shape = &terms[term.operands[1].term].ty.shape;
+        let ProductSizes { rows, inner, columns } =
+            left_shape.product_with(right_shape).expect("the sizes have been checked");
         let mut nodes = Vec::new();
         for column in 0..columns {
             for row in 0..rows {
-                let factors = (0..inner).map(|k| (operands[0][row + k * rows], operands[1][k + column * inner]));
-                let products: Vec<_> = factors.map(|(a, b)| self.graph.binary(Binary::Multiply, a, b)).collect();
+                let mut products = Vec::new();
+                for k in 0..inner {
+                    let left = operands[0][row + k * rows];
+                    let right = operands[1][k + column * inner];
+                    products.push(self.graph.binary(Binary::Multiply, left, right));
+                }
                 nodes.push(self.combined(Binary::Add, &products));
             }
         }
@@ -58,14 +70,27 @@ impl Lowerer {
     }
 
     pub(super) fn element(&mut self, terms: &Terms, term: &Term, indices: &[usize], whole: &[Id]) -> Id {
-        match &terms[term.operands[0].term].ty.shape {
-            // Any node will do, as long as different elements stay different events.
-            Shape::Unknown => indices.iter().fold(whole[0], |node, &index| {
-                let index = self.graph.number(index as f64);
-                self.graph.binary(Binary::Max, node, index)
-            }),
-            shape => whole[shape.position_of(indices).expect("the indices have been checked")],
+        let shape = &terms[term.operands[0].term].ty.shape;
+        if *shape != Shape::Unknown {
+            return whole[shape.position_of(indices).expect("the indices have been checked")];
         }
+        // Any node will do, as long as different elements stay different events.
+        let mut stand_in = whole[0];
+        for &index in indices {
+            let index = self.graph.number(index as f64);
+            stand_in = self.graph.binary(Binary::Max, stand_in, index);
+        }
+        stand_in
+    }
+
+    pub(super) fn identity(&mut self, side: usize) -> Vec<Id> {
+        let mut nodes = Vec::new();
+        for column in 0..side {
+            for row in 0..side {
+                nodes.push(self.graph.number(if row == column { 1.0 } else { 0.0 }));
+            }
+        }
+        nodes
     }
 
     /// `counts` says how many operands each row has.
@@ -74,6 +99,8 @@ impl Lowerer {
         if term.ty.shape == Shape::Unknown {
             return vec![self.combined(Binary::Max, &row_by_row)];
         }
-        transposed(&Shape::Known(vec![row_by_row.len() / counts.len(), counts.len()]), &row_by_row)
+        let rows = counts.len();
+        let columns = row_by_row.len() / rows;
+        transposed(&Shape::Known(vec![columns, rows]), &row_by_row)
     }
 }

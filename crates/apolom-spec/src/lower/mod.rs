@@ -1,9 +1,13 @@
 //! Lowering: turns checked terms into core nodes, one for each element.
 
+mod comparisons;
 mod counts;
+mod event_paths;
 mod machine;
 mod maths;
+mod pairing;
 mod requirement;
+mod rule;
 mod scenario;
 mod temporal;
 mod term;
@@ -38,14 +42,15 @@ pub struct Lowerer {
     inputs: Vec<(Input, Id)>,
     signals: HashMap<usize, Elements>,
     lowered: HashMap<TermId, Elements>,
-    elements: usize,
+    /// Of all the terms in `lowered`.
+    element_count: usize,
     with_margins: bool,
 }
 
 /// Requirements that cannot be lowered are left out, and their errors added to `problems`.
 pub fn lower(checked: CheckedSpec, with_margins: bool, problems: &mut Vec<Diagnostic>) -> Program {
     let CheckedSpec { terms, requirements, constants, modules } = checked;
-    let mut lowerer = Lowerer::new(with_margins);
+    let mut lowerer = Lowerer { with_margins, ..Lowerer::default() };
     let mut program = Program { constants, modules, ..Program::default() };
     // Reports list signals in the order in which the spec first names them.
     for signal in 0..terms.signals.len() {
@@ -56,8 +61,7 @@ pub fn lower(checked: CheckedSpec, with_margins: bool, problems: &mut Vec<Diagno
     for requirement in &requirements {
         match lowerer.requirement(&terms, requirement, problems) {
             Ok(lowered) => program.requirements.push(lowered),
-            Err(problem) if problem.location().is_some() => problems.push(problem),
-            Err(problem) => problems.push(requirement.item.name.place.mark(problem)),
+            Err(problem) => problems.push(requirement.item.name.place.mark_if_unplaced(problem)),
         }
         if lowerer.is_too_large() {
             problems.push(requirement.item.name.place.mark(too_large()));
@@ -73,23 +77,15 @@ pub fn lower(checked: CheckedSpec, with_margins: bool, problems: &mut Vec<Diagno
 }
 
 impl Lowerer {
-    pub fn new(with_margins: bool) -> Self {
-        Self { with_margins, ..Self::default() }
-    }
-
     /// Its elements, if they all fold to constants. A condition is 0 or 1.
     pub fn constant(&mut self, terms: &Terms, term: TermId) -> Lowered<Option<Vec<f64>>> {
         let elements = self.elements(terms, term)?;
-        let value = |&node: &Id| match self.graph.node(node) {
-            Node::Number(number) => Some(number.0),
-            Node::Truth(truth) => Some(f64::from(truth)),
-            _ => None,
-        };
+        let value = |&node: &Id| self.graph.constant(node).or(self.graph.constant_truth(node).map(f64::from));
         Ok(elements.iter().map(value).collect())
     }
 
     fn is_too_large(&self) -> bool {
-        self.graph.size() > MAX_NODES || self.elements > MAX_ELEMENTS_OF_TERMS
+        self.graph.size() > MAX_NODES || self.element_count > MAX_ELEMENTS_OF_TERMS
     }
 
     fn elements(&mut self, terms: &Terms, term: TermId) -> Lowered<Elements> {
@@ -108,8 +104,14 @@ impl Lowerer {
         if nodes.iter().any(|&node| self.graph.height(node) > MAX_HEIGHT) {
             return Err(too_large());
         }
-        self.elements += nodes.len();
+        self.element_count += nodes.len();
         Ok(self.lowered.entry(term).or_insert(nodes.into()).clone())
+    }
+
+    /// A condition of a machine or a scenario, which is needed at every instant.
+    fn guarded_condition(&mut self, terms: &Terms, condition: TermId) -> Lowered<Id> {
+        let node = self.node(terms, condition)?;
+        Ok(self.graph.guard_root(node))
     }
 
     /// For a term that is a single number or condition.
@@ -136,7 +138,7 @@ impl Lowerer {
         self.signals.entry(index).or_insert(nodes.into()).clone()
     }
 
-    /// Combines element by element. A scalar goes with every element.
+    /// Combines element by element. `combine` gets a row with one node of each operand, and a scalar is in every row.
     fn zip(&mut self, operands: &[Elements], mut combine: impl FnMut(&mut Self, &[Id]) -> Id) -> Vec<Id> {
         let count = operands.iter().map(|elements| elements.len()).max().unwrap_or(1);
         let mut nodes = Vec::with_capacity(count);

@@ -1,29 +1,36 @@
 //! The operators that look at other instants, in terms of the core ones. `row` has one node for each operand.
 
 use super::Lowerer;
-use crate::checked::{Direction, Distance, Span, Summary};
+use crate::checked::{Direction, Distance, Summary, TermWindow};
 use crate::{Binary, Bound, Comparison, Edge, Id, Node, Reach, Real, Side, Unary, Way, Window};
 
 impl Lowerer {
     fn bound(&mut self, distance: Distance, row: &[Id]) -> Bound {
-        let (mut value, in_seconds, direction) = match distance {
-            Distance::Fixed(bound) => return bound,
-            Distance::Computed { operand, in_seconds, direction } => (row[operand], in_seconds, direction),
-        };
+        match distance {
+            Distance::Fixed(bound) => bound,
+            Distance::Computed { operand, in_seconds, direction } => {
+                Bound::Computed { value: self.signed_offset(row[operand], direction), in_seconds }
+            }
+        }
+    }
+
+    /// A computed distance as an offset, which is negative towards the past.
+    fn signed_offset(&mut self, mut value: Id, direction: Direction) -> Id {
         if matches!(direction, Direction::Future | Direction::Past) {
             // A negative one is as invalid as the root of a negative number.
-            let [zero, invalid] = [0.0, f64::NAN].map(|number| self.graph.number(number));
+            let zero = self.graph.number(0.0);
+            let invalid = self.graph.number(f64::NAN);
             let is_valid = self.graph.add(Node::Compare(Comparison::LessOrEqual, zero, value));
             value = self.graph.add(Node::Select(is_valid, value, invalid));
         }
         if matches!(direction, Direction::Mirrored | Direction::Past) {
             value = self.graph.add(Node::Unary(Unary::Negate, value));
         }
-        Bound::Computed { value, in_seconds }
+        value
     }
 
-    pub(super) fn window(&mut self, span: Span, row: &[Id]) -> Window {
-        Window { from: self.bound(span.from, row), to: self.bound(span.to, row) }
+    pub(super) fn window(&mut self, window: TermWindow, row: &[Id]) -> Window {
+        Window { from: self.bound(window.from, row), to: self.bound(window.to, row) }
     }
 
     fn reach(&mut self, goal: Id, way: Way, window: Window) -> Id {
@@ -38,8 +45,10 @@ impl Lowerer {
     pub(super) fn shift_or(&mut self, by: Distance, row: &[Id]) -> Id {
         let by = self.bound(by, row);
         let instant = self.graph.add(Node::Instant);
-        let [earlier, then] = [row[0], instant].map(|node| self.graph.add(Node::Shift(node, by, Side::Last)));
-        let is_known = self.graph.add(Node::Compare(Comparison::Equal, then, then));
+        let earlier = self.graph.add(Node::Shift(row[0], by, Side::Last));
+        let earlier_instant = self.graph.add(Node::Shift(instant, by, Side::Last));
+        // That is unknown before the run, and so is its comparison with itself.
+        let is_known = self.graph.add(Node::Compare(Comparison::Equal, earlier_instant, earlier_instant));
         let is_recorded = self.graph.add(Node::Level(is_known, [0.0, 0.0, 1.0].map(Real)));
         let is_recorded = self.graph.is_not_zero(is_recorded);
         let mut first = row[1];
@@ -51,23 +60,23 @@ impl Lowerer {
         self.graph.add(Node::Select(is_recorded, earlier, first))
     }
 
-    pub(super) fn exists(&mut self, span: Span, row: &[Id]) -> Id {
-        let window = self.window(span, row);
+    pub(super) fn exists(&mut self, window: TermWindow, row: &[Id]) -> Id {
+        let window = self.window(window, row);
         self.reach(row[0], Way::Any, window)
     }
 
-    pub(super) fn lasting(&mut self, span: Span, row: &[Id]) -> Id {
-        let window = self.window(span, row);
+    pub(super) fn lasting(&mut self, window: TermWindow, row: &[Id]) -> Id {
+        let window = self.window(window, row);
         self.graph.lasting(row[0], window)
     }
 
-    pub(super) fn until(&mut self, span: Span, row: &[Id]) -> Id {
-        let window = self.window(span, row);
+    pub(super) fn until(&mut self, window: TermWindow, row: &[Id]) -> Id {
+        let window = self.window(window, row);
         self.reach(row[1], Way::Until(row[0]), window)
     }
 
-    pub(super) fn since(&mut self, span: Span, row: &[Id]) -> Id {
-        let window = self.window(span, row);
+    pub(super) fn since(&mut self, window: TermWindow, row: &[Id]) -> Id {
+        let window = self.window(window, row);
         self.reach(row[1], Way::Since(row[0]), window)
     }
 
@@ -79,20 +88,18 @@ impl Lowerer {
 
     /// The goal comes by the offset, when nothing is asked of `hold`, or `hold` lasts from just after it to the goal.
     pub(super) fn until_after(&mut self, offset: Distance, row: &[Id]) -> Id {
-        let [hold, goal] = [row[0], row[1]];
+        let hold = row[0];
+        let goal = row[1];
         let until = self.reach(goal, Way::Until(hold), Window::FUTURE);
-        match self.bound(offset, row) {
-            Bound::Steps(steps @ ..0) => {
-                let before = self.graph.lasting(hold, Window { from: Bound::Steps(steps + 1), to: Bound::Steps(-1) });
-                self.graph.and(before, until)
-            }
-            offset => {
-                let early = self.graph.exists(goal, Window { from: Bound::NOW, to: offset }, true);
-                let from_next = self.graph.exists(until, Window { from: Bound::Steps(1), to: Bound::Steps(1) }, true);
-                let later = self.graph.exists(from_next, Window { from: offset, to: offset }, true);
-                self.graph.or(early, later)
-            }
+        let offset = self.bound(offset, row);
+        if let Bound::Steps(steps @ ..0) = offset {
+            let before = self.graph.lasting(hold, Window { from: Bound::Steps(steps + 1), to: Bound::Steps(-1) });
+            return self.graph.and(before, until);
         }
+        let early = self.graph.exists_in_run(goal, Window { from: Bound::NOW, to: offset });
+        let from_next = self.graph.exists_in_run(until, Window { from: Bound::Steps(1), to: Bound::Steps(1) });
+        let later = self.graph.exists_in_run(from_next, Window { from: offset, to: offset });
+        self.graph.or(early, later)
     }
 
     /// False at the first instant.
@@ -115,20 +122,22 @@ impl Lowerer {
         self.graph.and(held, is_off)
     }
 
-    pub(super) fn over(&mut self, summary: Summary, span: Span, row: &[Id]) -> Id {
-        let window = self.window(span, row);
-        let node = |operand: Id| match summary {
+    pub(super) fn over(&mut self, summary: Summary, window: TermWindow, row: &[Id]) -> Id {
+        let window = self.window(window, row);
+        let summarise = |operand: Id| match summary {
             Summary::Min => Node::Aggregate(Binary::Min, operand, window, Edge::Unknown),
             Summary::Max => Node::Aggregate(Binary::Max, operand, window, Edge::Unknown),
             Summary::MeanOfSamples => Node::Aggregate(Binary::Add, operand, window, Edge::Unknown),
             Summary::MeanInTime | Summary::Integral => Node::Integral(operand, window),
         };
-        let total = self.graph.add(node(row[0]));
-        if !matches!(summary, Summary::MeanOfSamples | Summary::MeanInTime) {
-            return total;
+        let total = self.graph.add(summarise(row[0]));
+        match summary {
+            Summary::Min | Summary::Max | Summary::Integral => total,
+            Summary::MeanOfSamples | Summary::MeanInTime => {
+                let one = self.graph.number(1.0);
+                let extent = self.graph.add(summarise(one));
+                self.graph.binary(Binary::Divide, total, extent)
+            }
         }
-        let one = self.graph.number(1.0);
-        let extent = self.graph.add(node(one));
-        self.graph.binary(Binary::Divide, total, extent)
     }
 }

@@ -2,172 +2,190 @@
 
 use apolom_diag::Diagnostic;
 
-use super::{Parsed, Parser};
+use super::{Parsed, Parser, Reported};
 use crate::automaton::Priority;
-use crate::lexer::Kind;
-use crate::syntax::{Expr, ExprKind, Machine, Name, Scenario, Step, Transition};
+use crate::lexer::TokenKind;
+use crate::syntax::{Effect, Expr, ExprKind, Invariant, Machine, Name, Repetitions, Scenario, Step, Transition};
 
 pub(super) const MAX_STEP_DEPTH: usize = 100;
+/// Each with whether text that the scenario never names is passed over.
+const OTHERS_VALUES: [(&str, bool); 2] = [("fail", false), ("ignore", true)];
 
 impl Parser<'_> {
-    fn eat_keyword(&mut self, keyword: &str) -> bool {
-        let found = self.keyword(&[keyword]).is_some();
-        self.at += usize::from(found);
-        found
+    /// Takes `keyword:`, if that comes next.
+    fn eat_setting(&mut self, keyword: &str) -> bool {
+        self.peek(1).kind == TokenKind::Symbol(":") && self.eat_keyword(keyword) && self.eat(":")
     }
 
-    fn setting(&mut self, keyword: &str) -> bool {
-        self.peek(1).kind == Kind::Symbol(":") && self.eat_keyword(keyword) && self.eat(":")
-    }
-
-    fn fresh_expression(&mut self) -> Parsed<Expr> {
-        self.depth = 0;
-        self.expression()
-    }
-
-    fn count(&mut self) -> Parsed<u32> {
-        match self.peek(0).kind {
-            Kind::Number(count @ 0.0..=1e9) if count.fract() == 0.0 => {
-                self.at += 1;
-                Ok(count as u32)
-            }
-            _ => self.report(self.expected("a whole number")),
+    fn whole_number(&mut self) -> Parsed<u32> {
+        if let TokenKind::Number(number @ 0.0..=1e9) = self.peek(0).kind
+            && number.fract() == 0.0
+        {
+            self.advance();
+            return Ok(number as u32);
         }
+        self.report(self.expected("a whole number"))
     }
 
-    fn diagram(&mut self) -> Parsed<Option<Name>> {
-        let (true, Kind::Text(text)) = (self.eat_keyword("from"), self.peek(0).kind.clone()) else { return Ok(None) };
-        self.at += 1;
-        Ok(Some(Name { text, place: self.since(self.tokens[self.at - 1].span.start) }))
+    /// Takes `from "FILE"`, if that comes next.
+    fn eat_diagram(&mut self) -> Option<Name> {
+        if self.eat_keyword("from") { self.eat_file_name() } else { None }
     }
 
-    /// Calls `entry` until the closing brace. After an error, it goes on behind that brace.
-    fn block(&mut self, mut entry: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+    /// Calls `parse_entry` until the closing brace. After an error, it goes on behind that brace.
+    fn block(&mut self, mut parse_entry: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         self.expect("{")?;
         while !self.eat("}") {
-            if !self.eat(";") && entry(self).is_err() {
+            if self.eat(";") {
+                continue;
+            }
+            if parse_entry(self).is_err() {
                 self.skip_to_boundary();
                 self.eat("}");
-                return Err(super::Reported);
+                return Err(Reported);
             }
         }
         Ok(())
     }
 
+    pub(super) fn machine(&mut self) -> Parsed<Machine> {
+        let mut machine = Machine { diagram: self.eat_diagram(), ..Machine::default() };
+        if machine.diagram.is_none() || self.is_at("{") {
+            self.block(|parser| parser.machine_entry(&mut machine))?;
+        }
+        Ok(machine)
+    }
+
+    fn machine_entry(&mut self, machine: &mut Machine) -> Parsed<()> {
+        let settings =
+            [("step", &mut machine.step), ("state", &mut machine.state), ("tolerance", &mut machine.tolerance)];
+        for (keyword, setting) in settings {
+            if self.eat_setting(keyword) {
+                return self.set_once(keyword, setting);
+            }
+        }
+        // A state may be called `initial` or `in`.
+        let is_transition = self.peek(1).kind == TokenKind::Symbol("->");
+        if !is_transition && machine.initial.is_none() && self.eat_keyword("initial") {
+            self.eat(":");
+            machine.initial = Some(self.name()?);
+        } else if !is_transition && self.eat_keyword("in") {
+            let state = self.name()?;
+            self.expect(":")?;
+            machine.invariants.push(Invariant { state, condition: self.outermost_expression()? });
+        } else {
+            machine.transitions.push(self.transition()?);
+        }
+        Ok(())
+    }
+
+    fn set_once(&mut self, keyword: &str, setting: &mut Option<Expr>) -> Parsed<()> {
+        let value = self.outermost_expression()?;
+        if setting.is_some() {
+            return self.report(Diagnostic::error(format!("`{keyword}` is set twice")).help("keep one"));
+        }
+        *setting = Some(value);
+        Ok(())
+    }
+
+    fn transition(&mut self) -> Parsed<Transition> {
+        let start = self.offset();
+        let from = self.name()?;
+        if !self.eat("->") {
+            let help = "a machine holds `initial NAME`, `step:`, `state:`, `tolerance:`, `in NAME:` and transitions";
+            return self.report(self.expected("`->`").help(help));
+        }
+        let to = self.name()?;
+        let priority =
+            if self.eat_keyword("priority") { Priority::Given(self.whole_number()?) } else { Priority::Usual };
+        let guards = if self.eat_keyword("when") { vec![self.outermost_expression()?] } else { Vec::new() };
+        let place = self.place_since(start);
+        let effects = if self.eat_keyword("do") { self.effects()? } else { Vec::new() };
+        Ok(Transition { from, to, is_final: false, priority, guards, effects, place })
+    }
+
     /// `a = 1, b = 2`.
-    pub(super) fn effects(&mut self) -> Parsed<Vec<(Expr, Expr)>> {
+    pub(super) fn effects(&mut self) -> Parsed<Vec<Effect>> {
         let mut effects = Vec::new();
         loop {
-            let (start, mut name) = (self.peek(0).span.start, self.name()?.text);
-            while self.eat(".") {
-                name = format!("{name}.{}", self.name()?.text);
-            }
-            let output = Expr { kind: ExprKind::Name(name), place: self.since(start), height: 1 };
+            let name = self.dotted_name()?;
+            let output = Expr { kind: ExprKind::Name(name.text), place: name.place, height: 1 };
             self.expect("=")?;
-            effects.push((output, self.fresh_expression()?));
+            effects.push(Effect { output, value: self.outermost_expression()? });
             if !self.eat(",") {
                 return Ok(effects);
             }
         }
     }
 
-    fn transition(&mut self) -> Parsed<Transition> {
-        let (start, from) = (self.peek(0).span.start, self.name()?);
-        if !self.eat("->") {
-            return self.report(
-                self.expected("`->`").help(
-                    "a machine holds `initial NAME`, `step:`, `state:`, `tolerance:`, `in NAME:` and transitions",
-                ),
-            );
+    pub(super) fn scenario(&mut self) -> Parsed<Scenario> {
+        let mut scenario = Scenario { diagram: self.eat_diagram(), ..Scenario::default() };
+        if scenario.diagram.is_none() || self.is_at("{") {
+            self.block(|parser| parser.scenario_entry(&mut scenario))?;
         }
-        let to = self.name()?;
-        let priority = if self.eat_keyword("priority") { Priority::Given(self.count()?) } else { Priority::Usual };
-        let guards = Vec::from_iter(self.eat_keyword("when").then(|| self.fresh_expression()).transpose()?);
-        let place = self.since(start);
-        let effects = self.eat_keyword("do").then(|| self.effects()).transpose()?.unwrap_or_default();
-        Ok(Transition { from, to, is_final: false, priority, guards, effects, place })
+        Ok(scenario)
     }
 
-    pub(super) fn machine(&mut self) -> Parsed<Machine> {
-        let mut machine = Machine { diagram: self.diagram()?, ..Machine::default() };
-        if machine.diagram.is_some() && !self.is("{") {
-            return Ok(machine);
+    fn scenario_entry(&mut self, scenario: &mut Scenario) -> Parsed<()> {
+        if self.eat_setting("events") {
+            scenario.events = Some(self.outermost_expression()?);
+        } else if self.eat_setting("others") {
+            scenario.ignores_others = self.setting_value(&OTHERS_VALUES)?;
+        } else {
+            scenario.steps.push(self.step(0)?);
         }
+        Ok(())
+    }
+
+    fn steps_in_braces(&mut self, depth: usize) -> Parsed<Vec<Step>> {
+        let mut steps = Vec::new();
         self.block(|parser| {
-            let settings =
-                [("step", &mut machine.step), ("state", &mut machine.state), ("tolerance", &mut machine.tolerance)];
-            let is_keyword = parser.peek(1).kind != Kind::Symbol("->");
-            if let Some((name, setting)) = settings.into_iter().find(|(name, _)| parser.setting(name)) {
-                if setting.replace(parser.fresh_expression()?).is_some() {
-                    return parser.report(Diagnostic::error(format!("`{name}` is set twice")).help("keep one"));
-                }
-            } else if is_keyword && machine.initial.is_none() && parser.eat_keyword("initial") {
-                parser.eat(":");
-                machine.initial = Some(parser.name()?);
-            } else if is_keyword && parser.eat_keyword("in") {
-                machine.invariants.push((parser.name()?, parser.expect(":").and_then(|()| parser.fresh_expression())?));
-            } else {
-                machine.transitions.push(parser.transition()?);
-            }
+            steps.push(parser.step(depth + 1)?);
             Ok(())
         })?;
-        Ok(machine)
-    }
-
-    fn steps(&mut self, depth: usize) -> Parsed<Vec<Step>> {
-        let mut steps = Vec::new();
-        self.block(|parser| parser.step(depth + 1).map(|step| steps.push(step))).map(|()| steps)
+        Ok(steps)
     }
 
     fn step(&mut self, depth: usize) -> Parsed<Step> {
         if depth > MAX_STEP_DEPTH {
             return self.report(Diagnostic::error(format!("steps nest deeper than the limit of {MAX_STEP_DEPTH}")));
         }
-        Ok(if self.eat_keyword("alt") {
-            let mut choices = vec![self.steps(depth)?];
+        if self.eat_keyword("alt") {
+            let mut choices = vec![self.steps_in_braces(depth)?];
             while self.eat_keyword("else") {
-                choices.push(self.steps(depth)?);
+                choices.push(self.steps_in_braces(depth)?);
             }
-            Step::Choice(choices)
+            Ok(Step::Choice(choices))
         } else if self.eat_keyword("opt") {
-            Step::Loop(0, Some(1), self.steps(depth)?)
+            Ok(Step::Loop(Repetitions::OPTIONAL, self.steps_in_braces(depth)?))
         } else if self.eat_keyword("loop") {
-            let least = (!self.is("{")).then(|| self.count()).transpose()?;
-            let most = match self.eat_keyword("to") {
-                true => (!self.eat_keyword("inf")).then(|| self.count()).transpose()?,
-                false => least,
-            };
-            if most.is_some_and(|most| Some(most) < least) {
-                return self.report(
-                    Diagnostic::error("the loop's upper bound is below its lower").help("write `loop 2 to 5`"),
-                );
-            }
-            Step::Loop(least.unwrap_or(0), most, self.steps(depth)?)
+            Ok(Step::Loop(self.repetitions()?, self.steps_in_braces(depth)?))
         } else if self.eat_keyword("call") {
-            Step::Call(self.name()?)
+            Ok(Step::Call(self.name()?))
         } else {
-            Step::Event(
-                self.fresh_expression()?,
-                self.eat_keyword("within").then(|| self.fresh_expression()).transpose()?,
-            )
-        })
+            let event = self.outermost_expression()?;
+            let deadline = if self.eat_keyword("within") { Some(self.outermost_expression()?) } else { None };
+            Ok(Step::Event { event, deadline })
+        }
     }
 
-    pub(super) fn scenario(&mut self, is_fragment: bool) -> Parsed<Scenario> {
-        let mut scenario = Scenario { diagram: self.diagram()?, is_fragment, ..Scenario::default() };
-        if scenario.diagram.is_some() && !self.is("{") {
-            return Ok(scenario);
+    /// Nothing, `3`, `2 to 5` or `1 to inf`.
+    fn repetitions(&mut self) -> Parsed<Repetitions> {
+        if self.is_at("{") {
+            return Ok(Repetitions::ANY);
         }
-        self.block(|parser| {
-            if parser.setting("events") {
-                scenario.events = Some(parser.fresh_expression()?);
-            } else if parser.setting("others") {
-                scenario.ignores_others = parser.choice(&["fail", "ignore"])? == 1;
-            } else {
-                scenario.steps.push(parser.step(0)?);
-            }
-            Ok(())
-        })?;
-        Ok(scenario)
+        let least = self.whole_number()?;
+        if !self.eat_keyword("to") {
+            return Ok(Repetitions { least, most: Some(least) });
+        }
+        if self.eat_keyword("inf") {
+            return Ok(Repetitions { least, most: None });
+        }
+        let most = self.whole_number()?;
+        if most < least {
+            let problem = Diagnostic::error("the loop's upper bound is below its lower");
+            return self.report(problem.help("write `loop 2 to 5`"));
+        }
+        Ok(Repetitions { least, most: Some(most) })
     }
 }

@@ -3,7 +3,7 @@
 use apolom_diag::Diagnostic;
 
 use super::{Parsed, Parser};
-use crate::lexer::Kind;
+use crate::lexer::TokenKind;
 use crate::syntax::{Expr, ExprKind, Infix, Name, Prefix, Relation};
 
 const MAX_HEIGHT: usize = 500;
@@ -16,121 +16,191 @@ const RELATIONS: [(&str, Relation); 6] = [
     (">", Relation::Above),
     (">=", Relation::AtLeast),
 ];
-/// With how tightly each binds, and how tightly its right operand must.
-const INFIXES: [(&str, (Infix, u8, u8)); 9] = [
-    ("->", (Infix::Implies, 1, 1)),
-    ("OR", (Infix::Or, 2, 3)),
-    ("AND", (Infix::And, 3, power::NOT)),
-    ("+", (Infix::Add, power::SUM, 7)),
-    ("-", (Infix::Subtract, power::SUM, 7)),
-    ("*", (Infix::Times, 7, power::SIGN)),
-    (".*", (Infix::EachTimes, 7, power::SIGN)),
-    ("/", (Infix::Divide, 7, power::SIGN)),
-    ("^", (Infix::Power, 9, power::SIGN)),
+const INFIXES: [(&str, Infix); 9] = [
+    ("->", Infix::Implies),
+    ("OR", Infix::Or),
+    ("AND", Infix::And),
+    ("+", Infix::Add),
+    ("-", Infix::Subtract),
+    ("*", Infix::Times),
+    (".*", Infix::EachTimes),
+    ("/", Infix::Divide),
+    ("^", Infix::Power),
 ];
 
-mod power {
-    pub const NOT: u8 = 4;
-    pub const COMPARISON: u8 = 5;
-    pub const SUM: u8 = 6;
-    pub const SIGN: u8 = 8;
+/// From loosest to tightest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Precedence {
+    Implies,
+    Or,
+    And,
+    Not,
+    Comparison,
+    Sum,
+    Product,
+    Sign,
+    Power,
+}
+
+impl Precedence {
+    fn of(infix: Infix) -> Self {
+        match infix {
+            Infix::Implies => Self::Implies,
+            Infix::Or => Self::Or,
+            Infix::And => Self::And,
+            Infix::Add | Infix::Subtract => Self::Sum,
+            Infix::Times | Infix::EachTimes | Infix::Divide => Self::Product,
+            Infix::Power => Self::Power,
+        }
+    }
+
+    /// The loosest that its right operand may be. `->` and `^` group from the right, and the others from the left.
+    fn right_of(infix: Infix) -> Self {
+        match infix {
+            Infix::Implies => Self::Implies,
+            Infix::Or => Self::And,
+            Infix::And => Self::Not,
+            Infix::Add | Infix::Subtract => Self::Product,
+            Infix::Times | Infix::EachTimes | Infix::Divide | Infix::Power => Self::Sign,
+        }
+    }
+
+    fn after(prefix: Prefix) -> Self {
+        match prefix {
+            Prefix::Not => Self::Not,
+            Prefix::Minus | Prefix::Plus => Self::Sign,
+        }
+    }
 }
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
-        self.binding_at_least(0)
+        self.expression_at_least(Precedence::Implies)
+    }
+
+    /// An expression that is part of no other. An earlier error may have left the depth above zero.
+    pub(super) fn outermost_expression(&mut self) -> Parsed<Expr> {
+        self.expression_depth = 0;
+        self.expression()
+    }
+
+    /// An expression that must run up to the next item or clause. After an error, it is [`ExprKind::Invalid`].
+    pub(super) fn whole_expression(&mut self) -> Expr {
+        let start = self.offset();
+        if let Ok(expr) = self.outermost_expression()
+            && self.expect_end_of_expression().is_ok()
+        {
+            return expr;
+        }
+        self.skip_to_boundary();
+        Expr { kind: ExprKind::Invalid, place: self.place_since(start), height: 0 }
+    }
+
+    fn expect_end_of_expression(&mut self) -> Parsed<()> {
+        if self.eat(";") || self.is_at_boundary() || self.is_at_misspelt_heading() {
+            return Ok(());
+        }
+        let help = if self.is_at("=") {
+            "write `==` to compare"
+        } else if self.is_at(",") {
+            "decimals are written with a point"
+        } else {
+            "join conditions with AND, OR or `->`; put a name with blanks in `backticks`"
+        };
+        self.report(self.expected("an operator").help(help))
+    }
+
+    /// Such as `requirment r` or `mian:`, which gets a better error as a heading than as a missing operator.
+    fn is_at_misspelt_heading(&self) -> bool {
+        self.peek(0).starts_line
+            && matches!(self.peek(0).kind, TokenKind::Name(_))
+            && matches!(self.peek(1).kind, TokenKind::Name(_) | TokenKind::Symbol(":"))
     }
 
     /// What the next token means, if it is one of these symbols.
     fn symbol_among<T: Copy>(&self, symbols: &[(&'static str, T)]) -> Option<T> {
-        symbols.iter().find(|(symbol, _)| self.is(symbol)).map(|&(_, meaning)| meaning)
+        symbols.iter().find(|(symbol, _)| self.is_at(symbol)).map(|&(_, meaning)| meaning)
     }
 
-    fn too_deep<T>(&mut self) -> Parsed<T> {
-        self.report(
-            Diagnostic::error(format!("the expression is over the limit of {MAX_HEIGHT} levels"))
-                .help("name parts of it with `let`"),
-        )
+    fn report_too_deep<T>(&mut self) -> Parsed<T> {
+        let problem = Diagnostic::error(format!("the expression is over the limit of {MAX_HEIGHT} levels"));
+        self.report(problem.help("name parts of it with `let`"))
     }
 
+    /// The expression from `start` to the last token taken.
     fn finish(&mut self, start: usize, kind: ExprKind) -> Parsed<Expr> {
-        let highest = |exprs: &[Expr]| exprs.iter().map(|expr| expr.height).max().unwrap_or(0);
-        let height = 1 + match &kind {
-            ExprKind::Freeze(_, inner) | ExprKind::Prefix(_, inner) => inner.height,
-            ExprKind::Index(inner, indices) => inner.height.max(highest(indices)),
-            ExprKind::Call(_, arguments) => highest(arguments),
-            ExprKind::Matrix(rows) => rows.iter().map(|row| highest(row)).max().unwrap_or(0),
-            ExprKind::Infix(_, operands) => highest(&**operands),
-            ExprKind::Comparisons(first, rest) => {
-                rest.iter().map(|(_, expr)| expr.height).fold(first.height, usize::max)
-            }
-            ExprKind::If(parts) => highest(&**parts),
-            _ => 0,
-        };
-        if height > MAX_HEIGHT { self.too_deep() } else { Ok(Expr { kind, place: self.since(start), height }) }
+        let height = 1 + kind.children().iter().map(|child| child.height).max().unwrap_or(0);
+        if height > MAX_HEIGHT {
+            return self.report_too_deep();
+        }
+        Ok(Expr { kind, place: self.place_since(start), height })
     }
 
-    fn binding_at_least(&mut self, least: u8) -> Parsed<Expr> {
-        self.depth += 1;
-        if self.depth > MAX_HEIGHT {
-            return self.too_deep();
+    /// Stops before any operator that is looser than `loosest`.
+    fn expression_at_least(&mut self, loosest: Precedence) -> Parsed<Expr> {
+        self.expression_depth += 1;
+        if self.expression_depth > MAX_HEIGHT {
+            return self.report_too_deep();
         }
-        let start = self.peek(0).span.start;
+        let start = self.offset();
         let mut left = self.prefixed()?;
         loop {
-            let kind = if least <= power::COMPARISON && self.symbol_among(&RELATIONS).is_some() {
-                let mut chain = Vec::new();
-                while let Some(relation) = self.symbol_among(&RELATIONS) {
-                    self.at += 1;
-                    chain.push((relation, self.binding_at_least(power::SUM)?));
-                }
-                ExprKind::Comparisons(Box::new(left), chain)
-            } else if let Some((infix, _, right)) = self.symbol_among(&INFIXES).filter(|&(_, power, _)| power >= least)
+            let kind = if Precedence::Comparison >= loosest && self.symbol_among(&RELATIONS).is_some() {
+                ExprKind::Comparisons(Box::new(left), self.comparison_chain()?)
+            } else if let Some(infix) = self.symbol_among(&INFIXES)
+                && Precedence::of(infix) >= loosest
             {
-                self.at += 1;
-                ExprKind::Infix(infix, Box::new([left, self.binding_at_least(right)?]))
+                self.advance();
+                let right = self.expression_at_least(Precedence::right_of(infix))?;
+                ExprKind::Infix(infix, Box::new([left, right]))
             } else {
                 break;
             };
             left = self.finish(start, kind)?;
         }
-        self.depth -= 1;
+        self.expression_depth -= 1;
         Ok(left)
     }
 
+    /// The `< b <= c` of `a < b <= c`.
+    fn comparison_chain(&mut self) -> Parsed<Vec<(Relation, Expr)>> {
+        let mut chain = Vec::new();
+        while let Some(relation) = self.symbol_among(&RELATIONS) {
+            self.advance();
+            chain.push((relation, self.expression_at_least(Precedence::Sum)?));
+        }
+        Ok(chain)
+    }
+
     fn prefixed(&mut self) -> Parsed<Expr> {
-        let start = self.peek(0).span.start;
+        let start = self.offset();
         let kind = if let Some(prefix) = self.symbol_among(&PREFIXES) {
-            self.at += 1;
-            let least = if prefix == Prefix::Not { power::NOT } else { power::SIGN };
-            ExprKind::Prefix(prefix, Box::new(self.binding_at_least(least)?))
-        } else if self.keyword(&["if"]).is_some() {
-            ExprKind::If(Box::new([self.behind("if")?, self.behind("then")?, self.behind("else")?]))
+            self.advance();
+            ExprKind::Prefix(prefix, Box::new(self.expression_at_least(Precedence::after(prefix))?))
+        } else if self.is_at_keyword("if") {
+            ExprKind::If(Box::new([self.part_of_if("if")?, self.part_of_if("then")?, self.part_of_if("else")?]))
         } else {
             return self.postfixed();
         };
         self.finish(start, kind)
     }
 
-    fn behind(&mut self, keyword: &str) -> Parsed<Expr> {
-        if self.keyword(&[keyword]).is_none() {
-            return self.report(
-                self.expected(&format!("`{keyword}`"))
-                    .help("write `if A then B else C`, or `A -> B` where there is no else"),
-            );
+    fn part_of_if(&mut self, keyword: &str) -> Parsed<Expr> {
+        if !self.eat_keyword(keyword) {
+            let problem = self.expected(&format!("`{keyword}`"));
+            return self.report(problem.help("write `if A then B else C`, or `A -> B` where there is no else"));
         }
-        self.at += 1;
         self.expression()
     }
 
     fn postfixed(&mut self) -> Parsed<Expr> {
-        let start = self.peek(0).span.start;
+        let start = self.offset();
         let mut expr = self.primary()?;
         loop {
             let kind = if self.eat("[") {
-                ExprKind::Index(Box::new(expr), self.list("]")?.into_iter().flatten().collect())
+                ExprKind::Index(Box::new(expr), self.list_until("]")?)
             } else if self.eat("'") {
-                ExprKind::Call(Name { text: "transpose".into(), place: self.since(start) }, vec![expr])
+                ExprKind::Call(Name { text: "transpose".into(), place: self.place_since(start) }, vec![expr])
             } else {
                 return Ok(expr);
             };
@@ -138,61 +208,76 @@ impl Parser<'_> {
         }
     }
 
-    /// Expressions up to `closer`, in the groups that semicolons make.
-    fn list(&mut self, closer: &'static str) -> Parsed<Vec<Vec<Expr>>> {
-        let mut groups = vec![Vec::new()];
+    /// Expressions up to `closer`, where a semicolon means no more than a comma.
+    fn list_until(&mut self, closer: &'static str) -> Parsed<Vec<Expr>> {
+        Ok(self.rows_until(closer)?.into_iter().flatten().collect())
+    }
+
+    /// Expressions up to `closer`, in the rows that semicolons make.
+    fn rows_until(&mut self, closer: &'static str) -> Parsed<Vec<Vec<Expr>>> {
+        let mut rows = Vec::new();
+        let mut row = Vec::new();
         while !self.eat(closer) {
             if self.eat(";") {
-                groups.push(Vec::new());
+                rows.push(std::mem::take(&mut row));
                 continue;
             }
-            let expr = self.expression()?;
-            groups.last_mut().into_iter().zip([expr]).for_each(|(group, expr)| group.push(expr));
-            if !self.eat(",") && !self.is(";") && !self.is(closer) {
+            row.push(self.expression()?);
+            if !self.eat(",") && !self.is_at(";") && !self.is_at(closer) {
                 let problem = self.expected(&format!("`,` or `{closer}`"));
-                return self.report(if self.is("=") { problem.help("write `==` to compare") } else { problem });
+                return self.report(if self.is_at("=") { problem.help("write `==` to compare") } else { problem });
             }
         }
-        Ok(groups)
+        rows.push(row);
+        Ok(rows)
     }
 
     fn primary(&mut self) -> Parsed<Expr> {
-        let token = self.peek(0).clone();
-        let kind = match token.kind {
-            Kind::Name(_) | Kind::Quoted(_) if !(token.starts_line && self.is_at_heading()) => return self.named(),
-            Kind::Number(value) => ExprKind::Number(value),
-            Kind::Seconds(value) => ExprKind::Seconds(value),
-            Kind::Text(text) => ExprKind::Text(text),
-            Kind::Symbol("(") => {
-                self.at += 1;
-                let inner = self.expression()?;
-                self.expect(")")?;
-                return Ok(Expr { place: self.since(token.span.start), ..inner });
+        let start = self.offset();
+        let begins_next_item = self.peek(0).starts_line && self.is_at_heading();
+        let kind = match self.peek(0).kind.clone() {
+            TokenKind::Name(_) | TokenKind::Quoted(_) if !begins_next_item => return self.name_call_or_freeze(),
+            TokenKind::Symbol("(") => return self.parenthesised(),
+            TokenKind::Symbol("[") => return self.bracketed(),
+            TokenKind::Number(value) => ExprKind::Number(value),
+            TokenKind::Seconds(value) => ExprKind::Seconds(value),
+            TokenKind::Text(text) => ExprKind::Text(text),
+            TokenKind::Name(_) | TokenKind::Quoted(_) | TokenKind::Symbol(_) | TokenKind::Invalid | TokenKind::End => {
+                return self.report(self.expected("a signal, a number or a condition"));
             }
-            Kind::Symbol("[") => {
-                self.at += 1;
-                let mut rows = self.list("]")?;
-                // Brackets round one thing only group it.
-                return match rows.as_mut_slice() {
-                    [only] if only.len() == 1 => Ok(Expr { place: self.since(token.span.start), ..only.remove(0) }),
-                    _ => self.finish(token.span.start, ExprKind::Matrix(rows)),
-                };
-            }
-            _ => return self.report(self.expected("a signal, a number or a condition")),
         };
-        self.at += 1;
-        self.finish(token.span.start, kind)
+        self.advance();
+        self.finish(start, kind)
     }
 
-    fn named(&mut self) -> Parsed<Expr> {
-        let (start, mut name) = (self.peek(0).span.start, self.name()?);
-        while self.eat(".") {
-            name = Name { text: format!("{}.{}", name.text, self.name()?.text), place: self.since(start) };
+    fn parenthesised(&mut self) -> Parsed<Expr> {
+        let start = self.offset();
+        self.expect("(")?;
+        let inner = self.expression()?;
+        self.expect(")")?;
+        Ok(Expr { place: self.place_since(start), ..inner })
+    }
+
+    fn bracketed(&mut self) -> Parsed<Expr> {
+        let start = self.offset();
+        self.expect("[")?;
+        let mut rows = self.rows_until("]")?;
+        // Brackets round one thing only group it.
+        if let [row] = rows.as_mut_slice()
+            && row.len() == 1
+        {
+            return Ok(Expr { place: self.place_since(start), ..row.remove(0) });
         }
+        self.finish(start, ExprKind::Matrix(rows))
+    }
+
+    fn name_call_or_freeze(&mut self) -> Parsed<Expr> {
+        let start = self.offset();
+        let name = self.dotted_name()?;
         let kind = if self.eat("(") {
-            ExprKind::Call(name, self.list(")")?.into_iter().flatten().collect())
+            ExprKind::Call(name, self.list_until(")")?)
         } else if self.eat("=") {
-            ExprKind::Freeze(name, Box::new(self.binding_at_least(power::SUM)?))
+            ExprKind::Freeze(name, Box::new(self.expression_at_least(Precedence::Sum)?))
         } else {
             ExprKind::Name(name.text)
         };

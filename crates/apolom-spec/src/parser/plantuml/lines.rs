@@ -1,29 +1,35 @@
 //! Cutting a diagram into the lines that mean something, and a line into its parts. Every part is a slice of the text.
 
-/// The initial state where a transition leaves it, and the final state where one leads to it.
-pub const PSEUDO_STATE: &str = "[*]";
+use super::arrows::{find_unquoted, has_hidden_arrow, starts_with_arrow};
+
 /// Lines that start with these only style a diagram.
 const STYLING: [&str; 8] = ["@startuml", "@enduml", "caption", "hide", "show", "scale", "!theme", "!pragma"];
 /// The text of these stands on the same line, or on those up to `end` and the same word.
 const CAPTIONS: [&str; 3] = ["title", "header", "footer"];
 const NOTES: [&str; 4] = ["note", "hnote", "rnote", "legend"];
 
-/// In lower case, and without a colour as in `alt#Gold`.
+/// The first word, in lower case and without a colour as in `alt#Gold`, and the rest of the line.
 pub fn first_word(line: &str) -> (String, &str) {
     let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, &line[line.len()..]));
     (word.split('#').next().unwrap_or(word).to_lowercase(), rest.trim())
 }
 
-fn find_unquoted(text: &str, wanted: &[char]) -> Option<usize> {
-    let mut is_quoted = false;
-    text.find(|c| {
-        is_quoted ^= c == '"';
-        !is_quoted && wanted.contains(&c)
-    })
+/// The first word after any alignment, as in `left header`, and the rest of the line.
+fn keyword_of(line: &str) -> (String, &str) {
+    let (word, rest) = first_word(line);
+    if matches!(word.as_str(), "left" | "right" | "center") {
+        let (second_word, after_second) = first_word(rest);
+        if CAPTIONS.contains(&second_word.as_str()) {
+            return (second_word, after_second);
+        }
+    }
+    (word, rest)
 }
 
+/// What stands before the colon, and the label after it.
 pub fn split_label(line: &str) -> Option<(&str, &str)> {
-    find_unquoted(line, &[':']).map(|at| (line[..at].trim(), line[at + 1..].trim()))
+    let colon = find_unquoted(line, &[':'])?;
+    Some((line[..colon].trim(), line[colon + 1..].trim()))
 }
 
 /// PlantUML takes a block comment out of a line only at its start or its end.
@@ -39,101 +45,87 @@ fn without_comments(mut line: &str) -> &str {
 
 /// Lines that are passed over, up to one that closes them.
 #[derive(Clone, Copy)]
-enum Aside {
+enum SkippedBlock {
     Comment,
-    Text,
+    NoteOrCaption,
     Style,
-    Skin,
+    SkinParameters,
 }
 
-impl Aside {
-    fn is_closed_by(self, whole: &str) -> bool {
-        let line = without_comments(whole).to_lowercase();
+impl SkippedBlock {
+    fn is_closed_by(self, written: &str) -> bool {
+        let line = without_comments(written).to_lowercase();
         match self {
-            Self::Comment => whole.ends_with("'/"),
-            Self::Text => line
-                .strip_prefix("end")
-                .map(str::trim)
-                .is_some_and(|what| NOTES.contains(&what) || CAPTIONS.contains(&what)),
+            Self::Comment => written.ends_with("'/"),
+            Self::NoteOrCaption => {
+                let Some(closed) = line.strip_prefix("end").map(str::trim) else { return false };
+                NOTES.contains(&closed) || CAPTIONS.contains(&closed)
+            }
             Self::Style => line.ends_with("</style>"),
-            Self::Skin => line == "}",
+            Self::SkinParameters => line == "}",
         }
     }
 }
 
+enum LineRole {
+    Statement,
+    Skipped,
+    Opens(SkippedBlock),
+}
+
+/// For a line outside any [`SkippedBlock`], without its comments.
+fn role_of(line: &str, next_line: Option<&str>) -> LineRole {
+    if line.starts_with("/'") {
+        return LineRole::Opens(SkippedBlock::Comment);
+    }
+    let is_direction = matches!(line, "left to right direction" | "top to bottom direction");
+    if line.is_empty() || line.starts_with('\'') || is_direction {
+        return LineRole::Skipped;
+    }
+    if line.starts_with("<style>") {
+        let is_closed = SkippedBlock::Style.is_closed_by(line);
+        return if is_closed { LineRole::Skipped } else { LineRole::Opens(SkippedBlock::Style) };
+    }
+    let (word, rest) = keyword_of(line);
+    // Before an arrow, the word is the name of a state or a participant.
+    let is_keyword_among = |keywords: &[&str]| keywords.contains(&word.as_str()) && !starts_with_arrow(rest);
+    if is_keyword_among(&["skinparam"]) {
+        let has_braces = line.ends_with('{') || next_line == Some("{");
+        if has_braces { LineRole::Opens(SkippedBlock::SkinParameters) } else { LineRole::Skipped }
+    } else if is_keyword_among(&NOTES) {
+        let has_text = split_label(line).is_some() || rest.starts_with('"');
+        if has_text { LineRole::Skipped } else { LineRole::Opens(SkippedBlock::NoteOrCaption) }
+    } else if is_keyword_among(&CAPTIONS) {
+        if rest.is_empty() { LineRole::Opens(SkippedBlock::NoteOrCaption) } else { LineRole::Skipped }
+    } else if is_keyword_among(&STYLING) || has_hidden_arrow(line) {
+        LineRole::Skipped
+    } else {
+        LineRole::Statement
+    }
+}
+
+/// The lines that are neither comments, notes nor styling.
 pub fn statements(text: &str) -> Vec<&str> {
-    let (mut found, mut aside) = (Vec::new(), None::<Aside>);
+    let mut statements = Vec::new();
+    let mut open_block: Option<SkippedBlock> = None;
     let mut lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).peekable();
-    while let Some(whole) = lines.next() {
-        let line = without_comments(whole);
-        let (word, rest) = match first_word(line) {
-            (place, rest)
-                if matches!(&*place, "left" | "right" | "center") && CAPTIONS.contains(&&*first_word(rest).0) =>
-            {
-                first_word(rest)
+    while let Some(written) = lines.next() {
+        if let Some(block) = open_block {
+            if block.is_closed_by(written) {
+                open_block = None;
             }
-            parts => parts,
-        };
-        let is_keyword = |words: &[&str]| words.contains(&&*word) && !starts_with_arrow(rest);
-        let is_hidden = |[_, arrow, _]: [&str; 3]| arrow.contains("hidden");
-        match aside {
-            Some(open) => aside = aside.filter(|_| !open.is_closed_by(whole)),
-            _ if line.starts_with("/'") => aside = Some(Aside::Comment),
-            _ if line.is_empty() || line.starts_with('\'') => {}
-            _ if matches!(line, "left to right direction" | "top to bottom direction") => {}
-            _ if line.starts_with("<style>") => aside = Some(Aside::Style).filter(|open| !open.is_closed_by(line)),
-            _ if is_keyword(&["skinparam"]) => {
-                aside = (line.ends_with('{') || lines.peek() == Some(&"{")).then_some(Aside::Skin)
-            }
-            _ if is_keyword(&NOTES) => {
-                aside = (split_label(line).is_none() && !rest.starts_with('"')).then_some(Aside::Text)
-            }
-            _ if is_keyword(&CAPTIONS) => aside = rest.is_empty().then_some(Aside::Text),
-            _ if is_keyword(&STYLING) || arrow_in(line).is_some_and(is_hidden) => {}
-            _ => found.push(line),
+            continue;
+        }
+        let line = without_comments(written);
+        match role_of(line, lines.peek().copied()) {
+            LineRole::Statement => statements.push(line),
+            LineRole::Skipped => {}
+            LineRole::Opens(block) => open_block = Some(block),
         }
     }
-    // A note that is never closed would swallow the rest of the design.
-    found.extend(aside.and(text.trim_end().lines().last()));
-    found
-}
-
-/// Also with one that is not read, such as the half arrow `-/`.
-fn starts_with_arrow(text: &str) -> bool {
-    let shaft = &text[..text.find(|c| !"-/\\".contains(c)).unwrap_or(text.len())];
-    shaft.contains('-') && shaft.contains(['/', '\\']) || arrow_in(text).is_some_and(|[left, ..]| left.is_empty())
-}
-
-/// An arrow such as `-->`, `<-up-` or `-[#red]>`, between what stands left and right of it.
-fn arrow_in(text: &str) -> Option<[&str; 3]> {
-    let start = find_unquoted(text, &['-', '<', ':'])?;
-    let mut rest = text[start..].trim_start_matches('<');
-    loop {
-        let directed = rest.trim_start_matches(char::is_alphabetic);
-        rest = match rest.strip_prefix('-') {
-            Some(later) => later,
-            None if rest.starts_with('[') && !rest.starts_with(PSEUDO_STATE) => rest.split_once(']')?.1,
-            None if directed.len() < rest.len() && directed.starts_with(['-', '[']) => directed,
-            None => break,
-        };
+    // A block that is never closed would swallow the rest of the design, so its last line is handed on to be refused.
+    if open_block.is_some() {
+        statements.extend(text.trim_end().lines().last());
     }
-    let end = text.len() - rest.trim_start_matches('>').len();
-    let arrow = &text[start..end];
-    (arrow.contains('-') && (arrow.starts_with('<') || arrow.ends_with('>')))
-        .then(|| [&text[..start], arrow, &text[end..]])
-}
-
-/// What an arrow joins, in the order of its direction.
-pub fn ends(text: &str) -> Option<[&str; 2]> {
-    let [left, arrow, right] = arrow_in(text)?;
-    // After a receiver may come its activation and a colour.
-    let right = &right[..find_unquoted(right, &['#']).unwrap_or(right.len())];
-    let [left, right] = [left, right].map(|own| own.trim().trim_end_matches(['+', '-', ' ']));
-    let is_name = |own: &str| {
-        own == PSEUDO_STATE
-            || own.starts_with('"') && own.ends_with('"')
-            || own.chars().all(|c| c.is_alphanumeric() || "_ .[]".contains(c)) && !own.contains("[H")
-    };
-    let ends = if arrow.starts_with('<') { [right, left] } else { [left, right] };
-    ends.into_iter().all(is_name).then(|| ends.map(|own| own.trim_matches('"')))
+    statements
 }
