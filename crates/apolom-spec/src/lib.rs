@@ -24,6 +24,8 @@ mod real;
 mod rewrite;
 mod signals;
 mod syntax;
+#[cfg(test)]
+mod testing;
 
 pub use automaton::{Automaton, Move};
 pub use compile::compile;

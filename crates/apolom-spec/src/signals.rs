@@ -14,6 +14,7 @@ pub trait Signals: Sync {
     fn signal(&self, name: &str) -> Result<Option<SignalInfo>, Diagnostic>;
     /// Whether there is known to be a signal of exactly this name.
     fn has(&self, name: &str) -> bool;
-    /// The code that stands for a piece of text in the logs. With `same_as`, it is another spelling of that code's text.
+    /// The code that stands for a piece of text in the logs.
+    /// With `same_as`, it is another spelling of that code's text.
     fn label(&self, text: &str, same_as: Option<f64>) -> f64;
 }

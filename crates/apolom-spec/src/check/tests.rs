@@ -1,34 +1,39 @@
-//! What checking makes of units, text and vectors, and what it says of them.
+//! What checking makes of names, units, text and vectors, and what it says of them.
 
-use apolom_diag::{Diagnostic, Source};
+use insta::assert_snapshot;
 
-use crate::{Options, Program, SignalInfo, Signals, Spec, compile};
+use crate::built_in::{FUNCTIONS, OPERATORS};
+use crate::testing::{compile_text, joined, rendered, table};
+use crate::{Options, Program, help};
 
-/// `v` and `w` have two elements, `u` has three, and `mode` is text.
-struct Logged;
+/// An error is the message of the first diagnostic.
+fn compiled(text: &str) -> Result<Program, String> {
+    compile_text(text, &Options::default()).map_err(|error| error.diagnostics()[0].message.clone())
+}
 
-impl Signals for Logged {
-    fn signal(&self, name: &str) -> Result<Option<SignalInfo>, Diagnostic> {
-        let shape = match name {
-            "v" | "w" => vec![2],
-            "u" => vec![3],
-            _ => Vec::new(),
-        };
-        Ok(Some(SignalInfo { shape, is_text: name == "mode" }))
-    }
-
-    fn has(&self, _: &str) -> bool {
-        false
-    }
-
-    fn label(&self, text: &str, same_as: Option<f64>) -> f64 {
-        same_as.unwrap_or(1e15 + text.bytes().fold(0.0, |code, byte| code * 3.0 + f64::from(byte)))
+/// Every error and warning, as a user sees it.
+fn diagnosed_with(text: &str, options: &Options) -> String {
+    match compile_text(text, options) {
+        Ok(program) => rendered(&program.warnings),
+        Err(error) => rendered(error.diagnostics()),
     }
 }
 
-fn compiled(text: &str) -> Result<Program, String> {
-    let compiled = compile(&Spec::parse(Source::new("s.trio", text)), &Logged, &Options::default());
-    compiled.map_err(|error| error.diagnostics()[0].message.clone())
+fn diagnosed(text: &str) -> String {
+    diagnosed_with(text, &Options::default())
+}
+
+/// What is said of a rule, on one line.
+fn said_of(rule: &str) -> String {
+    match compiled(&format!("requirement r: {rule}")) {
+        Ok(program) if program.warnings.is_empty() => "ok".into(),
+        Ok(program) => joined(program.warnings, "; ", |warning| format!("warning: {}", warning.message)),
+        Err(message) => format!("error: {message}"),
+    }
+}
+
+fn setting(name: &str, value: &str) -> Options {
+    Options { settings: vec![(name.into(), value.into())], ..Options::default() }
 }
 
 /// Equal rules share their nodes.
@@ -151,4 +156,386 @@ fn a_count_of_instants_is_no_time() {
     for rule in ["NowOn(x > 0) * 10ms >= 5s", "Futr(x, NowOn(x > 0)) < 5s", "(NowOn(x > 0) > 2) + x < 5s"] {
         assert!(compiled(&format!("requirement r: {rule}")).is_ok(), "{rule}");
     }
+}
+
+#[test]
+fn every_error_is_reported_in_the_order_of_the_text() {
+    let text = "
+        requirement a: missing > 1 AND time < 2s
+        requirement b: Lsts(x, 2)
+        requirement a: Lasts(x)";
+    assert_snapshot!(diagnosed(text), @"
+    error: no signal `missing`
+     --> s.trio:1:16
+      |
+    1 | requirement a: missing > 1 AND time < 2s
+      |                ^^^^^^^
+    error: no signal `time`
+     --> s.trio:1:32
+      |
+    1 | requirement a: missing > 1 AND time < 2s
+      |                                ^^^^
+      |
+      = help: for the time, write `Clock()`
+    error: there is no operator or behavior `Lsts`
+     --> s.trio:2:16
+      |
+    2 | requirement b: Lsts(x, 2)
+      |                ^^^^
+      |
+      = help: did you mean `Lasts`?
+    error: `a` is defined twice
+     --> s.trio:3:13
+      |
+    3 | requirement a: Lasts(x)
+      |             ^
+      |
+      = help: the first is at s.trio:1; rename one
+    error: Lasts does not take 1 argument
+     --> s.trio:3:16
+      |
+    3 | requirement a: Lasts(x)
+      |                ^^^^^^^^
+      |
+      = help: write Lasts(A, d)
+    ");
+}
+
+#[test]
+fn a_name_means_its_innermost_definition() {
+    let text = "const limit = 1
+        module outer { const limit = 2  module inner { requirement near: x < limit } }
+        requirement qualified: x < outer.limit
+        requirement far: x < limit";
+    let program = compiled(text).unwrap();
+    let [near, qualified, far] = &program.requirements[..] else { panic!("there are three requirements") };
+    assert_eq!(near.id, "outer.inner.near");
+    assert_eq!(near.main.node, qualified.main.node);
+    assert_ne!(near.main.node, far.main.node);
+}
+
+#[test]
+fn only_built_in_names_ignore_letter_case() {
+    assert_same("", "LASTS(ABS(x) < CLAMP(y; 0, 1), 2)", "Lasts(abs(x) < clamp(y; 0, 1), 2)");
+    let refusal = compiled("behavior high(x) = x > 1\nrequirement r: High(x)").unwrap_err();
+    assert_eq!(refusal, "there is no operator or behavior `High`");
+}
+
+#[test]
+fn a_behavior_is_written_out_with_its_defaults() {
+    let near = "behavior near(a, b; tolerance = 0.1) = abs(a - b) <= tolerance";
+    assert_same(near, "near(x, y)", "abs(x - y) <= 0.1");
+    assert_same(near, "near(x, y; 2)", "abs(x - y) <= 2");
+}
+
+#[test]
+fn the_help_on_each_built_in_shows_its_name() {
+    let operators = OPERATORS.iter().map(|operator| (operator.name, operator.usage));
+    let functions = FUNCTIONS.iter().map(|function| (function.name, function.usage));
+    for (name, usage) in operators.chain(functions) {
+        assert!(usage.starts_with(&format!("{name}(")), "{usage}");
+    }
+}
+
+#[test]
+fn the_four_bound_behaviors_warn_in_their_help_and_wherever_they_are_used() {
+    let entries = help::built_in();
+    let warned = entries.iter().filter(|entry| entry.description.starts_with("Warning: "));
+    let names: Vec<_> = warned.map(|entry| entry.name.as_str()).collect();
+    assert_eq!(names, ["lessthanC", "lessthanS", "greaterthanC", "greaterthanS"]);
+    for name in names {
+        assert_eq!(warnings(&format!("{name}(x, 1)")).len(), 1, "{name}");
+    }
+    assert_snapshot!(diagnosed("requirement r: LessThanC(x; 1)"), @"
+    warning: `lessthanC` is Check Static Lower Bound, so the signal must be at least the bound; `>=` says that more clearly
+     --> s.trio:1:16
+      |
+    1 | requirement r: LessThanC(x; 1)
+      |                ^^^^^^^^^^^^^^^
+    ");
+}
+
+#[test]
+fn a_setting_replaces_a_constant_of_the_same_unit() {
+    let text = "module m { const hold = 2s } requirement r: Lasts(x, m.hold)";
+    let program = compile_text(text, &setting("hold", "500ms")).unwrap();
+    assert_eq!(program.constants, [("m.hold".into(), "0.5s".into())]);
+    assert_snapshot!(diagnosed_with(text, &setting("hold", "5")), @"
+    error: `m.hold` must have a unit of time exactly if it has one in the spec
+     --> --set hold:1:1
+      |
+    1 | 5
+      | ^
+      |
+      = help: `5s` is a time, and `5` counts instants
+    ");
+    assert_snapshot!(diagnosed_with(text, &setting("m.hld", "5s")), @"
+    error: cannot set `m.hld`: the spec has no such constant
+     |
+     = help: did you mean `m.hold`?
+     = help: a variable of the model goes under `variables` in apolom.toml
+    ");
+}
+
+#[test]
+fn a_constant_without_a_value_must_be_set_before_a_check() {
+    let text = "const limit requirement r: x < limit";
+    assert_eq!(diagnosed_with(text, &setting("limit", "3")), "");
+    assert_snapshot!(diagnosed(text), @"
+    error: `limit` has no value
+     --> s.trio:1:7
+      |
+    1 | const limit requirement r: x < limit
+      |       ^^^^^
+      |
+      = help: write one, or pass --set limit=VALUE
+    ");
+    assert_snapshot!(diagnosed_with(text, &Options { allows_unset: true, ..Options::default() }), @"
+    warning: `limit` has no value yet, and must get one before a check
+     --> s.trio:1:7
+      |
+    1 | const limit requirement r: x < limit
+      |       ^^^^^
+    ");
+}
+
+#[test]
+fn doubtful_definitions() {
+    let text = "
+        let a = Previous(a)
+        const c = x
+        const speed = 1
+        enum A { ON = 1 } enum B { ON = 2 }
+        requirement r: a > ON";
+    assert_snapshot!(diagnosed(text), @"
+    error: `a` is defined in terms of itself
+     --> s.trio:1:18
+      |
+    1 | let a = Previous(a)
+      |                  ^
+      |
+      = help: for an earlier value, use Previous or ValueWhen
+    error: `c` is not a constant number
+     --> s.trio:2:7
+      |
+    2 | const c = x
+      |       ^
+      |
+      = help: use `let` for a value that depends on signals
+    warning: `speed` is defined in the spec, which hides the signal of that name
+     --> s.trio:3:7
+      |
+    3 | const speed = 1
+      |       ^^^^^
+      |
+      = help: rename it, if the signal is meant
+    error: several enumerations have `ON`
+     --> s.trio:5:20
+      |
+    5 | requirement r: a > ON
+      |                    ^^
+      |
+      = help: write `Enumeration.ON`
+    ");
+}
+
+#[test]
+fn calls_that_do_not_fit() {
+    let inputs = ["Until(p)", "Until(p, q, 1)", "Unless(p, q, 0, 1)", "abs(x, y) > 0", "min() > 0", "clamp(x; 1) > 0"];
+    assert_snapshot!(table(&inputs, said_of), @"
+    Until(p)            =>  error: Until does not take 1 argument
+    Until(p, q, 1)      =>  error: Until does not take 3 arguments
+    Unless(p, q, 0, 1)  =>  error: Unless does not take 4 arguments
+    abs(x, y) > 0       =>  error: abs does not take 2 arguments
+    min() > 0           =>  error: min does not take 0 arguments
+    clamp(x; 1) > 0     =>  error: `clamp` takes 3 arguments, not 2
+    ");
+    assert_snapshot!(diagnosed("requirement r: eventually(p) AND speed(1)"), @"
+    error: there is no operator or behavior `eventually`
+     --> s.trio:1:16
+      |
+    1 | requirement r: eventually(p) AND speed(1)
+      |                ^^^^^^^^^^
+      |
+      = help: write Exists(A, a, b) or SomF(A)
+    error: there is no operator or behavior `speed`
+     --> s.trio:1:34
+      |
+    1 | requirement r: eventually(p) AND speed(1)
+      |                                  ^^^^^
+      |
+      = help: for an element of the signal, write `speed[...]`
+    ");
+}
+
+#[test]
+fn a_doubtful_freeze_is_refused() {
+    let inputs = [
+        "h = x AND Next(x) > h",
+        "h = NowOn(p) > 0",
+        "gear = 2",
+        "speed = x AND speed > 1",
+        "h = x AND h = y AND h > 1",
+        "h = x AND y > 1",
+    ];
+    assert_snapshot!(table(&inputs, said_of), @"
+    h = x AND Next(x) > h      =>  ok
+    h = NowOn(p) > 0           =>  ok
+    gear = 2                   =>  error: `=` freezes a value under the new name `gear`, which would be a constant
+    speed = x AND speed > 1    =>  error: `=` freezes a value under the new name `speed`, which is in use already
+    h = x AND h = y AND h > 1  =>  error: `=` freezes a value under the new name `h`, which is in use already
+    h = x AND y > 1            =>  error: `=` freezes a value under the new name `h`, which is never used
+    ");
+}
+
+#[test]
+fn distances_and_windows() {
+    let inputs = [
+        "Dist(p, -1)",
+        "Futr(p, -1)",
+        "Past(p, -1s)",
+        "Until(p, q, -1, 2)",
+        "Next(p, inf)",
+        "Lasts(p, 1.5)",
+        "Lasts(p, 2.0)",
+        "Lasts(p, 0 / 0)",
+        "Lasts(p, v)",
+        "Lasted(p, -1)",
+        "Exists(p, 3, 2)",
+        "Exists(p, inf, inf)",
+        "Exists(p, 1s, 5)",
+    ];
+    assert_snapshot!(table(&inputs, said_of), @"
+    Dist(p, -1)          =>  ok
+    Futr(p, -1)          =>  error: this distance must not be negative
+    Past(p, -1s)         =>  error: this distance must not be negative
+    Until(p, q, -1, 2)   =>  error: this distance must not be negative
+    Next(p, inf)         =>  error: the distance is infinite
+    Lasts(p, 1.5)        =>  error: a bare distance counts instants, and 1.5 is no whole number
+    Lasts(p, 2.0)        =>  warning: a bare distance counts instants, also with a decimal point
+    Lasts(p, 0 / 0)      =>  error: this distance is NaN
+    Lasts(p, v)          =>  error: expected one number, but this has size 2
+    Lasted(p, -1)        =>  warning: with a negative distance, Lasted is always true
+    Exists(p, 3, 2)      =>  warning: the window ends before it starts, so it is empty
+    Exists(p, inf, inf)  =>  error: a window cannot start at infinity
+    Exists(p, 1s, 5)     =>  error: a window that opens after a time cannot close after a count of instants
+    ");
+}
+
+#[test]
+fn sizes_must_agree() {
+    let inputs = [
+        "v + 1 > w",
+        "v + u > 0",
+        "m * v > 0",
+        "v * w > 0",
+        "v[3] > 0",
+        "v[0] > 0",
+        "m[1, 3] > 0",
+        "[x, 1; 2] > 0",
+        "reshape(u, 2, 2) > 0",
+    ];
+    assert_snapshot!(table(&inputs, said_of), @"
+    v + 1 > w             =>  ok
+    v + u > 0             =>  error: the sizes 2 and 3 do not agree
+    m * v > 0             =>  ok
+    v * w > 0             =>  error: `*` is the matrix product, which sizes 2 and 2 do not have
+    v[3] > 0              =>  error: `v` has size 2, and so no element [3]
+    v[0] > 0              =>  error: expected a constant whole number from 1 to 100000
+    m[1, 3] > 0           =>  error: `m` has size 2x2, and so no element [1, 3]
+    [x, 1; 2] > 0         =>  error: a matrix needs rows of one length, and 1 to 100000 elements
+    reshape(u, 2, 2) > 0  =>  error: a value of size 3 cannot be 2x2
+    ");
+}
+
+#[test]
+fn conditions_that_are_likely_slips() {
+    let inputs = ["x == y == z", "x - y", "mode", r#"x > "a""#, "NOT (v == w)", "Always(p -> q)", "1 < 2"];
+    assert_snapshot!(table(&inputs, said_of), @r#"
+    x == y == z     =>  error: `==` and `!=` cannot be chained
+    x - y           =>  warning: this is a number, so as a condition it means that it is not zero
+    mode            =>  error: text is no condition
+    x > "a"         =>  error: text can only be compared, by `==` or `!=`, with a column of text
+    NOT (v == w)    =>  warning: under NOT this is asked of each element, so all of them must differ
+    Always(p -> q)  =>  warning: inside Always, a trigger that never comes is not reported as vacuous
+    1 < 2           =>  warning: `r` reads no signal, so it is judged at the time stamps of all the logs
+    "#);
+}
+
+#[test]
+fn machines_that_cannot_be_judged() {
+    let text = "
+        machine a { off -> on }
+        machine b { initial off  off -> on }
+        machine c { state: mode  initial off  of -> on }
+        machine d { state: x  initial off  off -> on }";
+    assert_snapshot!(diagnosed(text), @"
+    error: the machine has no initial state
+     --> s.trio:1:9
+      |
+    1 | machine a { off -> on }
+      |         ^
+      |
+      = help: add `initial NAME`, or `[*] --> NAME` to its diagram
+    error: the machine expects nothing of the logs
+     --> s.trio:2:9
+      |
+    2 | machine b { initial off  off -> on }
+      |         ^
+      |
+      = help: add `state: SIGNAL`, or effects with `do`
+    error: no transition leads to the state `of`
+     --> s.trio:3:39
+      |
+    3 | machine c { state: mode  initial off  of -> on }
+      |                                       ^^
+      |
+      = help: did you mean `off`?
+    error: the logged state is a number, and `off` has none
+     --> s.trio:4:31
+      |
+    4 | machine d { state: x  initial off  off -> on }
+      |                               ^^^
+      |
+      = help: add `enum State { off = 0, ... }`
+    ");
+}
+
+#[test]
+fn scenarios_that_cannot_be_judged() {
+    let text = r#"
+        scenario a { "req" }
+        scenario b { p call b }
+        scenario c { p call nothing }
+        scenario d { p q within x }"#;
+    assert_snapshot!(diagnosed(text), @r#"
+    error: this event is text, and the scenario names no column
+     --> s.trio:1:14
+      |
+    1 | scenario a { "req" }
+      |              ^^^^^
+      |
+      = help: add `events: COLUMN`
+    error: `b` calls itself, or calls nest over 50 deep
+     --> s.trio:2:21
+      |
+    2 | scenario b { p call b }
+      |                     ^
+      |
+      = help: use `loop` to repeat
+    error: there is no scenario or fragment `nothing`
+     --> s.trio:3:21
+      |
+    3 | scenario c { p call nothing }
+      |                     ^^^^^^^
+      |
+      = help: define it, or import its file
+    error: a deadline is a constant time, or a whole number of instants
+     --> s.trio:4:25
+      |
+    4 | scenario d { p q within x }
+      |                         ^
+      |
+      = help: write `within 2s`
+    "#);
 }

@@ -2,7 +2,8 @@
 //!
 //! As it stands, it must hold of every element. Under a NOT that would let one good element excuse the others, so
 //! there the rule is asked of each element in turn. Only the count of NOTs above a comparison matters, and so De
-//! Morgan's laws hold. This can be settled only for a whole rule, since a definition may be used on either side of a NOT.
+//! Morgan's laws hold. This can be settled only for a whole rule, since a definition may be used on either side
+//! of a NOT.
 
 use std::collections::HashMap;
 

@@ -8,7 +8,7 @@ use crate::{Binary, Comparison, Edge, Id, Node, Nth, Real};
 /// A limit above this is never reached by a count.
 const LARGEST_LIMIT: f64 = 1e15;
 /// The `cap` of an [`Nth`] that may look as far ahead as it must.
-const NO_CAP: i64 = i64::MAX / 2;
+pub(super) const NO_CAP: i64 = i64::MAX / 2;
 
 /// What a count can be.
 #[derive(Clone, Copy)]

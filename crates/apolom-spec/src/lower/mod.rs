@@ -3,6 +3,8 @@
 mod comparisons;
 mod counts;
 mod event_paths;
+#[cfg(test)]
+mod listing;
 mod machine;
 mod maths;
 mod pairing;
@@ -11,6 +13,8 @@ mod rule;
 mod scenario;
 mod temporal;
 mod term;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::rc::Rc;

@@ -37,7 +37,8 @@ impl Parser<'_> {
     fn item(&mut self, depth: usize, items: &mut Vec<Item>) -> Parsed<()> {
         let description = self.peek(0).description.clone();
         let Some(keyword) = self.keyword_among(&ITEM_KEYWORDS) else {
-            let keywords = "`requirement`, `module`, `const`, `let`, `enum`, `behavior`, `cover`, `machine`, `scenario` or `import`";
+            let keywords = "`requirement`, `module`, `const`, `let`, `enum`, `behavior`, \
+                `cover`, `machine`, `scenario` or `import`";
             let spellings = ITEM_KEYWORDS.map(|(spelling, _)| spelling);
             return self.report(self.expected(keywords).suggest(self.peek_text(), spellings));
         };

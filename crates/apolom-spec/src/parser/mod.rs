@@ -5,6 +5,10 @@ mod expression;
 mod items;
 mod keywords;
 pub mod plantuml;
+#[cfg(test)]
+mod printing;
+#[cfg(test)]
+mod tests;
 
 use apolom_diag::{Diagnostic, Source, Span};
 
@@ -189,7 +193,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Skips the rest of an item or clause that began at the token `start`. That is at least one token, so parsing ends.
+    /// Skips the rest of an item or clause that began at the token `start`, and always at least that token.
     fn recover_from(&mut self, start: usize) {
         self.position = self.position.max(start + 1);
         self.skip_to_boundary();

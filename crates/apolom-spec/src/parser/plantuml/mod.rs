@@ -6,6 +6,8 @@ mod free_text;
 mod lines;
 mod sequence;
 mod states;
+#[cfg(test)]
+mod tests;
 
 use apolom_diag::{Diagnostic, Source};
 

@@ -1,5 +1,8 @@
 //! Text into tokens.
 
+#[cfg(test)]
+mod tests;
+
 use apolom_diag::{Diagnostic, Source, Span};
 
 #[derive(Debug, Clone, PartialEq)]
