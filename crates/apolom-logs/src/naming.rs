@@ -21,7 +21,7 @@ pub enum Naming {
     Mapped { name: String, variable: String },
 }
 
-fn stem(log: &Log) -> String {
+fn file_stem(log: &Log) -> String {
     Path::new(&log.file).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
@@ -31,29 +31,28 @@ fn split_root(name: &str) -> (&str, &str) {
 }
 
 /// Each signal takes its best name that no other in the file could claim.
-fn name_within(log: &mut Log) {
+fn name_within_file(log: &mut Log) {
     let mut claims: HashMap<String, usize> = HashMap::new();
     for signal in &mut log.signals {
         signal.aliases.retain(|alias| !alias.is_empty());
-        let mut own: Vec<_> = signal.aliases.iter().chain([&signal.variable]).collect();
-        own.sort();
-        own.dedup();
-        own.into_iter().for_each(|name| *claims.entry(name.clone()).or_default() += 1);
+        let mut names: Vec<_> = signal.aliases.iter().chain([&signal.variable]).collect();
+        names.sort();
+        names.dedup();
+        for name in names {
+            *claims.entry(name.clone()).or_default() += 1;
+        }
     }
     for signal in &mut log.signals {
-        signal.name = signal.aliases.iter().find(|alias| claims[*alias] == 1).unwrap_or(&signal.variable).clone();
+        let unique_alias = signal.aliases.iter().find(|alias| claims[*alias] == 1);
+        signal.name = unique_alias.unwrap_or(&signal.variable).clone();
     }
 }
 
 pub fn catalog(logs: &mut [(Log, Naming)]) -> Result<Catalog> {
-    let mut files_by_root: HashMap<&str, usize> = HashMap::new();
-    for (log, naming) in logs.iter_mut() {
-        name_within(log);
-        for root in ANONYMOUS.into_iter().filter(|_| *naming == Naming::Own) {
-            *files_by_root.entry(root).or_default() +=
-                usize::from(log.signals.iter().any(|signal| split_root(&signal.name).0 == root));
-        }
+    for (log, _) in logs.iter_mut() {
+        name_within_file(log);
     }
+    let shared_roots = anonymous_roots_in_several_files(logs);
     let mut catalog = Catalog::default();
     let mut named = Vec::new();
     for (log, naming) in logs.iter() {
@@ -61,62 +60,75 @@ pub fn catalog(logs: &mut [(Log, Naming)]) -> Result<Catalog> {
         catalog.tables.extend(log.tables.iter().cloned());
         for signal in &log.signals {
             let mut signal = Signal { table: first_table + signal.table, ..signal.clone() };
-            let (root, rest) = split_root(&signal.name);
-            let after_file =
-                (log.signals.len() == 1 || ANONYMOUS.contains(&root)).then(|| format!("{}{rest}", stem(log)));
-            signal.name = match (naming, &after_file) {
-                (Naming::Given(name) | Naming::Mapped { name, .. }, _)
-                    if log.signals.len() == 1 && !signal.variable.contains('.') =>
-                {
-                    name.clone()
-                }
-                (Naming::Mapped { name, variable }, _) => {
-                    format!("{name}{}", signal.variable.trim_start_matches(variable.as_str()))
-                }
-                (Naming::Given(name), _) if ANONYMOUS.contains(&root) => format!("{name}{rest}"),
-                (Naming::Given(name), _) => format!("{name}.{}", signal.name),
-                (Naming::Own, Some(name)) if files_by_root.get(root).is_some_and(|&files| files > 1) => name.clone(),
-                (Naming::Own, _) => signal.name.clone(),
-            };
-            if *naming == Naming::Own {
-                signal.aliases.extend(after_file);
-            } else {
-                signal.aliases.clear();
-            }
+            rename(&mut signal, log, naming, &shared_roots);
             named.push((signal, log));
         }
     }
-    add_apart(&mut catalog, named)?;
+    add_with_distinct_names(&mut catalog, named)?;
     Ok(catalog)
+}
+
+/// Only files that name their own signals count.
+fn anonymous_roots_in_several_files(logs: &[(Log, Naming)]) -> Vec<&'static str> {
+    let has_root = |log: &Log, root: &str| log.signals.iter().any(|signal| split_root(&signal.name).0 == root);
+    let count_files =
+        |root: &str| logs.iter().filter(|(log, naming)| *naming == Naming::Own && has_root(log, root)).count();
+    ANONYMOUS.into_iter().filter(|root| count_files(root) > 1).collect()
+}
+
+/// Turns the name that a signal has within its file into the one that it has in the run.
+fn rename(signal: &mut Signal, log: &Log, naming: &Naming, shared_roots: &[&str]) {
+    let (root, rest) = split_root(&signal.name);
+    let is_anonymous = ANONYMOUS.contains(&root);
+    let is_only_signal = log.signals.len() == 1;
+    let is_whole_file = is_only_signal && !signal.variable.contains('.');
+    signal.name = match naming {
+        Naming::Own => {
+            let name_after_file = format!("{}{rest}", file_stem(log));
+            if is_only_signal || is_anonymous {
+                signal.aliases.push(name_after_file.clone());
+            }
+            if shared_roots.contains(&root) { name_after_file } else { signal.name.clone() }
+        }
+        Naming::Given(name) | Naming::Mapped { name, .. } if is_whole_file => name.clone(),
+        Naming::Given(name) if is_anonymous => format!("{name}{rest}"),
+        Naming::Given(name) => format!("{name}.{}", signal.name),
+        Naming::Mapped { name, variable } => format!("{name}{}", signal.variable.trim_start_matches(variable.as_str())),
+    };
+    if *naming != Naming::Own {
+        signal.aliases.clear();
+    }
+}
+
+fn name_clash(name: &str, first_file: &str, second_file: &str) -> Diagnostic {
+    Diagnostic::error(format!("two signals are named `{name}`: one in {first_file}, and one in {second_file}"))
+        .help("if these are different runs, pass the files of one run only")
+        .help(format!("to keep both, name a file yourself, as in `other={second_file}`"))
 }
 
 /// Signals of several files that have one name, as a second time stamp has in each topic of a flight log, are named
 /// after their files. The bare name then finds none of them.
-fn add_apart(catalog: &mut Catalog, signals: Vec<(Signal, &Log)>) -> Result<()> {
-    let mut namesakes: HashMap<String, Vec<&Log>> = HashMap::new();
+fn add_with_distinct_names(catalog: &mut Catalog, signals: Vec<(Signal, &Log)>) -> Result<()> {
+    let mut logs_by_name: HashMap<String, Vec<&Log>> = HashMap::new();
     for (signal, log) in &signals {
-        namesakes.entry(signal.name.clone()).or_default().push(log);
+        logs_by_name.entry(signal.name.clone()).or_default().push(log);
     }
-    let clash = |name: &str, first: &str, second: &str| {
-        Diagnostic::error(format!("two signals are named `{name}`: one in {first}, and one in {second}"))
-            .help("if these are different runs, pass the files of one run only")
-            .help(format!("to keep both, name a file yourself, as in `other={second}`"))
-    };
-    let are_all_twice = namesakes.values().all(|logs| logs.len() > 1);
+    let is_every_name_shared = logs_by_name.values().all(|logs| logs.len() > 1);
     for (mut signal, log) in signals {
         let name = signal.name.clone();
-        if let logs @ [first, second, ..] = &namesakes[&name][..] {
-            let problem = clash(&name, &first.file, &second.file);
-            if are_all_twice {
+        if let logs @ [first, second, ..] = &logs_by_name[&name][..] {
+            let problem = name_clash(&name, &first.file, &second.file);
+            if is_every_name_shared {
                 return problem.into();
             }
-            let is_stem_shared = logs.iter().filter(|other| stem(other) == stem(log)).count() > 1;
-            signal.name = format!("{}.{name}", if is_stem_shared { log.file.clone() } else { stem(log) });
+            let is_stem_shared = logs.iter().filter(|other| file_stem(other) == file_stem(log)).count() > 1;
+            let prefix = if is_stem_shared { log.file.clone() } else { file_stem(log) };
+            signal.name = format!("{prefix}.{name}");
             catalog.refuse(name, problem.help(format!("or write `{}`", signal.name)));
         }
         let name = signal.name.clone();
         if let Err(earlier) = catalog.add(signal).map_err(Signal::clone) {
-            return clash(&name, catalog.file_of(&earlier), &log.file).into();
+            return name_clash(&name, catalog.file_of(&earlier), &log.file).into();
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! What one cell means.
 
-use super::dates;
+use super::dates::{self, Moment};
 use crate::stamps::in_seconds;
 
 /// How R writes that there is no value.
@@ -14,8 +14,7 @@ pub enum Cell {
     CommaNumber(f64),
     /// A duration with its unit, in seconds.
     Seconds(f64),
-    /// A date and time, as whole days since 1970 and seconds into the day.
-    Date(i64, f64),
+    Date(Moment),
     Text,
 }
 
@@ -44,11 +43,14 @@ fn number(text: &str) -> Option<Cell> {
     }
     // Word processors write a long minus, and Fortran writes `1D+00`.
     let plain = text.replace('\u{2212}', "-").replace(['D', 'd'], "e").replacen(',', ".", 1);
-    let value = fast_float2::parse(plain).ok().filter(|_| text.contains(|c: char| c.is_ascii_digit()))?;
+    let value = fast_float2::parse(plain).ok()?;
+    if !text.contains(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
     Some(if text.contains(',') { Cell::CommaNumber(value) } else { Cell::Number(value) })
 }
 
-fn plain_number(text: &str) -> Option<f64> {
+fn number_with_any_mark(text: &str) -> Option<f64> {
     match number(text.trim())? {
         Cell::Number(value) | Cell::CommaNumber(value) => Some(value),
         _ => None,
@@ -56,57 +58,76 @@ fn plain_number(text: &str) -> Option<f64> {
 }
 
 /// `hh:mm:ss`, `dd:hh:mm:ss`, `mm:ss.0`, or with `AM` or `PM`. Two whole parts could be hours or minutes, so they are no time.
-fn clock(text: &str) -> Option<f64> {
+fn clock_seconds(text: &str) -> Option<f64> {
     const HALF_DAY: f64 = 43_200.0;
     if let Some((time, half @ ("AM" | "PM"))) = text.split_once(' ') {
-        return Some(clock(time)? % HALF_DAY + if half == "PM" { HALF_DAY } else { 0.0 });
+        return Some(clock_seconds(time)? % HALF_DAY + if half == "PM" { HALF_DAY } else { 0.0 });
     }
-    let (sign, digits) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
-    let parts: Vec<_> = digits.rsplit(':').map(plain_number).collect::<Option<_>>()?;
+    let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let parts: Vec<_> = digits.rsplit(':').map(number_with_any_mark).collect::<Option<_>>()?;
     // Only the first part may overflow into the next larger unit. A minute may have a leap second.
-    let mut inner = parts[..parts.len() - 1].iter().zip([61.0, 60.0, 24.0]);
-    if inner.any(|(part, most)| !(0.0..most).contains(part)) {
+    let mut inner_parts = parts[..parts.len() - 1].iter().zip([61.0, 60.0, 24.0]);
+    if inner_parts.any(|(part, limit)| !(0.0..limit).contains(part)) {
         return None;
     }
-    (if digits.contains(['.', ',']) { 2..=4 } else { 3..=4 })
-        .contains(&parts.len())
-        .then(|| sign * parts.iter().zip([1.0, 60.0, 3600.0, 86_400.0]).map(|(part, unit)| part * unit).sum::<f64>())
+    let fewest_parts = if digits.contains(['.', ',']) { 2 } else { 3 };
+    if !(fewest_parts..=4).contains(&parts.len()) {
+        return None;
+    }
+    let seconds: f64 = parts.iter().zip([1.0, 60.0, 3600.0, 86_400.0]).map(|(part, unit)| part * unit).sum();
+    Some(sign * seconds)
 }
 
 /// As pandas writes a duration: `1 days 00:00:00.1`.
-fn days_and_clock(text: &str) -> Option<f64> {
+fn days_and_clock_seconds(text: &str) -> Option<f64> {
     let (days, time) = text.split_once(" days ")?;
-    Some(plain_number(days)? * 86_400.0 + clock(time)?)
+    Some(number_with_any_mark(days)? * 86_400.0 + clock_seconds(time)?)
+}
+
+/// A duration such as `300ms`.
+fn seconds_with_unit(text: &str) -> Option<f64> {
+    let (value, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    // `2D` is a label, and no two days.
+    if matches!(unit, "D" | "H" | "S") {
+        return None;
+    }
+    let seconds_per_unit = seconds_per(unit)?;
+    Some(in_seconds(number_with_any_mark(value)?, seconds_per_unit))
+}
+
+/// `NaN`, `Inf`, or a truth value as spreadsheets in the commonest languages write it.
+fn number_as_word(text: &str) -> Option<f64> {
+    const TRUE: [&str; 5] = ["true", "wahr", "vrai", "verdadero", "vero"];
+    const FALSE: [&str; 4] = ["false", "falsch", "faux", "falso"];
+    let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    if let Ok(value) = fast_float2::parse(text) {
+        Some(value)
+    } else if is_among(&TRUE) {
+        Some(1.0)
+    } else if is_among(&FALSE) {
+        Some(0.0)
+    } else {
+        None
+    }
 }
 
 pub fn parse(text: &str) -> Cell {
     let text = text.trim();
-    let with_unit = || {
-        let (value, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-        // `2D` is a label, and no two days.
-        let seconds = seconds_per(unit).filter(|_| !matches!(unit, "D" | "H" | "S"))?;
-        Some(Cell::Seconds(in_seconds(plain_number(value)?, seconds)))
-    };
-    let truth = || {
-        // As spreadsheets in the commonest languages write them.
-        let is_among = |words: [&str; 5]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-        let values = [
-            (["true", "wahr", "vrai", "verdadero", "vero"], 1.0),
-            (["false", "falsch", "faux", "falso", "falso"], 0.0),
-        ];
-        values.into_iter().find(|(words, _)| is_among(*words)).map(|(_, value)| Cell::Number(value))
-    };
-    match text {
-        "" => Cell::Empty,
-        _ if text.starts_with(char::is_alphabetic) => {
-            fast_float2::parse(text).ok().map(Cell::Number).or_else(truth).unwrap_or(Cell::Text)
-        }
-        _ => number(text)
-            .or_else(with_unit)
-            .or_else(|| clock(text).or_else(|| days_and_clock(text)).map(Cell::Seconds))
-            .or_else(|| dates::parse(text))
-            .unwrap_or(Cell::Text),
+    if text.is_empty() {
+        return Cell::Empty;
     }
+    if text.starts_with(char::is_alphabetic) {
+        return number_as_word(text).map_or(Cell::Text, Cell::Number);
+    }
+    if let Some(number) = number(text) {
+        return number;
+    }
+    let duration = seconds_with_unit(text).or_else(|| clock_seconds(text)).or_else(|| days_and_clock_seconds(text));
+    if let Some(seconds) = duration {
+        return Cell::Seconds(seconds);
+    }
+    dates::parse(text).map_or(Cell::Text, Cell::Date)
 }
 
 /// The elements of a cell such as `1 2 3`, which is how FMI 3 writes an array.
@@ -134,31 +155,39 @@ pub fn looks_numeric(text: &str) -> bool {
 
 /// A number as a sheet shows it, such as `1,234.5`, `50%` or `12 V`. Labels such as `2D` and `1.2.3` are none.
 fn is_formatted_number(text: &str) -> bool {
-    let unitless = text.rsplit_once(' ').filter(|(_, unit)| unit.chars().count() <= 4).map_or(text, |own| own.0);
+    let unitless = match text.rsplit_once(' ') {
+        Some((number, unit)) if unit.chars().count() <= 4 => number,
+        _ => text,
+    };
     let groups: Vec<_> =
         unitless.trim_matches(['-', '+', '%']).split([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']).collect();
-    groups.iter().all(|group| !group.is_empty() && group.bytes().all(|byte| byte.is_ascii_digit()))
-        && groups.iter().skip(1).rev().skip(1).all(|inner| inner.len() == 3)
+    let inner_groups = groups.get(1..groups.len() - 1).unwrap_or_default();
+    groups.iter().all(|group| !group.is_empty() && is_digits(group))
+        && inner_groups.iter().all(|group| group.len() == 3)
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Whether the mark in a number such as `1,234` or `1.234` could as well group thousands.
 pub fn may_group_thousands(text: &str, mark: char) -> bool {
-    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    text.trim().trim_start_matches(['-', '+']).split_once(mark).is_some_and(|(before, after)| {
-        (1..=3).contains(&before.len())
-            && !before.starts_with('0')
-            && after.len() == 3
-            && is_digits(before)
-            && is_digits(after)
-    })
+    let unsigned = text.trim().trim_start_matches(['-', '+']);
+    let Some((before, after)) = unsigned.split_once(mark) else { return false };
+    (1..=3).contains(&before.len())
+        && !before.starts_with('0')
+        && after.len() == 3
+        && is_digits(before)
+        && is_digits(after)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Cell::*, parse};
+    use super::{Cell::*, Moment, parse};
 
     #[test]
     fn cells_as_people_and_tools_write_them() {
+        let date = |day, seconds| Date(Moment { day, seconds });
         let cases = [
             (" 1.5e3", Number(1500.0)),
             ("1D+01", Number(10.0)),
@@ -168,11 +197,11 @@ mod tests {
             ("0.1 sec", Seconds(0.1)),
             ("300ms", Seconds(0.3)),
             ("01:00:01.5", Seconds(3601.5)),
-            ("1970-01-02T00:00:01Z", Date(1, 1.0)),
-            ("01-Mar-2024 00:01:00", Date(19_783, 60.0)),
-            ("1970-01-02 01:00:00+01:00", Date(1, 0.0)),
-            ("1970-01-02T00:00:00-0130", Date(1, 5400.0)),
-            ("02.01.1970 12:00:01 AM", Date(1, 1.0)),
+            ("1970-01-02T00:00:01Z", date(1, 1.0)),
+            ("01-Mar-2024 00:01:00", date(19_783, 60.0)),
+            ("1970-01-02 01:00:00+01:00", date(1, 0.0)),
+            ("1970-01-02T00:00:00-0130", date(1, 5400.0)),
+            ("02.01.1970 12:00:01 AM", date(1, 1.0)),
             ("12:00:01 PM", Seconds(43_201.0)),
             ("1 days 00:00:00.5", Seconds(86_400.5)),
             ("01:00.5", Seconds(60.5)),
@@ -181,8 +210,8 @@ mod tests {
             ("12:30", Text),
             ("00:61:00", Text),
             ("100:00:00", Seconds(360_000.0)),
-            ("1970/01/02 00:00:01", Date(1, 1.0)),
-            ("1970-01-02 00:01", Date(1, 60.0)),
+            ("1970/01/02 00:00:01", date(1, 1.0)),
+            ("1970-01-02 00:01", date(1, 60.0)),
             ("2023-02-29 00:00:00", Text),
             ("2024-13-01 00:00:00", Text),
             ("2024-01-01 24:00:01", Text),
@@ -190,6 +219,8 @@ mod tests {
             (&format!("1{}", " AM".repeat(100_000)), Text),
             ("#DIV/0!", Text),
         ];
-        cases.into_iter().for_each(|(text, cell)| assert_eq!(parse(text), cell, "{text}"));
+        for (text, cell) in cases {
+            assert_eq!(parse(text), cell, "{text}");
+        }
     }
 }

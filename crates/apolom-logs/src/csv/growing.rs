@@ -2,21 +2,22 @@
 
 use std::fs::File;
 use std::io::{Cursor, ErrorKind, Read, Result};
-use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
+use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, sync_channel};
 
 use apolom_trace::Growth;
-
-use super::Input;
 
 const PIPE_BYTES: usize = 1 << 16;
 const PIECES_AHEAD: usize = 64;
 
-pub struct Tail(pub File, pub Growth);
+pub struct GrowingFile {
+    pub file: File,
+    pub growth: Growth,
+}
 
-impl Read for Tail {
+impl Read for GrowingFile {
     fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        let may_grow = !self.1.has_stopped();
-        match self.0.read(buffer)? {
+        let may_grow = !self.growth.has_stopped();
+        match self.file.read(buffer)? {
             0 if may_grow && !buffer.is_empty() => Err(ErrorKind::WouldBlock.into()),
             count => Ok(count),
         }
@@ -24,23 +25,35 @@ impl Read for Tail {
 }
 
 /// A pipe, which a thread of its own waits on.
-pub struct Polled {
+pub struct PolledPipe {
     pieces: Receiver<Result<Vec<u8>>>,
     piece: Cursor<Vec<u8>>,
 }
 
-impl Polled {
-    pub fn new(mut pipe: Input) -> Self {
+impl PolledPipe {
+    pub fn new(pipe: impl Read + Send + 'static) -> Self {
         let (sender, pieces) = sync_channel(PIECES_AHEAD);
-        let mut buffer = vec![0; PIPE_BYTES];
-        let mut next =
-            move || pipe.read(&mut buffer).map(|count| (count > 0).then(|| buffer[..count].to_vec())).transpose();
-        std::thread::spawn(move || while next().is_some_and(|piece| sender.send(piece).is_ok()) {});
+        std::thread::spawn(move || forward(pipe, &sender));
         Self { pieces, piece: Cursor::default() }
     }
 }
 
-impl Read for Polled {
+/// Sends on what comes through the pipe, until it ends or nobody listens.
+fn forward(mut pipe: impl Read, sender: &SyncSender<Result<Vec<u8>>>) {
+    let mut buffer = vec![0; PIPE_BYTES];
+    loop {
+        let piece = match pipe.read(&mut buffer) {
+            Ok(0) => return,
+            Ok(count) => Ok(buffer[..count].to_vec()),
+            Err(error) => Err(error),
+        };
+        if sender.send(piece).is_err() {
+            return;
+        }
+    }
+}
+
+impl Read for PolledPipe {
     fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
         let mut filled = self.piece.read(buffer)?;
         while filled < buffer.len() {

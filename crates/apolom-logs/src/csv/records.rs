@@ -10,19 +10,27 @@ pub fn is_remark(first_cell: &str) -> bool {
     first_cell.starts_with("# ") || first_cell == "#" || first_cell.starts_with(';')
 }
 
-/// Without the blanks around it. Quotes that follow a blank were not taken for quotes yet.
-fn bare(cell: &str) -> &str {
+/// Removes the blanks around a cell, and quotes that follow a blank, which the CSV reader leaves in place.
+fn trim_cell(cell: &str) -> &str {
     let text = cell.trim();
-    let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
-    quoted.filter(|_| !cell.starts_with('"')).map_or(text, str::trim)
+    if !cell.starts_with('"')
+        && let Some(quoted) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'))
+    {
+        return quoted.trim();
+    }
+    text
 }
 
 /// Blanks only align columns, so a run of them is one separator.
 pub fn cells(record: &csv::ByteRecord, separator: u8) -> impl Iterator<Item = Cow<'_, str>> {
     record.iter().filter(move |cell| separator != b' ' || !cell.is_empty()).map(|cell| {
         match String::from_utf8_lossy(cell) {
-            Cow::Borrowed(text) => Cow::Borrowed(bare(text)),
-            Cow::Owned(text) => Cow::Owned(bare(&text).into()),
+            Cow::Borrowed(text) => Cow::Borrowed(trim_cell(text)),
+            Cow::Owned(text) => Cow::Owned(trim_cell(&text).into()),
         }
     })
+}
+
+pub fn count_lines(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
 }
