@@ -36,22 +36,34 @@ pub struct Catalog {
 /// Which element of `whole` a column is, by its name.
 fn index_by_name(whole: &str, column: &str) -> Option<Vec<usize>> {
     let rest = column.strip_prefix(whole)?;
-    let inside = rest.strip_prefix('_').or_else(|| rest.strip_prefix(['(', '['])?.strip_suffix([')', ']']))?;
-    inside.split([',', '_']).map(|index| index.trim().parse().ok()).collect()
+    let indices = match rest.strip_prefix('_') {
+        Some(indices) => indices,
+        None => rest.strip_prefix(['(', '['])?.strip_suffix([')', ']'])?,
+    };
+    indices.split([',', '_']).map(|index| index.trim().parse().ok()).collect()
 }
 
+/// Which element of `whole` a signal is. Only a scalar can be one.
 fn index_in(whole: &str, signal: &Signal) -> Option<Vec<usize>> {
-    index_by_name(whole, &signal.name).filter(|_| signal.columns.len() == 1)
+    if signal.columns.len() == 1 { index_by_name(whole, &signal.name) } else { None }
 }
 
 impl Signal {
     /// `v` for a column such as `v(2)` or `v_2`, and `m` for `m[1,2]`.
     pub fn name_of_whole(&self) -> Option<&str> {
-        let whole = self.name.trim_end_matches(|c: char| c.is_ascii_digit() || "_()[], ".contains(c));
+        let stem = self.name.trim_end_matches(|c: char| c.is_ascii_digit() || "_()[], ".contains(c));
         // The name of the whole may itself end in digits.
-        let mut ends = self.name[whole.len()..].match_indices(['_', '(', '[']).map(|(at, _)| whole.len() + at);
-        ends.find(|&end| index_in(&self.name[..end], self).is_some()).map(|end| &self.name[..end])
+        let index_starts = self.name[stem.len()..].match_indices(['_', '(', '[']);
+        let mut candidates = index_starts.map(|(offset, _)| &self.name[..stem.len() + offset]);
+        candidates.find(|whole| index_in(whole, self).is_some())
     }
+}
+
+/// A scalar signal that its name marks as an element of an array.
+struct Element<'a> {
+    /// Counted from 1, with one number for each dimension.
+    index: Vec<usize>,
+    signal: &'a Signal,
 }
 
 impl Catalog {
@@ -93,28 +105,35 @@ impl Catalog {
         if let Some((_, problem)) = self.refused.iter().find(|(refused, _)| is_part(refused)) {
             return Err(problem.clone());
         }
-        let aliased = || {
-            self.signals
-                .iter()
-                .filter(|signal| signal.variable == name || signal.aliases.iter().any(|alias| alias == name))
-        };
-        if let Some(signal) = aliased().next().filter(|_| aliased().count() == 1) {
+        if let Some(signal) = self.by_alias(name)? {
             return Ok(signal.clone());
         }
-        if aliased().next().is_some() {
-            let choices: Vec<_> = aliased().take(6).map(|signal| format!("`{}`", signal.name)).collect();
-            return Err(Diagnostic::error(format!("several signals go by `{name}`"))
-                .help(format!("choose one: {}", choices.join(", "))));
+        self.check_elements_count_from_one(name)?;
+        self.complex_part(name).or_else(|| self.array_of_columns(name)).ok_or_else(|| self.no_such_signal(name))
+    }
+
+    /// It is an error if several signals have the alias.
+    fn by_alias(&self, name: &str) -> Result<Option<&Signal>, Diagnostic> {
+        const MOST_CHOICES: usize = 6;
+        let has_alias = |signal: &&Signal| signal.variable == name || signal.aliases.iter().any(|alias| alias == name);
+        let found: Vec<_> = self.signals.iter().filter(has_alias).take(MOST_CHOICES).collect();
+        if found.len() <= 1 {
+            return Ok(found.first().copied());
         }
-        if let Some(zeroth) =
-            self.signals.iter().find(|own| index_in(name, own).is_some_and(|index| index.contains(&0)))
-        {
-            return Err(Diagnostic::error(format!(
-                "the columns of `{name}` count from 0, and a spec's elements from 1"
-            ))
-            .help(format!("name each column in backticks, as `{}`, or number the columns from 1", zeroth.name)));
-        }
-        self.complex_part(name).or_else(|| self.gathered(name)).ok_or_else(|| self.missing(name))
+        let choices: Vec<_> = found.iter().map(|signal| format!("`{}`", signal.name)).collect();
+        Err(Diagnostic::error(format!("several signals go by `{name}`"))
+            .help(format!("choose one: {}", choices.join(", "))))
+    }
+
+    fn elements_of(&self, name: &str) -> impl Iterator<Item = Element<'_>> {
+        self.signals.iter().filter_map(move |signal| Some(Element { index: index_in(name, signal)?, signal }))
+    }
+
+    fn check_elements_count_from_one(&self, name: &str) -> Result<(), Diagnostic> {
+        let Some(zeroth) = self.elements_of(name).find(|element| element.index.contains(&0)) else { return Ok(()) };
+        let example = &zeroth.signal.name;
+        Err(Diagnostic::error(format!("the columns of `{name}` count from 0, and a spec's elements from 1"))
+            .help(format!("name each column in backticks, as `{example}`, or number the columns from 1")))
     }
 
     /// `z.re` and `z.im`.
@@ -122,36 +141,36 @@ impl Catalog {
         let (whole, part) = name.rsplit_once('.').filter(|(_, part)| matches!(*part, "re" | "im"))?;
         let mut signal = self.find(whole).ok()?;
         let imaginary = signal.imaginary.take()?;
-        Some(Signal { name: name.into(), columns: if part == "re" { signal.columns } else { imaginary }, ..signal })
+        let columns = if part == "re" { signal.columns } else { imaginary };
+        Some(Signal { name: name.into(), columns, ..signal })
     }
 
     /// A vector or matrix that a table spreads over columns such as `v_1`, `v(1)` or `m[1,2]`.
-    fn gathered(&self, name: &str) -> Option<Signal> {
-        let mut elements: Vec<_> =
-            self.signals.iter().filter_map(|signal| Some((index_in(name, signal)?, signal))).collect();
-        elements.sort_by(|a, b| a.0.iter().rev().cmp(b.0.iter().rev()));
-        elements.dedup_by(|a, b| a.0 == b.0);
-        let (shape, last) = elements.last()?.clone();
-        let fits = |(index, signal): &(Vec<usize>, &Signal)| {
-            signal.table == last.table
-                && signal.is_text == last.is_text
-                && index.len() == shape.len()
-                && index.iter().zip(&shape).all(|(at, length)| at <= length)
+    fn array_of_columns(&self, name: &str) -> Option<Signal> {
+        let mut elements: Vec<_> = self.elements_of(name).collect();
+        // Column by column, as in MATLAB. The last index is then the shape.
+        elements.sort_by(|a, b| a.index.iter().rev().cmp(b.index.iter().rev()));
+        elements.dedup_by(|a, b| a.index == b.index);
+        let last = elements.last()?;
+        let shape = &last.index;
+        let fits = |element: &Element| {
+            element.signal.table == last.signal.table
+                && element.signal.is_text == last.signal.is_text
+                && element.index.len() == shape.len()
+                && element.index.iter().zip(shape).all(|(position, length)| position <= length)
         };
-        let is_whole = shape.iter().try_fold(1usize, |size, &length| size.checked_mul(length)) == Some(elements.len());
-        let columns = elements.iter().map(|(_, signal)| signal.columns[0]).collect();
-        (is_whole && elements.len() > 1 && elements.iter().all(fits)).then(|| Signal {
-            name: name.into(),
-            columns,
-            shape,
-            ..last.clone()
-        })
+        let size = shape.iter().try_fold(1usize, |size, &length| size.checked_mul(length))?;
+        if size != elements.len() || elements.len() < 2 || !elements.iter().all(fits) {
+            return None;
+        }
+        let columns = elements.iter().map(|element| element.signal.columns[0]).collect();
+        Some(Signal { name: name.into(), columns, shape: shape.clone(), ..last.signal.clone() })
     }
 
-    fn missing(&self, name: &str) -> Diagnostic {
+    fn no_such_signal(&self, name: &str) -> Diagnostic {
         let names = || self.signals.iter().map(|signal| signal.name.as_str());
-        let leaves: Vec<_> =
-            names().filter(|leaf| leaf.strip_prefix(name).is_some_and(|rest| rest.starts_with('.'))).take(4).collect();
+        let is_leaf = |other: &&str| other.strip_prefix(name).is_some_and(|rest| rest.starts_with('.'));
+        let leaves: Vec<_> = names().filter(is_leaf).take(4).collect();
         if !leaves.is_empty() {
             return Diagnostic::error(format!("`{name}` is a bus"))
                 .help(format!("name a leaf, such as `{}`", leaves.join("`, `")));

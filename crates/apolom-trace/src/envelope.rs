@@ -13,15 +13,14 @@ pub struct Bucket {
 
 impl Bucket {
     fn join(self, next: Self) -> Self {
-        let either = |value: f64, other: f64| if value.is_nan() { other } else { value };
-        let (low, high) = (self.low.min(next.low), self.high.max(next.high));
+        let unless_nan = |value: f64, fallback: f64| if value.is_nan() { fallback } else { value };
         Self {
             start: self.start,
             end: next.end,
-            first: either(self.first, next.first),
-            low,
-            high,
-            last: either(next.last, self.last),
+            first: unless_nan(self.first, next.first),
+            low: self.low.min(next.low),
+            high: self.high.max(next.high),
+            last: unless_nan(next.last, self.last),
         }
     }
 }
@@ -41,12 +40,16 @@ impl Envelope {
     #[inline]
     pub fn add(&mut self, time: f64, value: f64) {
         let sample = Bucket { start: time, end: time, first: value, low: value, high: value, last: value };
-        if let Some(last) = self.buckets.last_mut().filter(|_| self.room > 0) {
-            (*last, self.room) = (last.join(sample), self.room - 1);
+        if self.room > 0
+            && let Some(last) = self.buckets.last_mut()
+        {
+            *last = last.join(sample);
+            self.room -= 1;
             return;
         }
         if self.buckets.len() == Self::MOST_BUCKETS {
-            self.buckets = self.buckets.as_chunks().0.iter().map(|&[one, next]| one.join(next)).collect();
+            let (pairs, _) = self.buckets.as_chunks();
+            self.buckets = pairs.iter().map(|&[earlier, later]| earlier.join(later)).collect();
             self.doublings += 1;
         }
         self.buckets.push(sample);

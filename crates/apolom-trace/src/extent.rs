@@ -1,38 +1,55 @@
-//! When something has samples.
+//! How many samples a signal has, and from when to when.
 
 use crate::Block;
 
 /// A signal with fewer samples may be logged only when it changes.
 const STEADY_SAMPLES: u64 = 20;
+/// A steady signal has stopped once it misses more than this many of its usual steps.
 const SILENT_STEPS: f64 = 20.0;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Extent {
     pub samples: u64,
-    /// Of the first and the last.
+    /// The stamps of the first sample and the last.
     pub times: Option<(f64, f64)>,
 }
 
 impl Extent {
-    pub(crate) fn of(block: &Block, is_there: impl Fn(&usize) -> bool + Copy) -> Self {
-        let rows = || (0..block.len()).filter(is_there);
-        let times = rows().next().zip(rows().next_back()).map(|(first, last)| (block.time[first], block.time[last]));
-        Self { samples: if block.has_gaps { rows().count() } else { block.len() } as u64, times }
+    /// Of the rows of a block that have a sample.
+    pub(crate) fn of(block: &Block, has_sample: impl Fn(&usize) -> bool + Copy) -> Self {
+        let rows = || (0..block.len()).filter(has_sample);
+        let times = match (rows().next(), rows().next_back()) {
+            (Some(first), Some(last)) => Some((block.time[first], block.time[last])),
+            _ => None,
+        };
+        let samples = if block.has_gaps { rows().count() } else { block.len() };
+        Self { samples: samples as u64, times }
+    }
+
+    pub(crate) fn of_stamps(stamps: &[f64]) -> Self {
+        let times = match (stamps.first(), stamps.last()) {
+            (Some(&first), Some(&last)) => Some((first, last)),
+            _ => None,
+        };
+        Self { samples: stamps.len() as u64, times }
     }
 
     #[inline]
     pub(crate) fn append(&mut self, next: Self) {
         self.samples += next.samples;
-        self.times = next.times.map(|(first, last)| (self.times.map_or(first, |own| own.0), last)).or(self.times);
-    }
-
-    pub(crate) fn of_stamps(stamps: &[f64]) -> Self {
-        Self { samples: stamps.len() as u64, times: stamps.first().copied().zip(stamps.last().copied()) }
+        if let Some((next_first, last)) = next.times {
+            let first = self.times.map_or(next_first, |(first, _)| first);
+            self.times = Some((first, last));
+        }
     }
 
     /// The last stamp, if many of the usual steps lie between it and `end`.
     pub(crate) fn stop_before(&self, end: f64) -> Option<f64> {
-        let (first, last) = self.times.filter(|_| self.samples >= STEADY_SAMPLES)?;
-        (end - last > SILENT_STEPS * (last - first) / (self.samples - 1) as f64).then_some(last)
+        if self.samples < STEADY_SAMPLES {
+            return None;
+        }
+        let (first, last) = self.times?;
+        let longest_silence = SILENT_STEPS * (last - first) / (self.samples - 1) as f64;
+        (end - last > longest_silence).then_some(last)
     }
 }

@@ -35,7 +35,10 @@ impl Labels {
         if let Some(&code) = dictionary.codes.get(text) {
             return Some(code);
         }
-        let code = (dictionary.codes.len() < MOST_LABELS).then(|| FIRST_CODE + dictionary.codes.len() as f64)?;
+        if dictionary.codes.len() >= MOST_LABELS {
+            return None;
+        }
+        let code = FIRST_CODE + dictionary.codes.len() as f64;
         dictionary.codes.insert(text.into(), code);
         dictionary.texts.insert(code.to_bits(), text.into());
         Some(code)
@@ -51,8 +54,12 @@ impl Labels {
     pub fn qualified_twin(&self) -> Option<[String; 2]> {
         let dictionary = self.dictionary();
         let logged = dictionary.codes.keys().filter(|&text| !dictionary.mentioned.contains(text));
-        let twins = logged.filter_map(|whole| Some([dictionary.mentioned.get(whole.rsplit_once('.')?.1)?, whole]));
-        twins.min().map(|pair| pair.map(String::clone))
+        let twins = logged.filter_map(|qualified| {
+            let (_prefix, bare) = qualified.rsplit_once('.')?;
+            Some([dictionary.mentioned.get(bare)?, qualified])
+        });
+        let [bare, qualified] = twins.min()?;
+        Some([bare.clone(), qualified.clone()])
     }
 
     /// Two texts that differ in letter case alone, if there are any.
@@ -60,7 +67,9 @@ impl Labels {
         let mut texts: Vec<_> =
             self.dictionary().codes.keys().map(|text| (text.to_lowercase(), text.clone())).collect();
         texts.sort_unstable();
-        texts.array_windows().find(|[a, b]| a.0 == b.0).map(|pair| pair.clone().map(|own| own.1))
+        let [(_, first), (_, second)] =
+            texts.array_windows().find(|[(lowercase, _), (next_lowercase, _)]| lowercase == next_lowercase)?;
+        Some([first.clone(), second.clone()])
     }
 
     pub fn text(&self, code: f64) -> Option<String> {

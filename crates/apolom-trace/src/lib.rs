@@ -12,6 +12,7 @@ mod precision;
 mod statistics;
 mod stream;
 mod summary;
+mod time_order;
 mod tube;
 
 pub use align::{Aligner, MustMerge, Rows};
@@ -21,6 +22,7 @@ pub use envelope::{Bucket, Envelope};
 pub use labels::Labels;
 pub use precision::{Precision, RoundingSigns, SHARE_OF_STEP, drift, rounding_between_singles, tolerance};
 pub use statistics::Statistics;
-pub use stream::{Block, Growth, MISSING, Progress, Reading, Stream, Table, TableInfo, Timing, is_missing, open};
+pub use stream::{Block, Growth, MISSING, Progress, Reading, Stream, Table, TableInfo, Timing, is_missing};
 pub use summary::Summary;
+pub use time_order::open;
 pub use tube::{Departure, Findings, Tube};

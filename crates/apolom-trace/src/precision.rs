@@ -18,29 +18,46 @@ pub enum Precision {
     Double,
 }
 
-/// Whether some stamp is no single, and whether some stamp shows that it was rounded to one.
+/// What some stamps show of their precision.
+struct Evidence {
+    /// A single cannot hold one of them.
+    of_double: bool,
+    /// One is a fraction that uses the last bits of a single, as a rounded number does.
+    of_single: bool,
+}
+
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn evidence(stamps: &[f64]) -> (bool, bool) {
+fn evidence(stamps: &[f64]) -> Evidence {
     const LOW_BITS: u64 = 0xf << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS);
-    stamps.iter().fold((false, false), |(double, single), &stamp| {
-        (
-            double | (f64::from(stamp as f32) != stamp),
-            single | (stamp.to_bits() & LOW_BITS != 0) & (stamp.trunc() != stamp),
-        )
-    })
+    let mut of_double = false;
+    let mut of_single = false;
+    // Without branches, so that it is compiled to vector instructions.
+    for &stamp in stamps {
+        of_double |= f64::from(stamp as f32) != stamp;
+        of_single |= (stamp.to_bits() & LOW_BITS != 0) & (stamp.trunc() != stamp);
+    }
+    Evidence { of_double, of_single }
 }
 
 impl Precision {
     /// Whether these stamps would leave it as it is.
     pub fn explains(self, stamps: &[f64]) -> bool {
-        self == Self::Double || matches!((self, evidence(stamps)), (Self::Single, (false, _)) | (_, (false, false)))
+        match self {
+            Self::Double => true,
+            Self::Single => !evidence(stamps).of_double,
+            Self::Exact => {
+                let evidence = evidence(stamps);
+                !evidence.of_double && !evidence.of_single
+            }
+        }
     }
 
     pub fn observe(&mut self, stamp: f64) {
-        match evidence(&[stamp]) {
-            (true, _) => *self = Self::Double,
-            (_, true) if *self == Self::Exact => *self = Self::Single,
-            _ => {}
+        let evidence = evidence(&[stamp]);
+        if evidence.of_double {
+            *self = Self::Double;
+        } else if evidence.of_single && *self == Self::Exact {
+            *self = Self::Single;
         }
     }
 }
@@ -56,10 +73,10 @@ pub struct RoundingSigns {
 impl RoundingSigns {
     /// Takes stamps that may be singles. Returns how many come before rounding first shows.
     pub fn count_unrounded(&mut self, stamps: &[f64]) -> usize {
-        /// No binary grid has steps of so many of its least distances.
-        const FINE: f64 = 4096.0;
-        /// Shorter steps may vary by one such distance on a binary grid too.
-        const COARSE: f64 = 4.0;
+        /// A step on a binary grid spans fewer than this many spacings between singles.
+        const MOST_SPACINGS_ON_GRID: f64 = 4096.0;
+        /// Steps of fewer spacings may vary by one spacing on a binary grid too.
+        const LEAST_SPACINGS_FOR_WOBBLE: f64 = 4.0;
         for (count, &stamp) in stamps.iter().enumerate() {
             if self.has_shown {
                 return count;
@@ -70,8 +87,10 @@ impl RoundingSigns {
             let wobble = (step - last_step).abs();
             // The first stamp that looks like a single has no step, unless the run has only just begun.
             let has_step = self.last.is_some() || stamp.abs() < 1.0;
-            self.has_shown =
-                has_step && step > FINE * spacing || step >= COARSE * spacing && wobble > 0.0 && wobble < 2.0 * spacing;
+            let is_off_grid = has_step && step > MOST_SPACINGS_ON_GRID * spacing;
+            let wobbles_by_rounding =
+                step >= LEAST_SPACINGS_FOR_WOBBLE * spacing && wobble > 0.0 && wobble < 2.0 * spacing;
+            self.has_shown = is_off_grid || wobbles_by_rounding;
             if self.has_shown {
                 return count;
             }
@@ -93,23 +112,20 @@ fn spacing_of_singles(size: f64) -> f64 {
 /// The cap keeps that below a step also where stamps count from 1970.
 pub fn drift(time: f64, share: f64) -> f64 {
     const MOST_SECONDS: f64 = 4e-7;
-    rounding(time.abs(), false).max((time.abs() * share).min(MOST_SECONDS))
+    rounding_of_double(time.abs()).max((time.abs() * share).min(MOST_SECONDS))
 }
 
 #[inline]
-fn rounding(size: f64, is_single: bool) -> f64 {
-    if is_single {
-        size * SINGLE_ROUNDING
-    } else {
-        (size * PRINTED_ROUNDING).min(MOST_PRINTED_SECONDS) + size * f64::EPSILON
-    }
+fn rounding_of_double(size: f64) -> f64 {
+    (size * PRINTED_ROUNDING).min(MOST_PRINTED_SECONDS) + size * f64::EPSILON
 }
 
 /// For stamps of about this `size` that lie `steps` additions apart. `most_drift` caps what those additions may explain.
 /// The caller must still keep it below [`SHARE_OF_STEP`].
 #[inline]
 pub fn tolerance(size: f64, is_single: bool, steps: f64, most_drift: f64) -> f64 {
-    rounding(size, is_single) + (steps * f64::EPSILON * size).min(most_drift)
+    let rounding = if is_single { size * SINGLE_ROUNDING } else { rounding_of_double(size) };
+    rounding + (steps * f64::EPSILON * size).min(most_drift)
 }
 
 /// How far rounding to single precision can move two stamps of this `size` that are meant to lie `apart`.

@@ -30,24 +30,36 @@ fn fold_lanes(values: &[[f64; LANES]], start: f64, join: impl Fn(f64, f64) -> f6
     values.iter().fold([start; LANES], |lanes, chunk| std::array::from_fn(|lane| join(lanes[lane], chunk[lane])))
 }
 
-/// The minimum, maximum and sum. The sum is finite only if every value is.
-fn extremes_and_sum(values: &[[f64; LANES]]) -> (f64, f64, f64) {
-    let min = fold_lanes(values, f64::INFINITY, |a, b| if a < b { a } else { b });
-    let max = fold_lanes(values, f64::NEG_INFINITY, |a, b| if a > b { a } else { b });
-    let sum = fold_lanes(values, 0.0, |a, b| a + b);
-    (min.into_iter().fold(f64::INFINITY, f64::min), max.into_iter().fold(f64::NEG_INFINITY, f64::max), sum.iter().sum())
-}
-
 impl Statistics {
-    pub fn add(&mut self, values: &[f64]) {
-        let (chunks, mut rest) = values.as_chunks();
-        match extremes_and_sum(chunks) {
-            (min, max, sum) if sum.is_finite() => {
-                self.merge(Self { finite: (chunks.len() * LANES) as u64, non_finite: 0, min, max, sum: sum * SCALE });
-            }
-            _ => rest = values,
+    /// `None` if a value, or their sum, is not finite.
+    fn of_finite_chunks(chunks: &[[f64; LANES]]) -> Option<Self> {
+        let minima = fold_lanes(chunks, f64::INFINITY, |a, b| if a < b { a } else { b });
+        let maxima = fold_lanes(chunks, f64::NEG_INFINITY, |a, b| if a > b { a } else { b });
+        let sum: f64 = fold_lanes(chunks, 0.0, |a, b| a + b).iter().sum();
+        if !sum.is_finite() {
+            return None;
         }
-        for &value in rest.iter().filter(|&&value| !is_missing(value)) {
+        Some(Self {
+            finite: (chunks.len() * LANES) as u64,
+            non_finite: 0,
+            min: minima.into_iter().fold(f64::INFINITY, f64::min),
+            max: maxima.into_iter().fold(f64::NEG_INFINITY, f64::max),
+            sum: sum * SCALE,
+        })
+    }
+
+    pub fn add(&mut self, values: &[f64]) {
+        let (chunks, rest) = values.as_chunks();
+        if let Some(statistics) = Self::of_finite_chunks(chunks) {
+            self.merge(statistics);
+            self.add_one_by_one(rest);
+        } else {
+            self.add_one_by_one(values);
+        }
+    }
+
+    fn add_one_by_one(&mut self, values: &[f64]) {
+        for &value in values.iter().filter(|&&value| !is_missing(value)) {
             if value.is_finite() {
                 self.merge(Self { finite: 1, non_finite: 0, min: value, max: value, sum: value * SCALE });
             } else {
@@ -59,7 +71,9 @@ impl Statistics {
     pub fn merge(&mut self, other: Self) {
         self.finite += other.finite;
         self.non_finite += other.non_finite;
-        (self.min, self.max, self.sum) = (self.min.min(other.min), self.max.max(other.max), self.sum + other.sum);
+        self.min = self.min.min(other.min);
+        self.max = self.max.max(other.max);
+        self.sum += other.sum;
     }
 
     /// Of the finite values.

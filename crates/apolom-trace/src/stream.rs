@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use apolom_diag::{Diagnostic, Result};
-use multiversion::multiversion;
 
 use crate::Labels;
 
@@ -24,7 +23,7 @@ pub struct Block {
     pub columns: Vec<Vec<f64>>,
     /// Whether some value is [`MISSING`].
     pub has_gaps: bool,
-    /// Whether two rows have one stamp. [`open`] finds that out.
+    /// Whether two rows have one stamp. [`open`](crate::open) finds that out.
     pub has_repeats: bool,
 }
 
@@ -40,7 +39,10 @@ impl Block {
     /// Sets the size. The values are whatever the buffers held.
     pub fn resize(&mut self, columns: usize, rows: usize) {
         self.columns.resize_with(columns, Vec::new);
-        self.columns.iter_mut().chain([&mut self.time]).for_each(|column| column.resize(rows, 0.0));
+        for column in &mut self.columns {
+            column.resize(rows, 0.0);
+        }
+        self.time.resize(rows, 0.0);
         self.has_gaps = false;
     }
 
@@ -136,80 +138,11 @@ impl TableInfo {
 pub trait Table: Send + Sync {
     fn info(&self) -> &TableInfo;
 
-    /// Use [`open`], which also checks the time stamps.
+    /// Use [`open`](crate::open), which also checks the time stamps.
     fn stream(&self, reading: &Reading) -> Result<Box<dyn Stream>>;
 
     /// What was guessed in reading it so far, and could change a verdict.
     fn warnings(&self) -> Vec<String> {
         Vec::new()
-    }
-}
-
-/// A stream whose time stamps are finite and never decrease.
-pub fn open(table: &dyn Table, reading: &Reading) -> Result<Box<dyn Stream>> {
-    Ok(Box::new(Ordered { inner: table.stream(reading)?, info: table.info().clone(), last: f64::MIN, rows: 0 }))
-}
-
-struct Ordered {
-    inner: Box<dyn Stream>,
-    info: TableInfo,
-    last: f64,
-    rows: u64,
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn is_rising(time: &[f64]) -> bool {
-    time.iter().zip(&time[1..]).fold(true, |rising, (earlier, later)| rising & (earlier < later))
-}
-
-impl Stream for Ordered {
-    fn read(&mut self, block: &mut Block) -> Result<Progress> {
-        let progress = self.inner.read(block)?;
-        self.check(progress, block)
-    }
-
-    fn can_seek(&self) -> bool {
-        self.inner.can_seek()
-    }
-
-    fn read_rows(&mut self, rows: Range<u64>, block: &mut Block) -> Result<Progress> {
-        if rows.start != self.rows {
-            let mut before = Block::default();
-            self.inner.read_rows(rows.start.saturating_sub(1)..rows.start, &mut before)?;
-            (self.last, self.rows) = (before.time.first().copied().unwrap_or(f64::MIN), rows.start);
-        }
-        let progress = self.inner.read_rows(rows, block)?;
-        self.check(progress, block)
-    }
-}
-
-impl Ordered {
-    fn check(&mut self, progress: Progress, block: &mut Block) -> Result<Progress> {
-        if let (Progress::Rows, Some(&first), Some(&last)) = (progress, block.time.first(), block.time.last()) {
-            block.has_repeats = !is_rising(&block.time);
-            if !(self.last <= first && last.is_finite() && (!block.has_repeats || block.time.is_sorted())) {
-                return Err(self.disorder(&block.time).in_file(&self.info.file).into());
-            }
-            (self.last, self.rows) = (last, self.rows + block.len() as u64);
-        }
-        Ok(progress)
-    }
-
-    fn disorder(&self, time: &[f64]) -> Diagnostic {
-        let before = |row: usize| row.checked_sub(1).map_or(self.last, |row| time[row]);
-        let row = (0..time.len()).find(|&row| !time[row].is_finite() || time[row] < before(row)).unwrap_or(0);
-        let (sample, name, stamp) = (self.rows + row as u64 + 1, &self.info.name, time[row]);
-        if stamp.is_finite() {
-            Diagnostic::error(format!(
-                "time runs backwards in `{name}`: sample {sample} is at {stamp} s, after {} s",
-                before(row)
-            ))
-            .help(
-                "keep one run to a log, in the order of time; if this is not the time, name the right one with --time",
-            )
-        } else {
-            Diagnostic::error(format!("the time of sample {sample} in `{name}` is {stamp}"))
-                .help("every sample needs a finite time")
-        }
     }
 }

@@ -6,7 +6,7 @@ use apolom_diag::Result;
 use rayon::prelude::*;
 
 use crate::extent::Extent;
-use crate::{Block, Progress, Reading, Statistics, Table, is_missing, open};
+use crate::{Block, Progress, Reading, Statistics, Stream, Table, is_missing, open};
 
 /// A table that can be read anywhere is summed up in parts of this many blocks. They do not depend on the count of
 /// cores, so neither does the rounding of a mean.
@@ -22,25 +22,36 @@ pub struct Summary {
 impl Summary {
     pub fn of(table: &dyn Table, columns: &[usize]) -> Result<Self> {
         let reading = Reading { columns: columns.to_vec(), ..Reading::default() };
-        let (mut stream, mut whole) = (open(table, &reading)?, Self::empty(columns.len()));
-        let Some(rows) = table.info().rows.filter(|_| stream.can_seek()) else {
-            let mut block = Block::default();
-            while stream.read(&mut block)? == Progress::Rows {
-                whole.add(&block);
-            }
-            return Ok(whole);
-        };
-        let length = Block::rows_for(columns.len()) as u64 * BLOCKS_PER_PART;
-        let (starts, wave): (Vec<_>, _) =
-            ((0..rows).step_by(length as usize).collect(), 4 * rayon::current_num_threads());
-        // In waves, so that the parts of a wide table do not pile up.
-        for starts in starts.chunks(wave) {
-            let parts = starts.par_iter().map(|&start| Self::of_part(table, &reading, start..rows.min(start + length)));
-            for part in parts.collect::<Vec<_>>() {
-                whole.append(&part?);
+        let stream = open(table, &reading)?;
+        match table.info().rows {
+            Some(rows) if stream.can_seek() => Self::in_parallel(table, &reading, rows),
+            _ => Self::in_order(stream, columns.len()),
+        }
+    }
+
+    fn in_order(mut stream: Box<dyn Stream>, columns: usize) -> Result<Self> {
+        let mut summary = Self::empty(columns);
+        let mut block = Block::default();
+        while stream.read(&mut block)? == Progress::Rows {
+            summary.add(&block);
+        }
+        Ok(summary)
+    }
+
+    fn in_parallel(table: &dyn Table, reading: &Reading, rows: u64) -> Result<Self> {
+        let mut summary = Self::empty(reading.columns.len());
+        let rows_per_part = Block::rows_for(reading.columns.len()) as u64 * BLOCKS_PER_PART;
+        let starts: Vec<_> = (0..rows).step_by(rows_per_part as usize).collect();
+        let part_from = |&start: &u64| Self::of_part(table, reading, start..rows.min(start + rows_per_part));
+        // A few at a time, so that the parts of a wide table do not pile up.
+        let parts_at_once = 4 * rayon::current_num_threads();
+        for batch in starts.chunks(parts_at_once) {
+            let parts: Vec<_> = batch.par_iter().map(part_from).collect();
+            for part in parts {
+                summary.append(&part?);
             }
         }
-        Ok(whole)
+        Ok(summary)
     }
 
     fn empty(columns: usize) -> Self {
@@ -48,10 +59,13 @@ impl Summary {
     }
 
     fn of_part(table: &dyn Table, reading: &Reading, rows: Range<u64>) -> Result<Self> {
-        let (mut stream, mut block) = (open(table, reading)?, Block::default());
-        let (mut part, length) = (Self::empty(reading.columns.len()), Block::rows_for(reading.columns.len()));
-        for start in rows.clone().step_by(length) {
-            stream.read_rows(start..rows.end.min(start + length as u64), &mut block)?;
+        let mut stream = open(table, reading)?;
+        let mut block = Block::default();
+        let mut part = Self::empty(reading.columns.len());
+        let rows_per_block = Block::rows_for(reading.columns.len());
+        for start in rows.clone().step_by(rows_per_block) {
+            let end = rows.end.min(start + rows_per_block as u64);
+            stream.read_rows(start..end, &mut block)?;
             part.add(&block);
         }
         Ok(part)
@@ -67,9 +81,9 @@ impl Summary {
 
     fn append(&mut self, next: &Self) {
         self.rows.append(next.rows);
-        for (own, next) in self.columns.iter_mut().zip(&next.columns) {
-            own.0.append(next.0);
-            own.1.merge(next.1);
+        for ((extent, statistics), &(next_extent, next_statistics)) in self.columns.iter_mut().zip(&next.columns) {
+            extent.append(next_extent);
+            statistics.merge(next_statistics);
         }
     }
 }
