@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use apolom_diag::{Diagnostic, Result};
 use flate2::bufread::ZlibDecoder;
 
-use super::damaged;
+use super::damage::damaged;
 
 /// Unpacked variables stay in memory up to this much for a file. The rest goes to a temporary file.
 const MEMORY_FOR_UNPACKED: u64 = 16 << 20;
@@ -19,10 +19,11 @@ enum Store {
     File(File),
     /// Equal pieces, each at its own offset.
     Pieces {
-        of: Bytes,
+        whole: Bytes,
         size: u64,
         offsets: Vec<u64>,
     },
+    /// A zlib stream.
     Packed {
         stream: Bytes,
         unpacked: OnceLock<Result<Bytes>>,
@@ -37,7 +38,7 @@ pub struct Bytes {
     len: u64,
 }
 
-fn failed(error: io::Error) -> Diagnostic {
+fn read_error(error: io::Error) -> Diagnostic {
     match error.kind() {
         io::ErrorKind::UnexpectedEof => damaged("it ends before the data that it declares"),
         io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
@@ -57,7 +58,10 @@ fn read_file_at(file: &File, mut offset: u64, mut buffer: &mut [u8]) -> io::Resu
     while !buffer.is_empty() {
         match std::os::windows::fs::FileExt::seek_read(file, buffer, offset)? {
             0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-            count => (offset, buffer) = (offset + count as u64, &mut buffer[count..]),
+            count => {
+                offset += count as u64;
+                buffer = &mut buffer[count..];
+            }
         }
     }
     Ok(())
@@ -69,7 +73,7 @@ impl Bytes {
     }
 
     pub fn of_file(file: File) -> Result<Self> {
-        let len = file.metadata().map_err(failed)?.len();
+        let len = file.metadata().map_err(read_error)?.len();
         Ok(Self::new(Store::File(file), len))
     }
 
@@ -80,7 +84,7 @@ impl Bytes {
 
     pub fn in_pieces(&self, size: u64, offsets: Vec<u64>) -> Self {
         let len = size.saturating_mul(offsets.len() as u64);
-        Self::new(Store::Pieces { of: self.clone(), size, offsets }, len)
+        Self::new(Store::Pieces { whole: self.clone(), size, offsets }, len)
     }
 
     /// The `len` bytes that this zlib stream holds. They are unpacked when they are first needed.
@@ -100,9 +104,9 @@ impl Bytes {
     }
 
     /// The same range of a file, up to where the file ends now.
-    pub fn regrown(&self) -> Result<Self> {
+    pub fn to_current_end(&self) -> Result<Self> {
         let Store::File(file) = &*self.store else { return Ok(self.clone()) };
-        Ok(Self { len: file.metadata().map_err(failed)?.len().saturating_sub(self.start), ..self.clone() })
+        Ok(Self { len: file.metadata().map_err(read_error)?.len().saturating_sub(self.start), ..self.clone() })
     }
 
     pub fn slice(&self, offset: u64, len: u64) -> Result<Self> {
@@ -127,24 +131,27 @@ impl Bytes {
 
     pub fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
         self.check(offset, buffer.len() as u64)?;
-        let at = self.start + offset;
+        let start = self.start + offset;
         match &*self.store {
-            Store::Memory(bytes) => buffer.copy_from_slice(&bytes[at as usize..][..buffer.len()]),
-            Store::File(file) => read_file_at(file, at, buffer).map_err(failed)?,
-            Store::Pieces { of, size, offsets } => {
-                let (mut at, mut rest) = (at, buffer);
-                while !rest.is_empty() {
-                    let (part, later) = rest.split_at_mut(rest.len().min((size - at % size) as usize));
-                    of.read_at(offsets[(at / size) as usize].saturating_add(at % size), part)?;
-                    (at, rest) = (at + part.len() as u64, later);
+            Store::Memory(bytes) => buffer.copy_from_slice(&bytes[start as usize..][..buffer.len()]),
+            Store::File(file) => read_file_at(file, start, buffer).map_err(read_error)?,
+            Store::Pieces { whole, size, offsets } => {
+                let mut position = start;
+                let mut unfilled = buffer;
+                while !unfilled.is_empty() {
+                    let piece_start = offsets[(position / size) as usize];
+                    let within_piece = position % size;
+                    let count = unfilled.len().min((size - within_piece) as usize);
+                    whole.read_at(piece_start.saturating_add(within_piece), &mut unfilled[..count])?;
+                    position += count as u64;
+                    unfilled = &mut unfilled[count..];
                 }
             }
             Store::Packed { stream, unpacked, memory_used } => {
-                unpacked
-                    .get_or_init(|| stream.unpack(memory_used))
-                    .as_ref()
-                    .map_err(Clone::clone)?
-                    .read_at(at, buffer)?;
+                match unpacked.get_or_init(|| stream.unpack(memory_used)) {
+                    Ok(bytes) => bytes.read_at(start, buffer)?,
+                    Err(error) => return Err(error.clone()),
+                }
             }
         }
         Ok(())
@@ -153,21 +160,23 @@ impl Bytes {
     pub fn inflater(&self) -> impl Read + Send + use<> {
         ZlibDecoder::new(BufReader::with_capacity(
             INFLATE_BUFFER.min(self.len as usize),
-            Forward { bytes: self.clone(), at: 0 },
+            BytesReader { bytes: self.clone(), position: 0 },
         ))
     }
 
     /// Up to `limit` bytes from the start of this zlib stream.
     pub fn inflate(&self, limit: u64) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.inflater().take(limit).read_to_end(&mut bytes).map_err(failed)?;
+        self.inflater().take(limit).read_to_end(&mut bytes).map_err(read_error)?;
         Ok(bytes)
     }
 
     fn unpack(&self, memory_used: &AtomicU64) -> Result<Self> {
-        let (mut inflater, mut bytes) = (self.inflater(), Vec::new());
+        let mut inflater = self.inflater();
+        let mut bytes = Vec::new();
         let room = MEMORY_FOR_UNPACKED.saturating_sub(memory_used.load(Ordering::Relaxed)).max(INFLATE_BUFFER as u64);
-        if (inflater.by_ref().take(room).read_to_end(&mut bytes).map_err(failed)? as u64) < room {
+        inflater.by_ref().take(room).read_to_end(&mut bytes).map_err(read_error)?;
+        if (bytes.len() as u64) < room {
             memory_used.fetch_add(bytes.len() as u64, Ordering::Relaxed);
             return Ok(Self::in_memory(bytes));
         }
@@ -179,41 +188,52 @@ impl Bytes {
         while !bytes.is_empty() {
             file.write_all(&bytes).map_err(no_room)?;
             bytes.clear();
-            inflater.by_ref().take(4 * INFLATE_BUFFER as u64).read_to_end(&mut bytes).map_err(failed)?;
+            inflater.by_ref().take(4 * INFLATE_BUFFER as u64).read_to_end(&mut bytes).map_err(read_error)?;
         }
         Self::of_file(file)
     }
 }
 
-struct Forward {
+struct BytesReader {
     bytes: Bytes,
-    at: u64,
+    position: u64,
 }
 
-impl Read for Forward {
+impl Read for BytesReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = buffer.len().min((self.bytes.len - self.at) as usize);
-        self.bytes.read_at(self.at, &mut buffer[..count]).map_err(|_| io::ErrorKind::UnexpectedEof)?;
-        self.at += count as u64;
+        let count = buffer.len().min((self.bytes.len - self.position) as usize);
+        self.bytes.read_at(self.position, &mut buffer[..count]).map_err(|_| io::ErrorKind::UnexpectedEof)?;
+        self.position += count as u64;
         Ok(count)
     }
 }
 
 /// Reads a range front to back. Packed bytes that nothing has unpacked yet are inflated on the way, and never kept.
-pub struct Sequential {
+pub struct SequentialReader {
     bytes: Bytes,
-    inflating: Option<(Box<dyn Read + Send>, u64)>,
+    inflating: Option<Inflating>,
 }
 
-impl Sequential {
-    pub fn new(bytes: &Bytes, is_in_order: bool) -> Self {
+struct Inflating {
+    inflater: Box<dyn Read + Send>,
+    /// How many bytes it has given.
+    position: u64,
+}
+
+impl SequentialReader {
+    pub fn in_order(bytes: &Bytes) -> Self {
         let inflating = match &*bytes.store {
-            Store::Packed { stream, unpacked, .. } if is_in_order && unpacked.get().is_none() => {
-                Some((Box::new(stream.inflater()) as _, 0))
+            Store::Packed { stream, unpacked, .. } if unpacked.get().is_none() => {
+                Some(Inflating { inflater: Box::new(stream.inflater()), position: 0 })
             }
             _ => None,
         };
         Self { bytes: bytes.clone(), inflating }
+    }
+
+    /// For reads that jump back and forth, so that packed bytes must be unpacked and kept.
+    pub fn in_any_order(bytes: &Bytes) -> Self {
+        Self { bytes: bytes.clone(), inflating: None }
     }
 
     pub fn is_packed(&self) -> bool {
@@ -221,17 +241,18 @@ impl Sequential {
     }
 
     pub fn read_at(&mut self, offset: u64, buffer: &mut [u8]) -> Result<()> {
-        let wanted = self.bytes.start + offset;
-        let Some((inflater, at)) = self.inflating.as_mut().filter(|(_, at)| *at <= wanted) else {
+        let start = self.bytes.start + offset;
+        let Some(Inflating { inflater, position }) =
+            self.inflating.as_mut().filter(|inflating| inflating.position <= start)
+        else {
             return self.bytes.read_at(offset, buffer);
         };
-        io::copy(&mut inflater.take(wanted - *at), &mut io::sink())
-            .and_then(|_| inflater.read_exact(buffer))
-            .map_err(failed)?;
-        *at = wanted + buffer.len() as u64;
+        io::copy(&mut inflater.take(start - *position), &mut io::sink()).map_err(read_error)?;
+        inflater.read_exact(buffer).map_err(read_error)?;
+        *position = start + buffer.len() as u64;
         if offset + buffer.len() as u64 == self.bytes.len {
             // The checksum comes last, and is all that shows a flipped bit.
-            *at += io::copy(inflater, &mut io::sink()).map_err(failed)?;
+            *position += io::copy(inflater, &mut io::sink()).map_err(read_error)?;
         }
         Ok(())
     }

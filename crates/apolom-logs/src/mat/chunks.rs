@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use apolom_diag::Result;
 
-use super::array::{Along, Element};
 use super::bytes::Bytes;
-use super::damaged;
+use super::damage::damaged;
+use super::element::{Element, TimeAxis};
 
 pub const DEFLATE: u16 = 1;
 pub const SHUFFLE: u16 = 2;
@@ -21,57 +21,88 @@ pub struct Chunks {
     pub chunk_dims: Vec<u64>,
     pub element_size: usize,
     pub filters: Vec<u16>,
-    /// By the chunk's place in the grid: its bytes, and the filters that it skipped.
-    pub stored: HashMap<Vec<u64>, (Bytes, u32)>,
+    /// By the chunk's position in the grid of chunks.
+    pub stored: HashMap<Vec<u64>, StoredChunk>,
+}
+
+pub struct StoredChunk {
+    pub bytes: Bytes,
+    /// Has a bit set for each filter that was not applied.
+    pub filter_mask: u32,
 }
 
 impl Chunks {
-    fn load(&self, cell: &[u64], buffer: &mut Vec<u8>) -> Result<()> {
+    fn load(&self, position: &[u64], buffer: &mut Vec<u8>) -> Result<()> {
         let size = self.chunk_dims.iter().product::<u64>() as usize * self.element_size;
-        let (bytes, skipped) = self.stored.get(cell).ok_or_else(|| damaged("part of an array was never written"))?;
-        buffer.resize(bytes.len() as usize, 0);
-        bytes.read_at(0, buffer)?;
-        for (_, &filter) in self
-            .filters
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(|(index, _)| skipped.checked_shr(*index as u32).unwrap_or(0) & 1 == 0)
-        {
+        let chunk = self.stored.get(position).ok_or_else(|| damaged("part of an array was never written"))?;
+        buffer.resize(chunk.bytes.len() as usize, 0);
+        chunk.bytes.read_at(0, buffer)?;
+        for (index, &filter) in self.filters.iter().enumerate().rev() {
+            let is_skipped = chunk.filter_mask.checked_shr(index as u32).unwrap_or(0) & 1 == 1;
+            if is_skipped {
+                continue;
+            }
             match filter {
                 // The checksum may come before deflation, and then adds its four bytes.
                 DEFLATE => *buffer = Bytes::in_memory(std::mem::take(buffer)).inflate(size as u64 + 5)?,
-                SHUFFLE => {
-                    let count = buffer.len() / self.element_size;
-                    *buffer = (0..count * self.element_size)
-                        .map(|at| buffer[at % self.element_size * count + at / self.element_size])
-                        .collect();
-                }
-                _ => buffer.truncate(buffer.len().saturating_sub(4)),
+                SHUFFLE => *buffer = unshuffle(buffer, self.element_size),
+                _checksum => buffer.truncate(buffer.len().saturating_sub(4)),
             }
         }
-        if buffer.len() < size { damaged("a chunk of an array is shorter than declared").into() } else { Ok(()) }
+        if buffer.len() < size {
+            return damaged("a chunk of an array is shorter than declared").into();
+        }
+        Ok(())
     }
+
+    /// Finds one element of the sample at `row`, where time runs along the dimension `time_dimension`.
+    /// Sets `position` to that of its chunk, and returns its offset in bytes there.
+    fn locate(&self, row: u64, element: usize, time_dimension: usize, position: &mut [u64]) -> usize {
+        let mut element = element as u64;
+        let mut offset = 0;
+        let mut stride = self.element_size as u64;
+        for (dimension, (&length, &chunk_length)) in self.dims.iter().zip(&self.chunk_dims).enumerate() {
+            let mut index = row;
+            if dimension != time_dimension {
+                index = element % length;
+                element /= length;
+            }
+            position[dimension] = index / chunk_length;
+            offset += index % chunk_length * stride;
+            stride *= chunk_length;
+        }
+        offset as usize
+    }
+}
+
+/// Shuffling stores the first bytes of all elements, then their second bytes, and so on.
+fn unshuffle(shuffled: &[u8], element_size: usize) -> Vec<u8> {
+    let count = shuffled.len() / element_size;
+    (0..count * element_size).map(|offset| shuffled[offset % element_size * count + offset / element_size]).collect()
 }
 
 pub struct ChunkReader {
     chunks: Arc<Chunks>,
-    /// The dimension that time runs along.
-    axis: usize,
+    time_dimension: usize,
     cache: HashMap<Vec<u64>, Vec<u8>>,
+    /// Buffers of chunks that have left the cache.
     spare: Vec<Vec<u8>>,
 }
 
 impl ChunkReader {
-    pub fn new(chunks: Arc<Chunks>, rows: u64, along: Along) -> Self {
-        let mut axes = chunks.dims.iter().enumerate().filter(|&(_, &length)| length == rows).map(|(axis, _)| axis);
-        let axis = if along == Along::First { axes.next() } else { axes.next_back() };
+    pub fn new(chunks: Arc<Chunks>, rows: u64, time_axis: TimeAxis) -> Self {
+        let is_as_long = |&length: &u64| length == rows;
+        let found = match time_axis {
+            TimeAxis::First => chunks.dims.iter().position(is_as_long),
+            TimeAxis::Last => chunks.dims.iter().rposition(is_as_long),
+        };
         // One sample has no dimension of its own.
-        Self { axis: axis.unwrap_or(chunks.dims.len()), chunks, cache: HashMap::new(), spare: Vec::new() }
+        let time_dimension = found.unwrap_or(chunks.dims.len());
+        Self { chunks, time_dimension, cache: HashMap::new(), spare: Vec::new() }
     }
 
     pub fn rows_per_chunk(&self) -> u64 {
-        self.chunks.chunk_dims.get(self.axis).copied().unwrap_or(1)
+        self.chunks.chunk_dims.get(self.time_dimension).copied().unwrap_or(1)
     }
 
     pub fn read(
@@ -81,39 +112,43 @@ impl ChunkReader {
         element: Element,
         offset: usize,
     ) -> Result<()> {
-        let (chunks, axis) = (self.chunks.clone(), self.axis);
         let rows = wanted.first().map_or(0, |(_, out)| out.len());
-        let span = self.rows_per_chunk();
-        let step = chunks.chunk_dims[..axis].iter().product::<u64>() as usize * chunks.element_size;
-        let (mut done, mut cell) = (0, vec![0; chunks.dims.len()]);
+        let rows_per_chunk = self.rows_per_chunk();
+        let elements_per_row: u64 = self.chunks.chunk_dims[..self.time_dimension].iter().product();
+        let row_stride = elements_per_row as usize * self.chunks.element_size;
+        let mut position = vec![0; self.chunks.dims.len()];
+        let mut done = 0;
         while done < rows {
             let row = first + done as u64;
-            let count = (rows - done).min((span - row % span) as usize);
-            let behind = self.cache.extract_if(|cell, _| cell.get(axis).is_some_and(|&band| band != row / span));
-            self.spare.extend(behind.map(|(_, buffer)| buffer));
+            let count = (rows - done).min((rows_per_chunk - row % rows_per_chunk) as usize);
+            self.evict_all_but(row / rows_per_chunk);
             for (index, out) in wanted.iter_mut() {
-                let (mut rest, mut within, mut stride) = (*index as u64, 0, chunks.element_size as u64);
-                for (dimension, (&length, &size)) in chunks.dims.iter().zip(&chunks.chunk_dims).enumerate() {
-                    let at;
-                    (at, rest) = if dimension == axis { (row, rest) } else { (rest % length, rest / length) };
-                    (cell[dimension], within, stride) = (at / size, within + at % size * stride, stride * size);
-                }
-                element.decode(&self.chunk(&cell)?[within as usize + offset..], step, &mut out[done..done + count]);
+                let start = self.chunks.locate(row, *index, self.time_dimension, &mut position) + offset;
+                element.decode(&self.chunk(&position)?[start..], row_stride, &mut out[done..done + count]);
             }
             done += count;
         }
         Ok(())
     }
 
-    fn chunk(&mut self, cell: &[u64]) -> Result<&[u8]> {
-        if !self.cache.contains_key(cell) {
+    /// Keeps only the chunks that have this position along time.
+    fn evict_all_but(&mut self, time_position: u64) {
+        let is_elsewhere =
+            |position: &[u64]| position.get(self.time_dimension).is_some_and(|&other| other != time_position);
+        for (_, buffer) in self.cache.extract_if(|position, _| is_elsewhere(position)) {
+            self.spare.push(buffer);
+        }
+    }
+
+    fn chunk(&mut self, position: &[u64]) -> Result<&[u8]> {
+        if !self.cache.contains_key(position) {
             let mut buffer = self.spare.pop().unwrap_or_default();
-            self.chunks.load(cell, &mut buffer)?;
+            self.chunks.load(position, &mut buffer)?;
             if self.cache.len() * buffer.len() > CACHE_BYTES {
                 self.cache.clear();
             }
-            self.cache.insert(cell.to_vec(), buffer);
+            self.cache.insert(position.to_vec(), buffer);
         }
-        Ok(&self.cache[cell])
+        Ok(&self.cache[position])
     }
 }

@@ -5,15 +5,21 @@ use std::sync::atomic::AtomicU64;
 
 use apolom_diag::Result;
 
-use super::array::{Array, Element, Numbers, Scalar, count_of};
+use super::array::{Array, count_of};
+use super::budget::Budget;
 use super::bytes::Bytes;
-use super::value::{Fields, Value, field};
-use super::{Budget, Contents, damaged};
+use super::contents::Contents;
+use super::damage::damaged;
+use super::element::{Element, Scalar, decode_word};
+use super::numbers::{Numbers, Storage};
+use super::value::{Fields, MatValue, field};
 
 const FILE_HEADER_BYTES: u64 = 128;
+const TAG_BYTES: u64 = 8;
 const MATRIX: u32 = 14;
 const COMPRESSED: u32 = 15;
 const UTF8: u32 = 16;
+const CLASS_MASK: u32 = 0xff;
 const COMPLEX_FLAG: u32 = 0x800;
 /// Deflate cannot pack better.
 const MAX_PACKING_RATIO: u64 = 1032;
@@ -33,15 +39,15 @@ mod class {
 
 /// The elements in a range, with a copy of the first bytes of whatever holds them.
 #[derive(Clone)]
-struct Elements<'a> {
+struct ElementReader<'a> {
     bytes: &'a Bytes,
     peeked: &'a [u8],
-    at: u64,
+    position: u64,
     end: u64,
     big_endian: bool,
 }
 
-impl<'a> Elements<'a> {
+impl<'a> ElementReader<'a> {
     fn read(&self, offset: u64, length: u64) -> Result<Vec<u8>> {
         match self.peeked.get(offset as usize..(offset + length) as usize) {
             Some(bytes) => Ok(bytes.to_vec()),
@@ -50,45 +56,51 @@ impl<'a> Elements<'a> {
     }
 
     fn word(&self, bytes: [u8; 4]) -> u32 {
-        if self.big_endian { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) }
+        decode_word(bytes, self.big_endian)
     }
 
     fn has_more(&self) -> bool {
-        self.at + 8 <= self.end
+        self.position + TAG_BYTES <= self.end
     }
 
     /// The next element's type and payload.
     fn next(&mut self) -> Result<(u32, Self)> {
         if !self.has_more() {
-            return damaged(format!("a variable ends early, at byte {}", self.at)).into();
+            return damaged(format!("a variable ends early, at byte {}", self.position)).into();
         }
-        let tag = self.read(self.at, 8)?;
-        let [kind, length] = [0, 1].map(|index| self.word(tag.as_chunks().0[index]));
-        // A payload of up to four bytes may sit in the tag itself.
-        let (kind, start, length) = match kind >> 16 {
-            0 => (kind, self.at + 8, u64::from(length)),
-            small => (kind & 0xffff, self.at + 4, u64::from(small.min(4))),
+        let tag = self.read(self.position, TAG_BYTES)?;
+        let (tag_words, _) = tag.as_chunks();
+        let mut kind = self.word(tag_words[0]);
+        let mut length = u64::from(self.word(tag_words[1]));
+        let mut start = self.position + TAG_BYTES;
+        // A payload of up to four bytes may sit in the tag itself. The first word then holds its length too.
+        let small_length = kind >> 16;
+        if small_length > 0 {
+            kind &= 0xffff;
+            length = u64::from(small_length.min(4));
+            start = self.position + 4;
+        }
+        let left = self.end - start;
+        if length > left {
+            return damaged(format!("at byte {} it declares {length} bytes, but only {left} follow", self.position))
+                .into();
+        }
+        let payload = Self { position: start, end: start + length, ..self.clone() };
+        self.position = if kind == COMPRESSED {
+            payload.end
+        } else {
+            self.position + (payload.end - self.position).next_multiple_of(8)
         };
-        if length > self.end - start {
-            return damaged(format!(
-                "at byte {} it declares {length} bytes, but only {} follow",
-                self.at,
-                self.end - start
-            ))
-            .into();
-        }
-        let payload = Self { at: start, end: start + length, ..self.clone() };
-        self.at = if kind == COMPRESSED { payload.end } else { self.at + (payload.end - self.at).next_multiple_of(8) };
         Ok((kind, payload))
     }
 
     fn rest(&self) -> Result<Bytes> {
-        self.bytes.slice(self.at, self.end - self.at)
+        self.bytes.slice(self.position, self.end - self.position)
     }
 
     fn next_bytes(&mut self) -> Result<Vec<u8>> {
         let (_, payload) = self.next()?;
-        payload.read(payload.at, (payload.end - payload.at).min(MAX_TEXT_BYTES))
+        payload.read(payload.position, (payload.end - payload.position).min(MAX_TEXT_BYTES))
     }
 
     fn next_words(&mut self) -> Result<Vec<u32>> {
@@ -119,111 +131,152 @@ impl<'a> Elements<'a> {
         Ok((kind, Numbers::flat(Element { scalar, big_endian: self.big_endian }, payload.rest()?)))
     }
 
-    fn next_value(&mut self, budget: &mut Budget, depth: usize) -> Result<(String, Value)> {
+    fn next_value(&mut self, budget: &mut Budget, depth: usize) -> Result<(String, MatValue)> {
         budget.spend(depth)?;
         match self.next()? {
-            (_, payload) if payload.at == payload.end => Ok((String::new(), Value::Empty)),
+            (_, payload) if payload.position == payload.end => Ok((String::new(), MatValue::Empty)),
             (MATRIX, mut payload) => payload.matrix(budget, depth + 1),
             (kind, _) => damaged(format!("an element of type {kind} stands where a variable should")).into(),
         }
     }
 
-    fn matrix(&mut self, budget: &mut Budget, depth: usize) -> Result<(String, Value)> {
+    fn next_unnamed_value(&mut self, budget: &mut Budget, depth: usize) -> Result<MatValue> {
+        let (_name, value) = self.next_value(budget, depth)?;
+        Ok(value)
+    }
+
+    fn matrix(&mut self, budget: &mut Budget, depth: usize) -> Result<(String, MatValue)> {
         let flags = self.next_words()?.first().copied().unwrap_or(0);
-        if flags & 0xff == class::OPAQUE {
-            let (name, system, class) = (self.next_name()?, self.next_name()?, self.next_name()?);
-            let inner = if system == "MCOS" { self.next_value(budget, depth)?.1 } else { Value::Empty };
-            let is_object = matches!(inner, Value::Numeric(_) | Value::Cells(_));
-            return Ok((name, if is_object { inner } else { Value::Other(format!("a {class}")) }));
+        if flags & CLASS_MASK == class::OPAQUE {
+            return self.opaque(budget, depth);
         }
         let dims: Vec<_> = self.next_words()?.into_iter().map(u64::from).collect();
-        let (name, count) = (self.next_name()?, count_of(&dims));
-        let value = match flags & 0xff {
-            class::CELL => {
-                Value::Cells((0..count).map(|_| Ok(self.next_value(budget, depth)?.1)).collect::<Result<_>>()?)
-            }
-            class::STRUCT => Value::Struct(self.elements(count, budget, depth)?),
-            class::OLD_OBJECT => Value::Other(format!("a {}", self.next_name()?)),
-            class::SPARSE => Value::Other("a sparse matrix".into()),
+        let name = self.next_name()?;
+        let count = count_of(&dims);
+        let value = match flags & CLASS_MASK {
+            class::CELL => MatValue::Cells(self.cells(count, budget, depth)?),
+            class::STRUCT => MatValue::Struct(self.struct_elements(count, budget, depth)?),
+            class::OLD_OBJECT => MatValue::Other(format!("a {}", self.next_name()?)),
+            class::SPARSE => MatValue::Other("a sparse matrix".into()),
             class::CHAR => self.text(dims.first().copied().unwrap_or(0), count)?,
             class if class::NUMERIC.contains(&class) => {
-                let real = self.next_numbers()?.1;
-                let imaginary = (flags & COMPLEX_FLAG != 0).then(|| self.next_numbers()).transpose()?;
-                Value::Numeric(Array::new(dims, real, imaginary.map(|(_, numbers)| numbers))?)
+                let (_, real) = self.next_numbers()?;
+                let imaginary = if flags & COMPLEX_FLAG != 0 { Some(self.next_numbers()?.1) } else { None };
+                MatValue::Numeric(Array::new(dims, real, imaginary)?)
             }
-            _ => Value::Other("a function handle".into()),
+            _ => MatValue::Other("a function handle".into()),
         };
         Ok((name, value))
     }
 
-    fn text(&mut self, rows: u64, count: u64) -> Result<Value> {
-        if count == 0 || count > MAX_TEXT_BYTES {
-            return Ok(Value::Empty);
+    /// A reference to an object, or the cells of the subsystem.
+    fn opaque(&mut self, budget: &mut Budget, depth: usize) -> Result<(String, MatValue)> {
+        let name = self.next_name()?;
+        let object_system = self.next_name()?;
+        let class = self.next_name()?;
+        if object_system == "MCOS" {
+            let content = self.next_unnamed_value(budget, depth)?;
+            if matches!(content, MatValue::Numeric(_) | MatValue::Cells(_)) {
+                return Ok((name, content));
+            }
         }
-        let mut again = self.clone();
-        Ok(match self.next_numbers()? {
-            (UTF8, _) => Value::Text {
-                rows: rows as usize,
-                chars: String::from_utf8_lossy(&again.next_bytes()?).chars().collect(),
-            },
-            (_, numbers) => Array::new(vec![count], numbers, None)
-                .and_then(|codes| codes.to_vec())
-                .map_or(Value::Empty, |codes| Value::text_of(rows, &codes)),
-        })
+        Ok((name, MatValue::Other(format!("a {class}"))))
     }
 
-    fn elements(&mut self, count: u64, budget: &mut Budget, depth: usize) -> Result<Vec<Fields>> {
-        let width = self.next_words()?.first().copied().unwrap_or(0).max(1) as usize;
-        let name = |padded: &[u8]| {
-            String::from_utf8_lossy(padded.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
-        };
-        let names: Vec<_> = self.next_bytes()?.chunks(width).map(name).collect();
-        let element = |_| names.iter().map(|name| Ok((name.clone(), self.next_value(budget, depth)?.1))).collect();
-        (0..if names.is_empty() { 0 } else { count }).map(element).collect()
+    fn text(&mut self, rows: u64, count: u64) -> Result<MatValue> {
+        if count == 0 || count > MAX_TEXT_BYTES {
+            return Ok(MatValue::Empty);
+        }
+        let mut from_start = self.clone();
+        let (kind, numbers) = self.next_numbers()?;
+        if kind == UTF8 {
+            let chars = String::from_utf8_lossy(&from_start.next_bytes()?).chars().collect();
+            return Ok(MatValue::Text { rows: rows as usize, chars });
+        }
+        let codes = Array::new(vec![count], numbers, None).and_then(|codes| codes.to_vec());
+        Ok(codes.map_or(MatValue::Empty, |codes| MatValue::text_of(rows, &codes)))
+    }
+
+    fn cells(&mut self, count: u64, budget: &mut Budget, depth: usize) -> Result<Vec<MatValue>> {
+        let mut cells = Vec::new();
+        for _ in 0..count {
+            cells.push(self.next_unnamed_value(budget, depth)?);
+        }
+        Ok(cells)
+    }
+
+    fn struct_elements(&mut self, count: u64, budget: &mut Budget, depth: usize) -> Result<Vec<Fields>> {
+        let name_width = self.next_words()?.first().copied().unwrap_or(0).max(1) as usize;
+        let names: Vec<_> = self.next_bytes()?.chunks(name_width).map(text_before_zero).collect();
+        let mut elements = Vec::new();
+        if names.is_empty() {
+            return Ok(elements);
+        }
+        for _ in 0..count {
+            let mut fields = Fields::new();
+            for name in &names {
+                fields.push((name.clone(), self.next_unnamed_value(budget, depth)?));
+            }
+            elements.push(fields);
+        }
+        Ok(elements)
+    }
+
+    /// The variable in the payload of a compressed element.
+    fn compressed_value(&self, budget: &mut Budget, memory_used: &Arc<AtomicU64>) -> Result<(String, MatValue)> {
+        let stream = self.rest()?;
+        let peeked = stream.inflate(PEEKED_BYTES)?;
+        let (words, _) = peeked.as_chunks();
+        let length = words.get(1).map_or(0, |&payload_length| TAG_BYTES + u64::from(self.word(payload_length)));
+        if length / MAX_PACKING_RATIO > stream.len() {
+            return damaged(format!("{} packed bytes declare that they hold {length}", stream.len())).into();
+        }
+        let bytes = stream.packed(length, memory_used);
+        let mut unpacked =
+            ElementReader { bytes: &bytes, peeked: &peeked, position: 0, end: length, big_endian: self.big_endian };
+        unpacked.next_value(budget, 0)
     }
 }
 
+fn text_before_zero(padded: &[u8]) -> String {
+    String::from_utf8_lossy(padded.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
+}
+
 pub fn read(file: &Bytes, big_endian: bool) -> Result<Contents> {
-    let (mut contents, mut budget, memory_used) = (Contents::default(), Budget::default(), Arc::new(AtomicU64::new(0)));
-    let mut elements = Elements { bytes: file, peeked: &[], at: FILE_HEADER_BYTES, end: file.len(), big_endian };
+    let mut contents = Contents::default();
+    let mut budget = Budget::default();
+    let memory_used = Arc::new(AtomicU64::new(0));
+    let mut elements =
+        ElementReader { bytes: file, peeked: &[], position: FILE_HEADER_BYTES, end: file.len(), big_endian };
     while elements.has_more() {
-        let mut again = elements.clone();
+        let mut from_start = elements.clone();
         let (name, value) = match elements.next()? {
-            (COMPRESSED, payload) => {
-                let stream = payload.rest()?;
-                let peeked = stream.inflate(PEEKED_BYTES)?;
-                let length = peeked.as_chunks().0.get(1).map_or(0, |&word| 8 + u64::from(payload.word(word)));
-                if length / MAX_PACKING_RATIO > stream.len() {
-                    return damaged(format!("{} packed bytes declare that they hold {length}", stream.len())).into();
-                }
-                let bytes = stream.packed(length, &memory_used);
-                Elements { bytes: &bytes, peeked: &peeked, at: 0, end: length, big_endian }
-                    .next_value(&mut budget, 0)?
-            }
-            _ => again.next_value(&mut budget, 0)?,
+            (COMPRESSED, payload) => payload.compressed_value(&mut budget, &memory_used)?,
+            _ => from_start.next_value(&mut budget, 0)?,
         };
-        match value {
-            Value::Numeric(array) if name.is_empty() => {
-                contents.subsystem = subsystem(&array, big_endian, &mut budget)?
-            }
-            value => contents.variables.push((name, value)),
+        if name.is_empty()
+            && let Some(array) = value.array()
+        {
+            contents.subsystem = subsystem(array, big_endian, &mut budget)?;
+        } else {
+            contents.variables.push((name, value));
         }
     }
-    if elements.at < file.len() {
-        return damaged(format!("it ends inside the tag at byte {}", elements.at)).into();
+    if elements.position < file.len() {
+        return damaged(format!("it ends inside the tag at byte {}", elements.position)).into();
     }
     Ok(contents)
 }
 
 /// Objects live in a nameless byte array that is a Level 5 file of its own, behind an eight-byte header.
-fn subsystem(array: &Array, big_endian: bool, budget: &mut Budget) -> Result<Vec<Value>> {
-    let super::array::Place::Flat(bytes) = &array.real.place else { return Ok(Vec::new()) };
-    let (_, value) = Elements { bytes, peeked: &[], at: 8, end: bytes.len(), big_endian }.next_value(budget, 0)?;
-    Ok(match &value {
-        Value::Struct(elements) => match elements.first().and_then(|fields| field(fields, "MCOS")) {
-            Some(Value::Cells(cells)) => cells.clone(),
-            _ => Vec::new(),
-        },
-        _ => Vec::new(),
-    })
+fn subsystem(array: &Array, big_endian: bool, budget: &mut Budget) -> Result<Vec<MatValue>> {
+    let Storage::Flat(bytes) = &array.real.storage else { return Ok(Vec::new()) };
+    let mut inner_file = ElementReader { bytes, peeked: &[], position: 8, end: bytes.len(), big_endian };
+    if let MatValue::Struct(elements) = inner_file.next_unnamed_value(budget, 0)?
+        && let Some(fields) = elements.first()
+        && let Some(MatValue::Cells(cells)) = field(fields, "MCOS")
+    {
+        return Ok(cells.clone());
+    }
+    Ok(Vec::new())
 }

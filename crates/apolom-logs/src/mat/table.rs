@@ -1,25 +1,29 @@
 //! Arrays that share a time vector, streamed as one table.
 
+use std::collections::BTreeMap;
+
 use apolom_diag::Result;
 use apolom_trace::{Block, Growth, Progress, Reading, Stream, Table, TableInfo};
-
 use rayon::prelude::*;
 
-use super::array::{Along, Numbers, Place, Reader};
-use super::v4::Growing;
+use super::damage::damaged;
+use super::element::TimeAxis;
+use super::growing::{GrowingMatrix, SamplesSoFar};
+use super::numbers::{ArrayReader, Numbers, Storage};
 use crate::stamps::in_seconds;
 
 /// One array's share of a table's columns.
 #[derive(Clone)]
-pub struct Part {
+pub struct TableArray {
     pub numbers: Numbers,
-    pub along: Along,
+    pub time_axis: TimeAxis,
     pub width: usize,
     pub is_negated: bool,
 }
 
+/// Where the stamps of a table come from.
 #[derive(Clone, Copy)]
-pub enum Time {
+pub enum TimeSource {
     /// In this column of the table.
     Stored(usize),
     Uniform {
@@ -31,18 +35,19 @@ pub enum Time {
 #[derive(Clone)]
 pub struct MatTable {
     pub info: TableInfo,
-    pub time: Time,
+    pub time: TimeSource,
     pub seconds_per_unit: f64,
-    /// Neither the file nor its layout says that.
+    /// Neither the file nor its layout gives the unit of the stamps.
     pub lacks_unit: bool,
     /// How the time was chosen, if that was a guess.
     pub time_guess: Option<String>,
-    pub growing: Option<Growing>,
-    parts: Vec<(usize, Part)>,
+    pub growing: Option<GrowingMatrix>,
+    /// Each with its first column.
+    arrays: Vec<(usize, TableArray)>,
 }
 
 impl MatTable {
-    pub fn new(info: TableInfo, time: Time) -> Self {
+    pub fn new(info: TableInfo, time: TimeSource) -> Self {
         Self {
             info,
             time,
@@ -50,7 +55,7 @@ impl MatTable {
             lacks_unit: false,
             time_guess: None,
             growing: None,
-            parts: Vec::new(),
+            arrays: Vec::new(),
         }
     }
 
@@ -58,12 +63,31 @@ impl MatTable {
         self.info.rows.unwrap_or(0)
     }
 
-    /// Returns the columns that the part's elements get.
-    pub fn add(&mut self, part: Part) -> std::ops::Range<usize> {
-        let first = self.parts.last().map_or(0, |(first, last)| first + last.width);
-        let columns = first..first + part.width;
-        self.parts.push((first, part));
+    /// Returns the columns that the array's elements get.
+    pub fn add(&mut self, array: TableArray) -> std::ops::Range<usize> {
+        let first = self.arrays.last().map_or(0, |(first, last)| first + last.width);
+        let columns = first..first + array.width;
+        self.arrays.push((first, array));
         columns
+    }
+
+    /// Groups columns by the arrays that hold them, in the order of the file.
+    fn wanted_arrays(&self, columns: &[usize]) -> Vec<WantedArray> {
+        let mut elements_by_array: BTreeMap<usize, Vec<WantedElement>> = BTreeMap::new();
+        for (slot, &column) in columns.iter().enumerate() {
+            let index = self.arrays.partition_point(|&(first_column, _)| first_column <= column) - 1;
+            let (first_column, _) = self.arrays[index];
+            elements_by_array.entry(index).or_default().push(WantedElement { element: column - first_column, slot });
+        }
+        let mut wanted = Vec::new();
+        for (index, mut elements) in elements_by_array {
+            elements.sort_by_key(|wanted| wanted.element);
+            let (_, array) = self.arrays[index].clone();
+            let reader =
+                ArrayReader::new(&array.numbers, array.width as u64, self.rows(), array.time_axis, elements.len());
+            wanted.push(WantedArray { array, reader, elements });
+        }
+        wanted
     }
 }
 
@@ -77,69 +101,80 @@ impl Table for MatTable {
     }
 
     fn stream(&self, reading: &Reading) -> Result<Box<dyn Stream>> {
-        let stored_time = if let Time::Stored(column) = self.time { Some(column) } else { None };
-        let mut wanted: Vec<_> = (reading.columns.iter().copied().chain(stored_time).enumerate())
-            .map(|(slot, column)| {
-                let part = self.parts.partition_point(|(first, _)| *first <= column) - 1;
-                (part, column - self.parts[part].0, slot)
-            })
-            .collect();
-        wanted.sort_unstable();
-        let source = |group: &[(usize, usize, usize)]| {
-            let part = self.parts[group[0].0].1.clone();
-            let reader = Reader::new(&part.numbers, part.width as u64, self.rows(), part.along, group.len());
-            Source { part, reader, elements: group.iter().map(|&(_, element, slot)| (element, slot)).collect() }
+        let mut columns = reading.columns.clone();
+        if let TimeSource::Stored(column) = self.time {
+            columns.push(column);
+        }
+        let following = match (&self.growing, &reading.growth) {
+            (Some(matrix), Some(growth)) => Some((matrix.clone(), growth.clone())),
+            _ => None,
         };
-        let following = self.growing.clone().zip(reading.growth.clone());
-        Ok(Box::new(Cursor {
+        Ok(Box::new(MatStream {
             rows: if following.is_some() { 0 } else { self.rows() },
-            sources: wanted.chunk_by(|a, b| a.0 == b.0).map(source).collect(),
+            sources: self.wanted_arrays(&columns),
             columns: reading.columns.len(),
             following,
             time: self.time,
             seconds_per_unit: self.seconds_per_unit,
             file: self.info.file.clone(),
-            at: 0,
+            next_row: 0,
         }))
     }
 }
 
-struct Source {
-    part: Part,
-    reader: Reader,
-    /// Each element that is wanted, and where in the block it goes. Time goes after the last column.
-    elements: Vec<(usize, usize)>,
+struct WantedArray {
+    array: TableArray,
+    reader: ArrayReader,
+    elements: Vec<WantedElement>,
 }
 
-impl Source {
+struct WantedElement {
+    element: usize,
+    /// Its column in the block. Time goes after the last.
+    slot: usize,
+}
+
+impl WantedArray {
+    fn read(&mut self, first_row: u64, outputs: &mut [(usize, &mut [f64])]) -> Result<()> {
+        self.reader.read(first_row, outputs)?;
+        if self.array.is_negated {
+            for (_, values) in outputs {
+                for value in values.iter_mut() {
+                    *value = -*value;
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn is_packed(&self) -> bool {
-        matches!(&self.part.numbers.place, Place::Flat(bytes) if bytes.is_packed())
+        matches!(&self.array.numbers.storage, Storage::Flat(bytes) if bytes.is_packed())
     }
 }
 
-struct Cursor {
-    sources: Vec<Source>,
+struct MatStream {
+    sources: Vec<WantedArray>,
     columns: usize,
-    following: Option<(Growing, Growth)>,
-    time: Time,
+    following: Option<(GrowingMatrix, Growth)>,
+    time: TimeSource,
     seconds_per_unit: f64,
     file: String,
     rows: u64,
-    at: u64,
+    next_row: u64,
 }
 
-impl Cursor {
+impl MatStream {
     /// Looks for new samples, and says whether more may come.
     fn poll(&mut self) -> Result<bool> {
         let Some((growing, growth)) = &self.following else { return Ok(false) };
         let has_stopped = growth.has_stopped();
-        let (bytes, rows, is_closed) = growing.poll()?;
-        if rows < self.at {
-            return super::damaged("it got shorter while it was being read").into();
+        let SamplesSoFar { bytes, count: rows, is_closed } = growing.poll()?;
+        if rows < self.next_row {
+            return damaged("it got shorter while it was being read").into();
         }
-        for Source { part, reader, .. } in &mut self.sources {
-            part.numbers.place = Place::Flat(bytes.clone());
-            *reader = Reader::new(&part.numbers, part.width as u64, rows, part.along, 0);
+        for WantedArray { array, reader, .. } in &mut self.sources {
+            array.numbers.storage = Storage::Flat(bytes.clone());
+            *reader = ArrayReader::new(&array.numbers, array.width as u64, rows, array.time_axis, 0);
         }
         // The Xcos dumper writes its first sample again and again, until the model has settled.
         let may_grow = !is_closed && !has_stopped;
@@ -147,47 +182,55 @@ impl Cursor {
         Ok(may_grow)
     }
 
-    fn fill(&mut self, most: u64, block: &mut Block) -> Result<Progress> {
-        let may_grow = self.at == self.rows && self.poll()?;
-        let count = self.rows.saturating_sub(self.at).min(most) as usize;
+    fn read_arrays(&mut self, block: &mut Block) -> Result<()> {
+        let first_row = self.next_row;
+        let packed_arrays = self.sources.iter().filter(|source| source.is_packed()).count();
+        let mut slots: Vec<_> = block.columns.iter_mut().chain([&mut block.time]).map(Vec::as_mut_slice).collect();
+        let mut reads = Vec::with_capacity(self.sources.len());
+        for source in &mut self.sources {
+            let mut outputs = Vec::with_capacity(source.elements.len());
+            for wanted in &source.elements {
+                outputs.push((wanted.element, std::mem::take(&mut slots[wanted.slot])));
+            }
+            reads.push((source, outputs));
+        }
+        // Only unpacking is slow enough to be worth several threads.
+        if packed_arrays > 1 {
+            let results: Vec<_> =
+                reads.into_par_iter().map(|(source, mut outputs)| source.read(first_row, &mut outputs)).collect();
+            return results.into_iter().collect();
+        }
+        for (source, mut outputs) in reads {
+            source.read(first_row, &mut outputs)?;
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, most_rows: u64, block: &mut Block) -> Result<Progress> {
+        let may_grow = self.next_row == self.rows && self.poll()?;
+        let count = self.rows.saturating_sub(self.next_row).min(most_rows) as usize;
         if count == 0 {
             return Ok(if may_grow { Progress::Waiting } else { Progress::Ended });
         }
         block.resize(self.columns, count);
-        let mut slots: Vec<_> = block.columns.iter_mut().chain([&mut block.time]).map(Vec::as_mut_slice).collect();
-        let is_slow = self.sources.iter().filter(|source| source.is_packed()).count() > 1;
-        let shares = self.sources.iter_mut().map(|source| {
-            let wanted: Vec<_> =
-                source.elements.iter().map(|&(element, slot)| (element, std::mem::take(&mut slots[slot]))).collect();
-            (source, wanted)
-        });
-        let (shares, at) = (shares.collect::<Vec<_>>(), self.at);
-        let read = |(source, mut wanted): (&mut Source, Vec<(usize, &mut [f64])>)| {
-            source.reader.read(at, &mut wanted)?;
-            if source.part.is_negated {
-                wanted.iter_mut().flat_map(|(_, values)| values.iter_mut()).for_each(|value| *value = -*value);
+        self.read_arrays(block)?;
+        if let TimeSource::Uniform { start, step } = self.time {
+            let first_row = self.next_row as f64;
+            for (time, row) in block.time.iter_mut().zip(0u32..) {
+                *time = start + (first_row + f64::from(row)) * step;
             }
-            Ok(())
-        };
-        match is_slow {
-            true => shares.into_par_iter().map(read).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?,
-            false => shares.into_iter().try_for_each(read)?,
-        }
-        if let Time::Uniform { start, step } = self.time {
-            let first = self.at as f64;
-            block.time.iter_mut().zip(0u32..).for_each(|(time, row)| *time = start + (first + f64::from(row)) * step);
         }
         if self.seconds_per_unit != 1.0 {
             for time in &mut block.time {
                 *time = in_seconds(*time, self.seconds_per_unit);
             }
         }
-        self.at += count as u64;
+        self.next_row += count as u64;
         Ok(Progress::Rows)
     }
 }
 
-impl Stream for Cursor {
+impl Stream for MatStream {
     fn read(&mut self, block: &mut Block) -> Result<Progress> {
         self.fill(Block::rows_for(self.columns) as u64, block).map_err(|error| error.in_file(&self.file))
     }
@@ -198,7 +241,7 @@ impl Stream for Cursor {
     }
 
     fn read_rows(&mut self, rows: std::ops::Range<u64>, block: &mut Block) -> Result<Progress> {
-        self.at = rows.start;
+        self.next_row = rows.start;
         self.fill(rows.end - rows.start, block).map_err(|error| error.in_file(&self.file))
     }
 }

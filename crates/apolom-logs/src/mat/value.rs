@@ -1,17 +1,19 @@
 //! What a MAT file holds, whichever container it is in.
 
-use super::array::{Array, Element, Numbers, Scalar};
+use super::array::Array;
 use super::bytes::Bytes;
+use super::element::{Element, Scalar};
+use super::numbers::Numbers;
 
 #[derive(Clone)]
-pub enum Value {
+pub enum MatValue {
     Numeric(Array),
     /// A character matrix, with its characters column by column.
     Text {
         rows: usize,
         chars: Vec<char>,
     },
-    Cells(Vec<Value>),
+    Cells(Vec<MatValue>),
     /// The fields of each element.
     Struct(Vec<Fields>),
     Empty,
@@ -19,13 +21,13 @@ pub enum Value {
     Other(String),
 }
 
-pub type Fields = Vec<(String, Value)>;
+pub type Fields = Vec<(String, MatValue)>;
 
-pub fn field<'a>(fields: &'a Fields, name: &str) -> Option<&'a Value> {
-    fields.iter().find(|(own, _)| own == name).map(|(_, value)| value)
+pub fn field<'a>(fields: &'a Fields, name: &str) -> Option<&'a MatValue> {
+    fields.iter().find(|(field_name, _)| field_name == name).map(|(_, value)| value)
 }
 
-impl Value {
+impl MatValue {
     pub fn text_of(rows: u64, codes: &[f64]) -> Self {
         Self::Text {
             rows: rows as usize,
@@ -40,14 +42,21 @@ impl Value {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Empty) || self.array().is_some_and(|array| array.count() == 0)
+    }
+
     /// The numbers of a small array. Anything else has none.
     pub fn numbers(&self) -> Vec<f64> {
         const MOST: u64 = 1 << 20;
-        self.array().filter(|array| array.count() <= MOST).and_then(|array| array.to_vec().ok()).unwrap_or_default()
+        match self.array() {
+            Some(array) if array.count() <= MOST => array.to_vec().unwrap_or_default(),
+            _ => Vec::new(),
+        }
     }
 
     pub fn number(&self) -> Option<f64> {
-        self.array().filter(|array| array.count() == 1).and_then(|_| self.numbers().first().copied())
+        if self.array()?.count() == 1 { self.numbers().first().copied() } else { None }
     }
 
     /// The text of a string, or of the last in a cell array.
@@ -55,19 +64,20 @@ impl Value {
         match self {
             Self::Text { chars, .. } => Some(chars.iter().collect()),
             Self::Cells(cells) => cells.last()?.text(),
-            _ => None,
+            Self::Numeric(_) | Self::Struct(_) | Self::Empty | Self::Other(_) => None,
         }
     }
 
-    /// The rows of a character matrix, or its columns, without their padding.
-    pub fn lines(&self, transposed: bool) -> Vec<String> {
+    /// The rows of a character matrix, without their padding.
+    pub fn text_rows(&self) -> Vec<String> {
         let Self::Text { rows: rows @ 1.., chars } = self else { return Vec::new() };
-        let trimmed = |line: String| line.trim_end_matches(['\0', ' ']).to_owned();
-        if transposed {
-            chars.chunks(*rows).map(|line| trimmed(line.iter().collect())).collect()
-        } else {
-            (0..chars.len().min(*rows)).map(|row| trimmed(chars[row..].iter().step_by(*rows).collect())).collect()
-        }
+        (0..chars.len().min(*rows)).map(|row| without_padding(chars[row..].iter().step_by(*rows))).collect()
+    }
+
+    /// The columns of a character matrix, without their padding.
+    pub fn text_columns(&self) -> Vec<String> {
+        let Self::Text { rows: rows @ 1.., chars } = self else { return Vec::new() };
+        chars.chunks(*rows).map(|column| without_padding(column.iter())).collect()
     }
 
     pub fn scalar(number: f64) -> Self {
@@ -75,4 +85,8 @@ impl Value {
         let real = Numbers::flat(element, Bytes::in_memory(number.to_le_bytes().into()));
         Self::Numeric(Array { dims: vec![1, 1], real, imaginary: None })
     }
+}
+
+fn without_padding<'a>(chars: impl Iterator<Item = &'a char>) -> String {
+    chars.collect::<String>().trim_end_matches(['\0', ' ']).to_owned()
 }

@@ -2,140 +2,149 @@
 
 use apolom_diag::Result;
 
-use super::array::Along;
-use super::layouts::{Finder, Spot, is_empty, signal_at};
-use super::objects::Record;
-use super::table::Time;
-use super::value::Value;
+use super::finder::SignalFinder;
+use super::location::Location;
+use crate::mat::element::TimeAxis;
+use crate::mat::objects::Record;
+use crate::mat::table::TimeSource;
+use crate::mat::value::{Fields, MatValue};
 
-pub(super) fn seconds_per(unit: &str) -> Option<f64> {
-    let units = [
-        ("nano", 1e-9),
-        ("micro", 1e-6),
-        ("milli", 1e-3),
-        ("sec", 1.0),
-        ("min", 60.0),
-        ("hour", 3600.0),
-        ("day", 86_400.0),
-        ("week", 604_800.0),
-    ];
-    units.into_iter().find(|(start, _)| unit.starts_with(start)).map(|(_, seconds)| seconds)
-}
+/// Releases differ in where they keep the elements of a Dataset, and the block of each.
+const ELEMENTS_PATHS: [&str; 4] = ["Storage.Elements", "Storage_.Elements", "Storage_.ElementCache", "Elements"];
+const BLOCK_PATHS: [&str; 3] = ["BlockPath.path", "BlockPath.Path", "BlockPath"];
+/// The best comes last.
+const LABEL_PATHS: [&str; 3] = ["PropagatedName", "Values.Name", "Name"];
 
-impl<'a> Finder<'a> {
-    /// A part that is there and not empty.
-    pub fn get(&self, record: Record<'a>, path: &str) -> Option<&'a Value> {
-        self.objects.lookup(record, path).filter(|value| !is_empty(value))
-    }
-
-    pub fn text(&self, record: Record<'a>, path: &str) -> Option<String> {
-        self.get(record, path)?.text().filter(|text| !text.is_empty())
-    }
-
-    pub fn number(&self, record: Record<'a>, path: &str) -> Option<f64> {
-        self.get(record, path)?.number()
-    }
-
-    pub fn record(&mut self, spot: &Spot, record: Record<'a>) -> Result<()> {
-        self.budget.spend(spot.depth)?;
-        let class = record.class();
-        match (record, self.text(record, "ElementType").as_deref()) {
-            (Record::Fields(_), Some("timeseries" | "timetable")) => self.streamed(spot, record)?,
-            (Record::Fields(_), None) if self.get(record, "SignalAttributes.ClassName").is_some() => {
-                self.streamed(spot, record)?
-            }
-            (Record::Fields(_), Some(_)) if self.get(record, "Values").is_some() => self.element(spot, record)?,
-            (Record::Fields(fields), _) => self.fields(spot, fields)?,
-            _ if matches!(class, "timeseries" | "Simulink.Timeseries") => self.timeseries(spot, record),
-            _ if class == "Simulink.SimulationData.Dataset" || class.ends_with("DatasetStorage") => {
-                self.dataset(spot, record)?
-            }
-            _ if class.starts_with("Simulink.SimulationData.") && self.get(record, "Values").is_some() => {
-                self.element(spot, record)?
-            }
-            _ => match self.get(record, "Data").filter(|_| class == "Simulink.SimulationOutput") {
-                Some(data) => self.value(spot, data)?,
-                None => self.skip(spot, format!("a {class}")),
-            },
+impl<'a> SignalFinder<'a> {
+    pub fn visit_record(&mut self, location: &Location, record: Record<'a>) -> Result<()> {
+        self.budget.spend(location.depth)?;
+        match record {
+            Record::Fields(fields) => self.visit_struct(location, fields),
+            Record::Object(..) => self.visit_object(location, record),
         }
-        Ok(())
     }
 
-    fn element(&mut self, spot: &Spot, record: Record<'a>) -> Result<()> {
-        let inner =
-            Spot { variable: format!("{}.Values", spot.variable), names: spot.names.clone(), depth: spot.depth + 1 };
-        self.get(record, "Values").map_or(Ok(()), |values| self.value(&inner, values))
-    }
-
-    fn dataset(&mut self, spot: &Spot, record: Record<'a>) -> Result<()> {
-        let places = ["Storage.Elements", "Storage_.Elements", "Storage_.ElementCache", "Elements"];
-        let elements: Vec<_> = match places.into_iter().find_map(|path| self.get(record, path)) {
-            Some(Value::Cells(cells)) => cells.iter().map(|cell| (self.objects.records(cell), Some(cell))).collect(),
-            Some(array) => self.objects.records(array).into_iter().map(|record| (vec![record], None)).collect(),
-            None => Vec::new(),
-        };
-        if elements.is_empty() {
-            self.skip(spot, "a Dataset with no elements in this file");
+    /// In v7.3, structs stand for the elements of a Dataset.
+    fn visit_struct(&mut self, location: &Location, fields: &'a Fields) -> Result<()> {
+        let record = Record::Fields(fields);
+        match self.text(record, "ElementType").as_deref() {
+            Some("timeseries" | "timetable") => self.add_v73_timeseries(location, record),
+            None if self.has(record, "SignalAttributes.ClassName") => self.add_v73_timeseries(location, record),
+            Some(_) if let Some(values) = self.get(record, "Values") => self.visit_logged_values(location, values),
+            _ => self.visit_fields(location, fields),
         }
-        for ((records, cell), number) in elements.into_iter().zip(1..) {
-            let mut inner = spot.item(&format!("{{{number}}}"));
-            if let [only] = records[..] {
-                let block = ["BlockPath.path", "BlockPath.Path", "BlockPath"]
-                    .into_iter()
-                    .find_map(|path| self.text(only, path));
-                inner = inner.labelled(spot, block.and_then(|path| Some(path.rsplit('/').next()?.to_owned())));
-                for label in ["PropagatedName", "Values.Name", "Name"] {
-                    inner = inner.labelled(spot, self.text(only, label).filter(|name| name != "unnamed"));
-                }
-                self.record(&inner, only)?;
-            } else if let Some(cell) = cell {
-                self.value(&inner, cell)?;
-            }
-        }
-        Ok(())
     }
 
-    fn timeseries(&mut self, spot: &Spot, record: Record<'a>) {
-        let mut spot = spot.clone();
-        spot.names.extend(self.text(record, "Name").filter(|name| name != "unnamed"));
-        // To File leaves the ordinary properties empty, and keeps its samples in a storage object with time last.
-        let streamed = self.objects.lookup(record, "Storage_.Data").and_then(Value::array);
-        let stored = self.get(record, "Data_");
-        let (start, step) = (self.number(record, "TimeInfo.Start_"), self.number(record, "TimeInfo.Increment_"));
-        let length = self.number(record, "TimeInfo.Length").unwrap_or(0.0) as u64;
-        let table = match (self.get(record, "TimeInfo.Time_").and_then(Value::array), start, step) {
-            (Some(time), ..) => self.table_over(&spot.variable, time),
-            (None, Some(start), step) if length > 0 && (length == 1 || step.is_some()) => self.table(
-                &spot.variable,
-                length,
-                Time::Uniform { start, step: step.filter(|step| step.is_finite()).unwrap_or(0.0) },
-            ),
-            _ => self.table(&spot.variable, 0, Time::Uniform { start: 0.0, step: 0.0 }),
-        };
-        self.tables[table].seconds_per_unit =
-            self.text(record, "TimeInfo.Units").and_then(|unit| seconds_per(&unit)).unwrap_or(1.0);
-        let flag = if stored.is_some() { "IsTimeFirst_" } else { "Storage_.IsTimeStorageFirst" };
-        let is_time_first = self.number(record, flag).map_or(stored.is_some(), |flag| flag != 0.0);
-        let is_added = match stored
-            .map_or(streamed, |stored| stored.array().filter(|_| self.objects.records(stored).is_empty()))
+    fn visit_object(&mut self, location: &Location, object: Record<'a>) -> Result<()> {
+        let class = object.class();
+        if matches!(class, "timeseries" | "Simulink.Timeseries") {
+            self.add_timeseries(location, object);
+        } else if class == "Simulink.SimulationData.Dataset" || class.ends_with("DatasetStorage") {
+            self.visit_dataset(location, object)?;
+        } else if class.starts_with("Simulink.SimulationData.")
+            && let Some(values) = self.get(object, "Values")
         {
-            Some(data) => self.signal(
-                &spot,
-                table,
-                data,
-                if is_time_first && data.dims.len() == 2 { Along::First } else { Along::Last },
-            ),
-            None if stored.is_some() => {
-                return self.skip(&spot, "a timeseries of enumerations, fixed-point numbers or other objects");
-            }
-            None if self.tables[table].rows() == 0 => {
-                self.log.signals.push(signal_at(&spot, table, Vec::new()));
-                true
-            }
-            None => false,
-        };
-        if !is_added {
-            self.skip(&spot, "a timeseries whose data and time differ in length");
+            self.visit_logged_values(location, values)?;
+        } else if class == "Simulink.SimulationOutput"
+            && let Some(data) = self.get(object, "Data")
+        {
+            self.visit_value(location, data)?;
+        } else {
+            self.skip(location, format!("a {class}"));
         }
+        Ok(())
+    }
+
+    /// The `Values` of an element of a Dataset, which go by the element's names.
+    fn visit_logged_values(&mut self, element: &Location, values: &'a MatValue) -> Result<()> {
+        let variable = format!("{}.Values", element.variable);
+        self.visit_value(&Location { variable, names: element.names.clone(), depth: element.depth + 1 }, values)
+    }
+
+    fn visit_dataset(&mut self, location: &Location, dataset: Record<'a>) -> Result<()> {
+        let elements = ELEMENTS_PATHS.into_iter().find_map(|path| self.get(dataset, path));
+        if let Some(MatValue::Cells(cells)) = elements
+            && !cells.is_empty()
+        {
+            for (cell, number) in cells.iter().zip(1..) {
+                match self.objects.records(cell)[..] {
+                    [element] => self.visit_dataset_element(location, number, element)?,
+                    _ => self.visit_value(&location.cell(number), cell)?,
+                }
+            }
+            return Ok(());
+        }
+        let records = elements.map(|elements| self.objects.records(elements)).unwrap_or_default();
+        if records.is_empty() {
+            self.skip(location, "a Dataset with no elements in this file");
+        }
+        for (element, number) in records.into_iter().zip(1..) {
+            self.visit_dataset_element(location, number, element)?;
+        }
+        Ok(())
+    }
+
+    fn visit_dataset_element(&mut self, dataset: &Location, number: usize, element: Record<'a>) -> Result<()> {
+        let mut location = dataset.cell(number);
+        if let Some(block_path) = BLOCK_PATHS.into_iter().find_map(|path| self.text(element, path)) {
+            location.add_block_label(dataset, &block_path);
+        }
+        for path in LABEL_PATHS {
+            if let Some(label) = self.given_name(element, path) {
+                location.add_label(dataset, &label);
+            }
+        }
+        self.visit_record(&location, element)
+    }
+
+    /// A name other than MATLAB's default.
+    fn given_name(&self, record: Record<'a>, path: &str) -> Option<String> {
+        self.text(record, path).filter(|name| name != "unnamed")
+    }
+
+    fn add_timeseries(&mut self, location: &Location, timeseries: Record<'a>) {
+        const LENGTHS_DIFFER: &str = "a timeseries whose data and time differ in length";
+        let mut location = location.clone();
+        location.names.extend(self.given_name(timeseries, "Name"));
+        let table = self.add_table_for_timeseries(&location.variable, timeseries);
+        self.tables[table].seconds_per_unit = self.seconds_per_unit(timeseries, "TimeInfo.Units");
+
+        let flag = |path: &str| self.number(timeseries, path).map(|flag| flag != 0.0);
+        let (samples, is_time_first) = if let Some(data) = self.get(timeseries, "Data_") {
+            let Some(samples) = self.plain_array(data) else {
+                self.skip(&location, "a timeseries of enumerations, fixed-point numbers or other objects");
+                return;
+            };
+            (samples, flag("IsTimeFirst_").unwrap_or(true))
+        } else if let Some(samples) = self.objects.lookup(timeseries, "Storage_.Data").and_then(MatValue::array) {
+            // To File leaves the ordinary properties empty, and keeps its samples in a storage object with time last.
+            (samples, flag("Storage_.IsTimeStorageFirst").unwrap_or(false))
+        } else {
+            if self.tables[table].rows() == 0 {
+                self.log.signals.push(location.signal(table, Vec::new()));
+            } else {
+                self.skip(&location, LENGTHS_DIFFER);
+            }
+            return;
+        };
+        let likeliest = if is_time_first && samples.dims.len() == 2 { TimeAxis::First } else { TimeAxis::Last };
+        if !self.try_add_signal(&location, table, samples, likeliest) {
+            self.skip(&location, LENGTHS_DIFFER);
+        }
+    }
+
+    fn add_table_for_timeseries(&mut self, name: &str, timeseries: Record<'a>) -> usize {
+        if let Some(stamps) = self.get(timeseries, "TimeInfo.Time_").and_then(MatValue::array) {
+            return self.add_table_over(name, stamps);
+        }
+        let length = self.number(timeseries, "TimeInfo.Length").unwrap_or(0.0) as u64;
+        let step = self.number(timeseries, "TimeInfo.Increment_");
+        if let Some(start) = self.number(timeseries, "TimeInfo.Start_")
+            && (length == 1 || (length > 1 && step.is_some()))
+        {
+            let step = step.filter(|step| step.is_finite()).unwrap_or(0.0);
+            return self.add_table(name, length, TimeSource::Uniform { start, step });
+        }
+        self.add_empty_table(name)
     }
 }

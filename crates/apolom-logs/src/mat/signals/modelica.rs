@@ -2,54 +2,96 @@
 
 use apolom_diag::Result;
 
-use super::array::Along;
-use super::damaged;
-use super::layouts::{Finder, Spot, signal_at};
-use super::table::{Part, Time};
-use super::value::{Value, field};
+use super::finder::SignalFinder;
+use super::location::Location;
+use crate::mat::array::Array;
+use crate::mat::damage::damaged;
+use crate::mat::element::TimeAxis;
+use crate::mat::table::{TableArray, TimeSource};
+use crate::mat::value::{Fields, MatValue, field};
 
-/// Says whether the file is such a result.
-pub(super) fn read(finder: &mut Finder) -> Result<bool> {
-    let variables = &finder.contents.variables;
-    let class = field(variables, "Aclass").map(|value| value.lines(false)).unwrap_or_default();
-    if class.first().is_none_or(|line| line != "Atrajectory") {
-        return Ok(false);
-    }
-    let is_transposed = class.get(3).is_some_and(|line| line == "binTrans");
-    let names = field(variables, "name")
-        .or(field(variables, "names"))
-        .map(|value| value.lines(is_transposed))
-        .unwrap_or_default();
-    let info = field(variables, "dataInfo").and_then(Value::array).map(|info| info.to_vec()).transpose()?;
-    // For each name, its matrix and its column there, negative for a negated alias.
-    let place = |index: usize| match &info {
-        Some(info) if is_transposed => Some((*info.get(index * 4)? as usize, *info.get(index * 4 + 1)? as i64)),
-        Some(info) => Some((*info.get(index)? as usize, *info.get(names.len() + index)? as i64)),
-        None => Some((2, index as i64 + 1)),
+/// The numbers by which `dataInfo` refers to the two matrices.
+const PARAMETERS: usize = 1;
+const TRAJECTORIES: usize = 2;
+
+/// A variable of the model, and where its values are.
+struct ModelVariable {
+    name: String,
+    matrix: usize,
+    /// From 1, and negative for a negated alias.
+    column: i64,
+}
+
+fn class_lines(variables: &Fields) -> Vec<String> {
+    field(variables, "Aclass").map(MatValue::text_rows).unwrap_or_default()
+}
+
+pub fn is_result(variables: &Fields) -> bool {
+    class_lines(variables).first().is_some_and(|line| line == "Atrajectory")
+}
+
+/// All but the time. A file with time last has its names and `dataInfo` transposed too.
+fn model_variables(variables: &Fields, time_axis: TimeAxis) -> Result<Vec<ModelVariable>> {
+    let names = match field(variables, "name").or(field(variables, "names")) {
+        Some(names) if time_axis == TimeAxis::Last => names.text_columns(),
+        Some(names) => names.text_rows(),
+        None => Vec::new(),
     };
-    for (number, candidates) in [(2, &["data_2", "data"][..]), (1, &["data_1"])] {
-        let Some((name, array)) = candidates.iter().find_map(|name| Some((name, field(variables, name)?.array()?)))
-        else {
-            continue;
+    let info = field(variables, "dataInfo").and_then(MatValue::array).map(Array::to_vec).transpose()?;
+    let matrix_and_column = |index: usize| {
+        let Some(info) = &info else { return Some((TRAJECTORIES, index as i64 + 1)) };
+        let (matrix, column) = match time_axis {
+            TimeAxis::Last => (info.get(index * 4)?, info.get(index * 4 + 1)?),
+            TimeAxis::First => (info.get(index)?, info.get(names.len() + index)?),
         };
-        let (along, samples, width) = match is_transposed {
-            true => (Along::Last, array.dims[1], array.dims[0] as usize),
-            false => (Along::First, array.dims[0], array.dims[1] as usize),
-        };
-        let table = finder.table(name, samples, Time::Stored(0));
-        let [plain, negated] = [false, true]
-            .map(|is_negated| finder.tables[table].add(Part { numbers: array.real.clone(), along, width, is_negated }));
-        for (index, name) in names.iter().enumerate() {
-            let Some((_, column)) =
-                place(index).filter(|&(matrix, column)| matrix == number && (index, column) != (0, 1))
-            else {
-                continue;
-            };
-            let columns = if column < 0 { negated.clone() } else { plain.clone() };
-            let column = (column.unsigned_abs() as usize).checked_sub(1).and_then(|column| columns.clone().nth(column));
-            let column = column.ok_or_else(|| damaged(format!("`{name}` has no column in the results")))?;
-            finder.log.signals.push(signal_at(&Spot::default().field(name), table, vec![column]));
+        Some((*matrix as usize, *column as i64))
+    };
+    let mut found = Vec::new();
+    for (index, name) in names.iter().enumerate() {
+        let Some((matrix, column)) = matrix_and_column(index) else { continue };
+        let is_time = index == 0 && column == 1;
+        if !is_time {
+            found.push(ModelVariable { name: name.clone(), matrix, column });
         }
     }
-    Ok(true)
+    Ok(found)
+}
+
+impl SignalFinder<'_> {
+    pub fn add_modelica_result(&mut self) -> Result<()> {
+        let variables = &self.contents.variables;
+        let is_transposed = class_lines(variables).get(3).is_some_and(|line| line == "binTrans");
+        let time_axis = if is_transposed { TimeAxis::Last } else { TimeAxis::First };
+        let model_variables = model_variables(variables, time_axis)?;
+        for (matrix, names) in [(TRAJECTORIES, &["data_2", "data"][..]), (PARAMETERS, &["data_1"])] {
+            if let Some((name, array)) = names.iter().find_map(|name| Some((name, field(variables, name)?.array()?))) {
+                let in_matrix = model_variables.iter().filter(|variable| variable.matrix == matrix);
+                self.add_modelica_matrix(name, array, time_axis, in_matrix)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_modelica_matrix<'v>(
+        &mut self,
+        name: &str,
+        array: &Array,
+        time_axis: TimeAxis,
+        variables: impl Iterator<Item = &'v ModelVariable>,
+    ) -> Result<()> {
+        let (samples, width) = array.samples_and_width(time_axis);
+        let table = self.add_table(name, samples, TimeSource::Stored(0));
+        let as_stored = TableArray { numbers: array.real.clone(), time_axis, width: width as usize, is_negated: false };
+        let plain_columns = self.tables[table].add(as_stored.clone());
+        let negated_columns = self.tables[table].add(TableArray { is_negated: true, ..as_stored });
+        for ModelVariable { name, column, .. } in variables {
+            let columns = if *column < 0 { &negated_columns } else { &plain_columns };
+            let number = column.unsigned_abs() as usize;
+            if !(1..=columns.len()).contains(&number) {
+                return damaged(format!("`{name}` has no column in the results")).into();
+            }
+            self.log.signals.push(Location::default().field(name).signal(table, vec![columns.start + number - 1]));
+        }
+        Ok(())
+    }
 }

@@ -2,19 +2,22 @@
 
 use apolom_diag::Result;
 
-use super::array::{Along, Array, Element, Numbers, Scalar, count_of};
-use super::bytes::Bytes;
-use super::datasets::seconds_per;
-use super::layouts::{Finder, Spot, signal_at};
-use super::objects::Record;
-use super::table::Time;
-use super::value::Value;
+use super::finder::SignalFinder;
+use super::location::Location;
+use crate::mat::array::{Array, count_of};
+use crate::mat::contents::SampleStream;
+use crate::mat::element::{Element, Scalar, TimeAxis};
+use crate::mat::numbers::Numbers;
+use crate::mat::objects::Record;
+use crate::mat::table::TimeSource;
+use crate::mat::value::MatValue;
 
-/// Raw little-endian samples, which a Dataset in v7.3 refers to by number.
-pub struct SampleStream {
-    pub bytes: Bytes,
-    pub length: u64,
-    pub sample_size: u64,
+enum Samples {
+    Found(Array, TimeAxis),
+    /// The signal was never sampled.
+    Empty,
+    /// With the words that follow "a timeseries" in the note.
+    Unreadable(String),
 }
 
 fn scalar_of(class: &str) -> Option<Scalar> {
@@ -36,86 +39,100 @@ fn scalar_of(class: &str) -> Option<Scalar> {
     classes.into_iter().find(|(name, _)| *name == class).map(|(_, scalar)| scalar)
 }
 
-impl<'a> Finder<'a> {
+impl<'a> SignalFinder<'a> {
     /// A struct that stands for a timeseries or a timetable.
-    pub fn streamed(&mut self, spot: &Spot, record: Record<'a>) -> Result<()> {
-        let data = match (self.stream(record, "DataR2"), self.get(record, "Data")) {
-            _ if self.get(record, "VarDimsR2").is_some() => Err("whose size varies".into()),
-            (Some(stream), _) => self.samples_in(stream, record)?.map(|array| (array, Along::Last)),
-            (None, Some(data)) => match data.array().filter(|_| self.objects.records(data).is_empty()) {
-                Some(array) => Ok((array.clone(), if array.dims.len() == 2 { Along::First } else { Along::Last })),
-                None => Err("of objects".into()),
-            },
-            (None, None) if self.get(record, "DataR2").is_some() => Err("whose samples are missing".into()),
-            (None, None) => {
-                let table = self.table(&spot.variable, 0, Time::Uniform { start: 0.0, step: 0.0 });
-                self.log.signals.push(signal_at(spot, table, Vec::new()));
-                return Ok(());
+    pub fn add_v73_timeseries(&mut self, location: &Location, record: Record<'a>) -> Result<()> {
+        match self.samples_of(record)? {
+            Samples::Found(array, time_axis) => {
+                let fits = |rows: u64| {
+                    array.dims.last() == Some(&rows) || (time_axis == TimeAxis::First && array.dims[0] == rows)
+                };
+                if let Some(table) = self.add_table_for_record(&location.variable, record)?
+                    && fits(self.tables[table].rows())
+                {
+                    self.try_add_signal(location, table, &array, time_axis);
+                } else {
+                    self.skip(location, "a timeseries whose samples do not fit its time");
+                }
             }
-        };
-        let (array, along) = match data {
-            Ok(data) => data,
-            Err(what) => {
-                self.skip(spot, format!("a timeseries {what}"));
-                return Ok(());
+            Samples::Empty => {
+                let table = self.add_empty_table(&location.variable);
+                self.log.signals.push(location.signal(table, Vec::new()));
             }
-        };
-        let fits = |rows: u64| array.dims.last() == Some(&rows) || along == Along::First && array.dims[0] == rows;
-        match self.time_of(spot, record)?.filter(|&table| fits(self.tables[table].rows())) {
-            Some(table) => _ = self.signal(spot, table, &array, along),
-            None => self.skip(spot, "a timeseries whose samples do not fit its time"),
+            Samples::Unreadable(what) => self.skip(location, format!("a timeseries {what}")),
         }
         Ok(())
+    }
+
+    fn samples_of(&self, record: Record<'a>) -> Result<Samples> {
+        if self.has(record, "VarDimsR2") {
+            return Ok(Samples::Unreadable("whose size varies".into()));
+        }
+        if let Some(stream) = self.stream(record, "DataR2") {
+            return self.samples_in_stream(stream, record);
+        }
+        if let Some(data) = self.get(record, "Data") {
+            let Some(array) = self.plain_array(data) else { return Ok(Samples::Unreadable("of objects".into())) };
+            let time_axis = if array.dims.len() == 2 { TimeAxis::First } else { TimeAxis::Last };
+            return Ok(Samples::Found(array.clone(), time_axis));
+        }
+        if self.has(record, "DataR2") {
+            return Ok(Samples::Unreadable("whose samples are missing".into()));
+        }
+        Ok(Samples::Empty)
     }
 
     fn stream(&self, record: Record<'a>, path: &str) -> Option<&'a SampleStream> {
         self.contents.streams.get(&(self.number(record, path)? as u64))
     }
 
-    /// With time last, or else what kind of timeseries this is that cannot be read.
-    fn samples_in(&self, data: &SampleStream, record: Record<'a>) -> Result<std::result::Result<Array, String>> {
+    fn samples_in_stream(&self, stream: &SampleStream, record: Record<'a>) -> Result<Samples> {
         let attribute = |name: &str| self.get(record, &format!("SignalAttributes.{name}"));
-        let class = attribute("ClassName").and_then(Value::text).unwrap_or("double".into());
+        let class = attribute("ClassName").and_then(MatValue::text).unwrap_or("double".into());
         // An enumeration or an alias is stored as the class that it resolves to. So is fixed point, but with a scale.
         let is_scaled = class == "fixed-point" || attribute("FixedPointParameters").is_some();
-        let resolved = || scalar_of(&attribute("ResolvedClassName").filter(|_| !is_scaled)?.text()?);
-        let Some(scalar) = scalar_of(&class).or_else(resolved) else { return Ok(Err(format!("of {class}"))) };
+        let mut scalar = scalar_of(&class);
+        if scalar.is_none() && !is_scaled {
+            scalar = attribute("ResolvedClassName").and_then(MatValue::text).and_then(|resolved| scalar_of(&resolved));
+        }
+        let Some(scalar) = scalar else { return Ok(Samples::Unreadable(format!("of {class}"))) };
         let is_complex = attribute("Complexity")
             .is_some_and(|value| value.number() == Some(1.0) || value.text().as_deref() == Some("complex"));
         let element = Element { scalar, big_endian: false };
-        let stride = element.size() * (1 + usize::from(is_complex));
-        let mut dims = match attribute("Dimension").map(Value::numbers).filter(|dims| !dims.is_empty()) {
+        let stride = if is_complex { 2 * element.size() } else { element.size() };
+        let mut dims = match attribute("Dimension").map(MatValue::numbers).filter(|dims| !dims.is_empty()) {
             Some(dims) => dims.iter().map(|&length| length as u64).collect(),
-            None => vec![data.sample_size / stride as u64],
+            None => vec![stream.sample_size / stride as u64],
         };
-        if count_of(&dims).saturating_mul(stride as u64) != data.sample_size {
-            return Ok(Err("whose samples do not fit its size".into()));
+        if count_of(&dims).saturating_mul(stride as u64) != stream.sample_size {
+            return Ok(Samples::Unreadable("whose samples do not fit its size".into()));
         }
-        dims.push(data.length);
-        let part = |offset: usize| Numbers { stride, offset, ..Numbers::flat(element, data.bytes.clone()) };
-        Array::new(dims, part(0), is_complex.then(|| part(element.size()))).map(Ok)
+        dims.push(stream.length);
+        let part = |offset: usize| Numbers { stride, offset, ..Numbers::flat(element, stream.bytes.clone()) };
+        let imaginary = if is_complex { Some(part(element.size())) } else { None };
+        Ok(Samples::Found(Array::new(dims, part(0), imaginary)?, TimeAxis::Last))
     }
 
-    /// A new table over the record's time.
-    fn time_of(&mut self, spot: &Spot, record: Record<'a>) -> Result<Option<usize>> {
-        let [compressed, plain] = ["CompressedTime", "Time"].map(|name| self.get(record, name));
-        let uniform = compressed.filter(|own| own.array().is_some_and(|array| array.count() == 3)).map(Value::numbers);
-        let listed = compressed.or(plain).filter(|own| self.objects.records(own).is_empty()).and_then(Value::array);
-        let table = match (uniform.as_deref(), self.stream(record, "TimeR2"), listed) {
-            (Some(&[start, step, count]), ..) => {
-                self.table(&spot.variable, count as u64, Time::Uniform { start, step })
-            }
-            (_, Some(time), _) => {
-                let class = self.text(record, "TimeAttributes.ClassName");
-                let Some(scalar) = scalar_of(class.as_deref().unwrap_or("double")) else { return Ok(None) };
-                let stamps = Numbers::flat(Element { scalar, big_endian: false }, time.bytes.clone());
-                self.table_over(&spot.variable, &Array::new(vec![time.length], stamps, None)?)
-            }
-            (.., Some(stamps)) => self.table_over(&spot.variable, stamps),
-            _ => return Ok(None),
+    /// `None` if the record has no time that can be read.
+    fn add_table_for_record(&mut self, name: &str, record: Record<'a>) -> Result<Option<usize>> {
+        let compressed = self.get(record, "CompressedTime");
+        let listed = compressed.or_else(|| self.get(record, "Time"));
+        let table = if let Some(compressed) = compressed
+            && compressed.array().is_some_and(|array| array.count() == 3)
+            && let [start, step, count] = compressed.numbers()[..]
+        {
+            self.add_table(name, count as u64, TimeSource::Uniform { start, step })
+        } else if let Some(stream) = self.stream(record, "TimeR2") {
+            let class = self.text(record, "TimeAttributes.ClassName");
+            let Some(scalar) = scalar_of(class.as_deref().unwrap_or("double")) else { return Ok(None) };
+            let stamps = Numbers::flat(Element { scalar, big_endian: false }, stream.bytes.clone());
+            self.add_table_over(name, &Array::new(vec![stream.length], stamps, None)?)
+        } else if let Some(stamps) = listed.and_then(|listed| self.plain_array(listed)) {
+            self.add_table_over(name, stamps)
+        } else {
+            return Ok(None);
         };
-        self.tables[table].seconds_per_unit =
-            self.text(record, "TimeUnits").and_then(|unit| seconds_per(&unit)).unwrap_or(1.0);
+        self.tables[table].seconds_per_unit = self.seconds_per_unit(record, "TimeUnits");
         Ok(Some(table))
     }
 }

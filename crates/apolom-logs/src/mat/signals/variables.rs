@@ -1,261 +1,160 @@
-//! Finding signals among a file's variables: plain variables beside a time vector, and Structure With Time.
+//! Plain variables beside a time vector, in any nesting of structs and cells, and Structure With Time.
 
-use std::sync::Arc;
+use std::collections::HashMap;
 
 use apolom_diag::Result;
-use apolom_trace::{Signal, TableInfo, Timing};
+use apolom_trace::Timing;
 
-use super::array::{Along, Array, Numbers, count_of};
-use super::objects::{Objects, Record};
-use super::table::{MatTable, Part, Time};
-use super::value::{Fields, Value, field};
-use super::{Budget, Contents, Version, modelica};
-use crate::{Log, Options};
+use super::finder::SignalFinder;
+use super::location::Location;
+use crate::mat::array::Array;
+use crate::mat::element::TimeAxis;
+use crate::mat::objects::is_reference;
+use crate::mat::table::TimeSource;
+use crate::mat::value::{Fields, MatValue, field};
 
-/// A sample has at most this many elements.
-pub(super) const MAX_WIDTH: u64 = 1 << 20;
-
-/// Where a value is, and what it may be called.
-#[derive(Clone, Default)]
-pub(super) struct Spot {
-    /// As MATLAB would write it.
-    pub variable: String,
-    /// Best first.
-    pub names: Vec<String>,
-    pub depth: usize,
-}
-
-impl Spot {
-    pub fn field(&self, name: &str) -> Self {
-        let join = |parent: &String| format!("{parent}.{name}");
-        let bare = name.strip_prefix("rt_").or(name.strip_suffix("_rt"));
-        let own = [name].into_iter().chain(bare).map(String::from);
-        let variable = if self.variable.is_empty() { name.into() } else { join(&self.variable) };
-        let mut names: Vec<_> = self.names.iter().take(4).map(join).collect();
-        names.extend(own);
-        Self { variable, names, depth: self.depth + 1 }
-    }
-
-    /// One of several, where `suffix` is `{2}` or `(2)`.
-    pub fn item(&self, suffix: &str) -> Self {
-        let names = self.names.iter().map(|name| format!("{name}{suffix}")).collect();
-        Self { variable: format!("{}{suffix}", self.variable), names, depth: self.depth + 1 }
-    }
-
-    /// With a label that the file gives it, which then is its best name.
-    pub fn labelled(mut self, parent: &Self, label: Option<String>) -> Self {
-        if let Some(label) =
-            label.map(|label| label.trim_matches(['<', '>']).replace('\n', " ")).filter(|label| !label.is_empty())
-        {
-            let qualified = parent.names.first().map(|parent| format!("{parent}.{label}"));
-            self.names.splice(0..0, [label].into_iter().chain(qualified));
-        }
-        self
-    }
-}
-
-pub(super) struct Finder<'a> {
-    pub contents: &'a Contents,
-    pub objects: &'a Objects<'a>,
-    pub tables: Vec<MatTable>,
-    pub log: Log,
-    pub budget: Budget,
-    pub options: &'a Options,
-    pub version: Version,
-    /// The tables over the time that the user named.
-    pub named_clocks: Vec<usize>,
-    /// Where the vectors are that could have been named.
-    pub vectors: Vec<String>,
-    untimed: Vec<(Spot, &'a Array)>,
-}
-
-pub(super) fn find_signals(file: &str, contents: &Contents, version: Version, options: &Options) -> Result<Log> {
-    let objects = Objects::new(&contents.subsystem);
-    let log = Log { file: file.into(), unfinished: contents.unfinished.clone(), ..Log::default() };
-    let mut finder = Finder {
-        contents,
-        objects: &objects,
-        tables: Vec::new(),
-        log,
-        budget: Budget::default(),
-        options,
-        version,
-        named_clocks: Vec::new(),
-        vectors: Vec::new(),
-        untimed: Vec::new(),
-    };
-    if !modelica::read(&mut finder)? {
-        finder.fields(&Spot::default(), &contents.variables)?;
-    }
-    if let Some(name) = options.hints.time_name().filter(|_| finder.named_clocks.is_empty()) {
-        let mut unnamed = options.clone();
-        unnamed.hints.time = None;
-        let lacks_named_time = Some(finder.no_such_time(name));
-        return Ok(Log { lacks_named_time, ..find_signals(file, contents, version, &unnamed)? });
-    }
-    finder.list_untimed();
-    finder.settle_units()?;
-    Ok(Log { tables: finder.tables.into_iter().map(|table| Arc::new(table) as _).collect(), ..finder.log })
-}
-
-impl<'a> Finder<'a> {
-    pub fn skip(&mut self, spot: &Spot, what: impl std::fmt::Display) {
-        let text = format!("skipped `{}`: {what}", spot.variable);
-        self.log.notes.push(crate::Note { text, skipped: Some(spot.variable.clone()) });
-    }
-
-    pub fn table(&mut self, name: &str, rows: u64, time: Time) -> usize {
-        let info = TableInfo {
-            file: self.log.file.clone(),
-            name: name.into(),
-            rows: Some(rows),
-            timing: Timing::Seconds,
-            can_grow: false,
-            is_read_once: false,
-        };
-        self.tables.push(MatTable::new(info, time));
-        self.tables.len() - 1
-    }
-
-    /// A table over the stamps in a vector.
-    pub fn table_over(&mut self, name: &str, time: &Array) -> usize {
-        let table = self.table(name, time.count(), Time::Stored(0));
-        self.tables[table].add(Part { numbers: time.real.clone(), along: Along::Last, width: 1, is_negated: false });
-        table
-    }
-
-    /// Adds an array as a signal of a table, if its size allows. `likeliest` settles a square one.
-    pub fn signal(&mut self, spot: &Spot, table: usize, array: &Array, likeliest: Along) -> bool {
-        let (rows, dims) = (self.tables[table].rows(), &array.dims[..]);
-        let first = (dims[0] == rows).then(|| (Along::First, &dims[1..]));
-        let last = (dims[dims.len() - 1] == rows).then(|| (Along::Last, &dims[..dims.len() - 1]));
-        let fitting = if likeliest == Along::First { first.or(last) } else { last.or(first) };
-        let Some((along, shape)) = fitting.or((rows == 1).then_some((Along::Last, dims))) else { return false };
-        let width = count_of(shape);
-        if width > MAX_WIDTH || width == 0 && rows > 0 {
-            self.skip(spot, format!("a sample has {width} elements, and the limit is {MAX_WIDTH}"));
-            return true;
-        }
-        let mut add = |numbers: &Numbers| {
-            self.tables[table]
-                .add(Part { numbers: numbers.clone(), along, width: width as usize, is_negated: false })
-                .collect()
-        };
-        let (columns, imaginary) = (add(&array.real), array.imaginary.as_ref().map(&mut add));
-        let shape = shape.iter().filter(|&&length| length != 1).map(|&length| length as usize).collect();
-        self.log.signals.push(Signal { imaginary, shape, ..signal_at(spot, table, columns) });
-        true
-    }
-
-    pub fn value(&mut self, spot: &Spot, value: &'a Value) -> Result<()> {
-        self.budget.spend(spot.depth)?;
-        let records = self.objects.records(value);
+impl<'a> SignalFinder<'a> {
+    pub fn visit_value(&mut self, location: &Location, value: &'a MatValue) -> Result<()> {
+        self.budget.spend(location.depth)?;
         match value {
-            Value::Numeric(array) if Objects::ids(value).is_none() => self.untimed.push((spot.clone(), array)),
-            Value::Numeric(_) if records.is_empty() => self.skip(spot, "an object whose data is missing"),
-            Value::Cells(cells) => cells
-                .iter()
-                .zip(1..)
-                .try_for_each(|(cell, number)| self.value(&spot.item(&format!("{{{number}}}")), cell))?,
-            Value::Other(what) => self.skip(spot, what),
-            _ if records.len() == 1 => self.record(spot, records[0])?,
-            _ => records
-                .into_iter()
-                .zip(1..)
-                .try_for_each(|(record, number)| self.record(&spot.item(&format!("({number})")), record))?,
+            MatValue::Numeric(array) if !is_reference(value) => self.untimed.push((location.clone(), array)),
+            MatValue::Numeric(_) if self.objects.records(value).is_empty() => {
+                self.skip(location, "an object whose data is missing")
+            }
+            MatValue::Numeric(_) | MatValue::Struct(_) => self.visit_records(location, value)?,
+            MatValue::Cells(cells) => {
+                for (cell, number) in cells.iter().zip(1..) {
+                    self.visit_value(&location.cell(number), cell)?;
+                }
+            }
+            MatValue::Other(what) => self.skip(location, what),
+            MatValue::Text { .. } | MatValue::Empty => {}
+        }
+        Ok(())
+    }
+
+    fn visit_records(&mut self, location: &Location, value: &'a MatValue) -> Result<()> {
+        let records = self.objects.records(value);
+        if let [only] = records[..] {
+            return self.visit_record(location, only);
+        }
+        for (record, number) in records.into_iter().zip(1..) {
+            self.visit_record(&location.element(number), record)?;
         }
         Ok(())
     }
 
     /// The variables of a file, or the fields of a struct, any of which may be time for the others.
-    pub fn fields(&mut self, spot: &Spot, fields: &'a Fields) -> Result<()> {
-        let (clocks, tables): (Vec<_>, Vec<_>) = self.clocks_among(spot, fields).into_iter().unzip();
-        for (name, value) in fields.iter().filter(|(name, _)| !clocks.contains(&name)) {
-            let inner = spot.field(name);
-            match (value, self.objects.records(value).as_slice()) {
-                (Value::Struct(elements), _)
-                    if name == "signals" && elements.iter().all(|own| field(own, "values").is_some()) =>
+    pub fn visit_fields(&mut self, location: &Location, fields: &'a Fields) -> Result<()> {
+        let (time_names, tables): (Vec<_>, Vec<_>) = self.add_time_vectors(location, fields).into_iter().unzip();
+        for (name, value) in fields {
+            if time_names.contains(&name) {
+                continue;
+            }
+            let mut inner = location.field(name);
+            if name == "signals"
+                && let MatValue::Struct(signals) = value
+                && signals.iter().all(|signal| field(signal, "values").is_some())
+            {
+                self.add_structure(location, fields, signals, &tables);
+            } else if !tables.is_empty()
+                && let Some((structure, signals)) = as_structure_without_time(value)
+            {
+                self.add_structure(&inner, structure, signals, &tables);
+            } else if let Some(array) = value.array()
+                && !is_reference(value)
+            {
+                // dSPACE ControlDesk keeps each signal's `Name` beside its `Data`.
+                if name == "Data"
+                    && self.options.hints.time.is_some()
+                    && let Some(label) = text_field(fields, "Name")
                 {
-                    self.structure(spot, fields, elements, &tables)
+                    inner.add_label(&Location::default(), &label);
                 }
-                (_, &[Record::Fields(own)]) if field(own, "time").is_some_and(is_empty) && !tables.is_empty() => {
-                    match field(own, "signals") {
-                        Some(Value::Struct(elements)) => self.structure(&inner, own, elements, &tables),
-                        _ => self.value(&inner, value)?,
-                    }
+                let is_top_level = location.depth == 0;
+                let is_added = self.try_add_matrix_with_named_time(&inner, array)
+                    || self.try_add_to_any(&inner, &tables, array, TimeAxis::First)
+                    || (is_top_level && self.try_add_matrix_with_time(&inner, array)?);
+                if !is_added {
+                    self.untimed.push((inner, array));
                 }
-                (Value::Numeric(array), _) if Objects::ids(value).is_none() => {
-                    // dSPACE ControlDesk keeps each signal's `Name` beside its `Data`.
-                    let label = field(fields, "Name")
-                        .and_then(Value::text)
-                        .filter(|_| name == "Data" && self.options.hints.time.is_some());
-                    let inner = inner.labelled(&Spot::default(), label);
-                    let is_placed = self.matrix_with_named_time(&inner, array)
-                        || tables.iter().any(|&table| self.signal(&inner, table, array, Along::First))
-                        || spot.depth == 0 && self.matrix_with_time(&inner, array)?;
-                    if !is_placed {
-                        self.untimed.push((inner, array));
-                    }
-                }
-                _ => self.value(&inner, value)?,
+            } else {
+                self.visit_value(&inner, value)?;
             }
         }
         Ok(())
     }
 
-    /// The `signals` of a Structure With Time.
-    fn structure(&mut self, spot: &Spot, own: &Fields, elements: &'a [Fields], tables: &[usize]) {
-        for (element, number) in elements.iter().zip(1..) {
-            let text = |fields, name| field(fields, name).and_then(Value::text).filter(|text| !text.is_empty());
-            let block = text(element, "blockName").or_else(|| text(own, "blockName").filter(|_| elements.len() == 1));
-            let mut inner = spot.field("signals").item(&format!("({number})"));
+    /// The `signals` of a Structure With Time, over any of the `tables`.
+    fn add_structure(&mut self, location: &Location, structure: &Fields, signals: &'a [Fields], tables: &[usize]) {
+        let is_only_signal = signals.len() == 1;
+        for (signal, number) in signals.iter().zip(1..) {
+            let Some(array) = field(signal, "values").and_then(MatValue::array) else { continue };
+            let mut inner = location.field("signals").element(number);
             inner.variable += ".values";
-            inner = inner.labelled(spot, block.and_then(|path| Some(path.rsplit('/').next()?.to_owned())));
-            if elements.len() == 1 {
-                inner.names.splice(0..0, spot.names.iter().cloned());
+            if let Some(block_path) = text_field(signal, "blockName") {
+                inner.add_block_label(location, &block_path);
+            } else if is_only_signal && let Some(block_path) = text_field(structure, "blockName") {
+                inner.add_block_label(location, &block_path);
             }
-            let inner = inner.labelled(spot, text(element, "label"));
-            if let Some(array) = field(element, "values").and_then(Value::array) {
-                let likeliest = if array.dims.len() > 2 { Along::Last } else { Along::First };
-                if !tables.iter().any(|&table| self.signal(&inner, table, array, likeliest)) {
-                    self.untimed.push((inner, array));
-                }
+            if is_only_signal {
+                inner.names.splice(0..0, location.names.iter().cloned());
+            }
+            if let Some(label) = text_field(signal, "label") {
+                inner.add_label(location, &label);
+            }
+            let likeliest = if array.dims.len() > 2 { TimeAxis::Last } else { TimeAxis::First };
+            if !self.try_add_to_any(&inner, tables, array, likeliest) {
+                self.untimed.push((inner, array));
             }
         }
     }
 
     /// Arrays with no time beside them take the one that the user named, wherever in the file that is. Otherwise they
     /// are signals only in a file that has nothing better.
-    fn list_untimed(&mut self) {
-        let named_clocks = self.named_clocks.clone();
-        for (spot, array) in std::mem::take(&mut self.untimed) {
-            if array.count() < 2 || !named_clocks.iter().any(|&table| self.signal(&spot, table, array, Along::First)) {
-                self.untimed.push((spot, array));
+    pub fn add_untimed_arrays(&mut self) {
+        let named_tables = self.tables_over_named_time.clone();
+        let mut left_over = Vec::new();
+        for (location, array) in std::mem::take(&mut self.untimed) {
+            let is_added = array.count() > 1 && self.try_add_to_any(&location, &named_tables, array, TimeAxis::First);
+            if !is_added && array.count() > 0 {
+                left_over.push((location, array));
             }
         }
-        let is_named = !named_clocks.is_empty();
-        let has_timed = is_named || !self.log.signals.is_empty() && !self.options.hints.numbers_rows();
-        let mut by_length = std::collections::HashMap::new();
-        for (spot, array) in std::mem::take(&mut self.untimed).into_iter().filter(|(_, array)| array.count() > 0) {
-            let rows =
-                if array.is_vector() && !spot.variable.ends_with(".values") { array.count() } else { array.dims[0] };
-            if has_timed && array.count() > 1 {
-                self.skip(&spot, "no time vector has its length");
-            } else if !has_timed {
-                let table = *by_length
-                    .entry(rows)
-                    .or_insert_with(|| self.table(&spot.variable, rows, Time::Uniform { start: 0.0, step: 1.0 }));
-                self.tables[table].info.timing = Timing::Rows;
-                self.signal(&spot, table, array, Along::First);
+        let has_timed_signals = !self.log.signals.is_empty() && !self.options.hints.numbers_rows();
+        if named_tables.is_empty() && !has_timed_signals {
+            self.add_with_numbered_rows(left_over);
+            return;
+        }
+        for (location, array) in left_over {
+            if array.count() > 1 {
+                self.skip(&location, "no time vector has its length");
             }
+        }
+    }
+
+    /// Arrays of one length share a table.
+    fn add_with_numbered_rows(&mut self, arrays: Vec<(Location, &Array)>) {
+        let row_numbers = TimeSource::Uniform { start: 0.0, step: 1.0 };
+        let mut tables_by_length = HashMap::new();
+        for (location, array) in arrays {
+            let rows = if array.is_vector() && !location.is_values_field() { array.count() } else { array.dims[0] };
+            let table =
+                *tables_by_length.entry(rows).or_insert_with(|| self.add_table(&location.variable, rows, row_numbers));
+            self.tables[table].info.timing = Timing::Rows;
+            self.try_add_signal(&location, table, array, TimeAxis::First);
         }
     }
 }
 
-pub(super) fn signal_at(spot: &Spot, table: usize, columns: Vec<usize>) -> Signal {
-    Signal { aliases: spot.names.clone(), variable: spot.variable.clone(), table, columns, ..Signal::default() }
+/// The fields and the `signals` of a Structure whose `time` is empty.
+fn as_structure_without_time(value: &MatValue) -> Option<(&Fields, &[Fields])> {
+    let MatValue::Struct(elements) = value else { return None };
+    let [structure] = &elements[..] else { return None };
+    let MatValue::Struct(signals) = field(structure, "signals")? else { return None };
+    field(structure, "time")?.is_empty().then_some((structure, signals))
 }
 
-pub(super) fn is_empty(value: &Value) -> bool {
-    matches!(value, Value::Empty) || value.array().is_some_and(|array| array.count() == 0)
+fn text_field(fields: &Fields, name: &str) -> Option<String> {
+    field(fields, name)?.text().filter(|text| !text.is_empty())
 }
