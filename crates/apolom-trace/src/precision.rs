@@ -62,7 +62,8 @@ impl Precision {
     }
 }
 
-/// Tells stamps that were rounded to singles from those on a binary grid, such as 128 a second, which singles also hold.
+/// Tells stamps that were rounded to singles from those on a binary grid, such as 128 a second,
+/// which singles also hold.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct RoundingSigns {
     /// The last stamp, and the step that led to it.
@@ -120,8 +121,8 @@ fn rounding_of_double(size: f64) -> f64 {
     (size * PRINTED_ROUNDING).min(MOST_PRINTED_SECONDS) + size * f64::EPSILON
 }
 
-/// For stamps of about this `size` that lie `steps` additions apart. `most_drift` caps what those additions may explain.
-/// The caller must still keep it below [`SHARE_OF_STEP`].
+/// For stamps of about this `size` that lie `steps` additions apart. `most_drift` caps what those additions may
+/// explain. The caller must still keep it below [`SHARE_OF_STEP`].
 #[inline]
 pub fn tolerance(size: f64, is_single: bool, steps: f64, most_drift: f64) -> f64 {
     let rounding = if is_single { size * SINGLE_ROUNDING } else { rounding_of_double(size) };

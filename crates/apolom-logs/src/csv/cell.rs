@@ -57,7 +57,8 @@ fn number_with_any_mark(text: &str) -> Option<f64> {
     }
 }
 
-/// `hh:mm:ss`, `dd:hh:mm:ss`, `mm:ss.0`, or with `AM` or `PM`. Two whole parts could be hours or minutes, so they are no time.
+/// `hh:mm:ss`, `dd:hh:mm:ss`, `mm:ss.0`, or with `AM` or `PM`.
+/// Two whole parts could be hours or minutes, so they are no time.
 fn clock_seconds(text: &str) -> Option<f64> {
     const HALF_DAY: f64 = 43_200.0;
     if let Some((time, half @ ("AM" | "PM"))) = text.split_once(' ') {

@@ -30,7 +30,8 @@ fn ends_inside_quote(raw: &[u8], separator: u8) -> bool {
     records(with_another_line.as_slice(), separator).byte_records().count() == 1
 }
 
-/// Whether a line could be a sample, if its quotes were plain characters. One number is enough, as others may be faulty.
+/// Whether a line could be a sample, if its quotes were plain characters.
+/// One number is enough, as others may be faulty.
 fn is_like_a_row(header: &Header, line: &[u8]) -> bool {
     let line = String::from_utf8_lossy(line).replace('"', "");
     let cells = line.split(char::from(header.separator)).filter(|cell| header.separator != b' ' || !cell.is_empty());

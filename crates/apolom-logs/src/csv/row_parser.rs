@@ -1,4 +1,4 @@
-//! Parsing a piece of text that holds whole rows: the quick way where it can, and otherwise cell by cell with all checks.
+//! Parsing a piece of text that holds whole rows: the quick way where it can, and otherwise with all checks.
 
 use std::borrow::Cow;
 use std::sync::Arc;

@@ -44,8 +44,12 @@ impl Element {
         macro_rules! by_scalar {
             ($($scalar:ident: $type:ty),*) => {
                 match (self.scalar, self.big_endian) {
-                    $((Scalar::$scalar, false) => decode_with(bytes, stride, out, |raw| <$type>::from_le_bytes(raw) as f64),
-                    (Scalar::$scalar, true) => decode_with(bytes, stride, out, |raw| <$type>::from_be_bytes(raw) as f64),)*
+                    $((Scalar::$scalar, false) => {
+                        decode_with(bytes, stride, out, |raw| <$type>::from_le_bytes(raw) as f64)
+                    }
+                    (Scalar::$scalar, true) => {
+                        decode_with(bytes, stride, out, |raw| <$type>::from_be_bytes(raw) as f64)
+                    })*
                 }
             };
         }

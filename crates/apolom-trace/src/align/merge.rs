@@ -63,6 +63,7 @@ impl Aligner {
         for (source, source_stamp) in self.sources.iter_mut().zip(source_stamps) {
             let source_columns = columns.by_ref().take(source.columns.len());
             if source_stamp.is_none() {
+                // Steps over its columns, which keep their values.
                 for _skipped in source_columns {}
                 continue;
             }

@@ -337,7 +337,7 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn any_cut_into_blocks_gives_the_instants_of_the_definition(tables in tables(), block_lengths in vec(1..6usize, 3)) {
+    fn any_cut_into_blocks_agrees_with_the_reference(tables in tables(), block_lengths in vec(1..6usize, 3)) {
         let instants = align_in_blocks(&tables, &block_lengths, Mode::InStep)
             .or_else(|MustMerge| align_in_blocks(&tables, &block_lengths, Mode::Merging))
             .unwrap();

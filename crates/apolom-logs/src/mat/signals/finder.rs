@@ -134,7 +134,8 @@ impl<'a> SignalFinder<'a> {
         self.tables[table].add(array).collect()
     }
 
-    /// Adds an array as a signal of a table, and says whether it has the table's length. `likeliest` settles a square one.
+    /// Adds an array as a signal of a table, and says whether it has the table's length.
+    /// `likeliest` settles a square one.
     pub fn try_add_signal(&mut self, location: &Location, table: usize, array: &Array, likeliest: TimeAxis) -> bool {
         let rows = self.tables[table].rows();
         let Some((time_axis, sample_dims)) = split_off_time(&array.dims, rows, likeliest) else { return false };
