@@ -5,19 +5,24 @@
 
 mod buffer;
 mod cause;
+mod context;
 mod definitions;
 mod evaluator;
+mod fallbacks;
+mod instant;
 mod integral;
 mod judge;
+mod level;
+mod needs;
 mod operators;
 mod outcome;
 mod run;
 mod timeline;
 mod view;
+mod whole_run;
 
-pub use definitions::by_definition;
-pub use evaluator::evaluate_in_blocks;
 pub use outcome::*;
 pub use run::{Binding, Run, Settings, Watcher, free_cores};
 pub use timeline::Ending;
 pub use view::View;
+pub use whole_run::{by_definition, evaluate_in_blocks};

@@ -1,5 +1,8 @@
 //! What judging one requirement found.
 
+/// Where the search for a cause is slow, only so many violations of each kind get one.
+pub(crate) const MOST_SLOW_SEARCHES: usize = 10;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     NonCritical,
@@ -39,6 +42,22 @@ pub struct Interval {
     pub next_time: Option<f64>,
 }
 
+impl Interval {
+    /// Moves it `start` instants later. Its times must still be instants.
+    fn shift(&mut self, start: u64) {
+        self.first += start;
+        self.last += start;
+        self.start_time = self.first as f64;
+        self.end_time = self.last as f64;
+        if let Some(next_time) = &mut self.next_time {
+            *next_time += start as f64;
+        }
+        if let Some(cause) = &mut self.cause {
+            cause.instant += start;
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Sample {
     pub instant: u64,
@@ -66,9 +85,33 @@ pub struct Tally {
     pub kept: Vec<Interval>,
     /// The instants at which no safeguard is false, but one is unknown.
     pub may_be_critical: u64,
-    /// Whether the first instant, and the last, is in an interval.
+    /// The first instant is in an interval.
     pub(crate) starts_open: bool,
+    /// The last instant so far is in an interval.
     pub(crate) is_open: bool,
+}
+
+impl Tally {
+    /// Adds the tally of the instants that come next.
+    fn append(&mut self, next: Self, most_kept: usize) {
+        let spans_the_seam = self.is_open && next.starts_open;
+        let is_all_kept = self.kept.len() as u64 == self.intervals;
+        let mut later = next.kept.into_iter();
+        let continuation = if spans_the_seam { later.next() } else { None };
+        if is_all_kept
+            && let Some(continuation) = continuation
+            && let Some(interval) = self.kept.last_mut()
+        {
+            interval.last = continuation.last;
+            interval.end_time = continuation.end_time;
+            interval.next_time = continuation.next_time;
+        }
+        self.kept.extend(later.take(most_kept - self.kept.len()));
+        self.instants += next.instants;
+        self.may_be_critical += next.may_be_critical;
+        self.intervals = self.intervals + next.intervals - u64::from(spans_the_seam);
+        self.is_open = next.is_open;
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -115,18 +158,16 @@ pub struct Outcome {
 impl Outcome {
     /// The same, for instants that began at `start` and not at 0. Its times must still be instants.
     pub(crate) fn shifted(mut self, start: u64) -> Self {
-        for interval in self.tallies.iter_mut().flat_map(|tally| &mut tally.kept) {
-            (interval.first, interval.last) = (interval.first + start, interval.last + start);
-            (interval.start_time, interval.end_time) = (interval.first as f64, interval.last as f64);
-            interval.next_time = interval.next_time.map(|next| next + start as f64);
-            if let Some(cause) = &mut interval.cause {
-                cause.instant += start;
-            }
+        for interval in self.kept_intervals_mut() {
+            interval.shift(start);
         }
-        for first in [&mut self.first_confirmed, &mut self.first_open_trigger] {
-            *first = first.map(|(instant, _)| (instant + start, (instant + start) as f64));
+        for (instant, time) in self.first_confirmed.iter_mut().chain(&mut self.first_open_trigger) {
+            *instant += start;
+            *time = *instant as f64;
         }
-        self.margin = self.margin.map(|(margin, instant)| (margin, instant + start as f64));
+        if let Some((_, time)) = &mut self.margin {
+            *time += start as f64;
+        }
         self
     }
 
@@ -140,30 +181,40 @@ impl Outcome {
         self.first_open_trigger = self.first_open_trigger.or(next.first_open_trigger);
         self.undecided_constraints += next.undecided_constraints;
         self.has_met_nan |= next.has_met_nan;
-        self.span = self.span.zip(next.span).map(|((first, _), (_, last))| (first, last));
+        self.span = match (self.span, next.span) {
+            (Some((first, _)), Some((_, last))) => Some((first, last)),
+            (None, _) | (_, None) => None,
+        };
         self.first_confirmed = self.first_confirmed.or(next.first_confirmed);
-        self.margin = self.margin.filter(|own| next.margin.is_none_or(|next| own.0 <= next.0)).or(next.margin);
-        for (own, next) in self.tallies.iter_mut().zip(next.tallies) {
-            let (is_joined, is_all_kept, mut kept) =
-                (own.is_open && next.starts_open, own.kept.len() as u64 == own.intervals, next.kept.into_iter());
-            if is_joined && let (Some(rest), Some(last), true) = (kept.next(), own.kept.last_mut(), is_all_kept) {
-                last.last = rest.last;
-                last.end_time = rest.end_time;
-                last.next_time = rest.next_time;
-            }
-            own.kept.extend(kept.take(most_kept - own.kept.len()));
-            own.instants += next.instants;
-            own.may_be_critical += next.may_be_critical;
-            (own.intervals, own.is_open) = (own.intervals + next.intervals - u64::from(is_joined), next.is_open);
+        if let Some((next_least, _)) = next.margin
+            && self.margin.is_none_or(|(least, _)| next_least < least)
+        {
+            self.margin = next.margin;
+        }
+        for (tally, next_tally) in self.tallies.iter_mut().zip(next.tallies) {
+            tally.append(next_tally, most_kept);
         }
     }
 
     /// Leaves the same causes, into however many stretches the run was cut.
     pub(crate) fn drop_spare_causes(&mut self) {
-        let tallies = self.tallies.iter_mut().filter(|_| self.has_slow_causes);
-        for interval in tallies.flat_map(|tally| tally.kept.iter_mut().skip(crate::cause::SLOW_SEARCHES)) {
-            interval.cause = None;
+        if !self.has_slow_causes {
+            return;
         }
+        for tally in &mut self.tallies {
+            for interval in tally.kept.iter_mut().skip(MOST_SLOW_SEARCHES) {
+                interval.cause = None;
+            }
+        }
+    }
+
+    pub(crate) fn kept_intervals_mut(&mut self) -> impl Iterator<Item = &mut Interval> {
+        self.tallies.iter_mut().flat_map(|tally| &mut tally.kept)
+    }
+
+    #[inline]
+    pub(crate) fn tally_mut(&mut self, kind: Kind) -> &mut Tally {
+        &mut self.tallies[kind as usize]
     }
 
     pub fn tally(&self, kind: Kind) -> &Tally {

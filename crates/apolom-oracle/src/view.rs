@@ -1,13 +1,13 @@
 //! Recording some of a requirement's nodes over part of the run, for a plot.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use apolom_spec::Id;
 use apolom_trace::Envelope;
 
-use crate::buffer::Instant;
-use crate::operators::Context;
-use crate::timeline::gallop;
+use crate::context::Context;
+use crate::instant::{Instant, gallop};
+use crate::timeline::Timeline;
 
 #[derive(Clone, Debug)]
 pub struct View {
@@ -22,16 +22,24 @@ pub struct View {
 
 impl View {
     pub(crate) fn record(&self, context: Context, from: Instant, to: Instant, envelopes: &mut Vec<Envelope>) {
-        let (time, bound) = (&context.timeline.time, |instant: u64| instant.clamp(from as u64, to as u64) as Instant);
-        let range = bound(*self.instants.start())..bound(self.instants.end().saturating_add(1));
-        let range = gallop(range.clone(), from, |at| time.get(at) >= *self.times.start())..gallop(range, to, |at| {
-            time.get(at) > *self.times.end()
-        });
+        let visible = self.visible_part(context.timeline, from, to);
         envelopes.resize_with(self.nodes.len(), Envelope::default);
         for (&id, envelope) in self.nodes.iter().zip(envelopes) {
-            let (buffer, is_condition) = (context.buffer(id), context.graph.is_condition(id));
-            let value = |at| if is_condition { buffer.truths.level(at) as f64 / 2.0 } else { buffer.numbers.get(at) };
-            range.clone().for_each(|at| envelope.add(time.get(at), value(at)));
+            let buffer = context.buffer(id);
+            let is_condition = context.graph.is_condition(id);
+            for at in visible.clone() {
+                let value = if is_condition { buffer.truths.number(at) } else { buffer.numbers.get(at) };
+                envelope.add(context.timeline.time.get(at), value);
+            }
         }
+    }
+
+    /// The instants of `from..to` that lie in both of its ranges.
+    fn visible_part(&self, timeline: &Timeline, from: Instant, to: Instant) -> Range<Instant> {
+        let clamp = |instant: u64| instant.clamp(from as u64, to as u64) as Instant;
+        let instants = clamp(*self.instants.start())..clamp(self.instants.end().saturating_add(1));
+        let start = gallop(instants.clone(), from, |at| timeline.time.get(at) >= *self.times.start());
+        let end = gallop(instants, to, |at| timeline.time.get(at) > *self.times.end());
+        start..end
     }
 }

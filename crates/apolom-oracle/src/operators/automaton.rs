@@ -2,57 +2,82 @@
 
 use apolom_spec::Id;
 
-use super::walk::{Moment, News, Walk};
-use super::{Context, TURN};
-use crate::buffer::{Instant, Numbers, words};
+use super::walk::{Holding, Moment, Walk};
+use crate::buffer::{Numbers, TruthWord, word_spans};
+use crate::context::{Context, MOST_PER_TURN};
+use crate::instant::Instant;
 use crate::timeline::Ending;
 
 #[derive(Clone)]
 pub struct Walker {
-    pub automaton: usize,
-    pub conditions: Vec<Id>,
-    pub needs_time: bool,
-    pub walk: Walk,
+    automaton: usize,
+    conditions: Vec<Id>,
+    needs_time: bool,
+    walk: Walk,
 }
 
-/// For a word of instants: where a condition may hold, where that is more than one sure condition, and else which.
-fn news_in(levels: &[(u64, u64)]) -> (u64, u64, [usize; 64]) {
-    let (mut any, mut unclear, mut only) = (0, 0, [0; 64]);
-    for (condition, &(sure, possible)) in levels.iter().enumerate() {
-        unclear |= possible & (any | !sure);
-        any |= possible;
-        let mut bits = sure & !unclear;
-        while bits != 0 {
-            only[bits.trailing_zeros() as usize] = condition;
-            bits &= bits - 1;
+/// Which conditions may hold at each of 64 instants.
+struct HoldingWord {
+    /// Where some condition may hold.
+    any: u64,
+    /// Where several may, or one is unknown.
+    unclear: u64,
+    /// Where exactly one holds: which.
+    only: [usize; 64],
+}
+
+impl HoldingWord {
+    fn of(conditions: &[TruthWord]) -> Self {
+        let mut any = 0;
+        let mut unclear = 0;
+        let mut only = [0; 64];
+        for (condition, &TruthWord { sure, possible }) in conditions.iter().enumerate() {
+            unclear |= possible & (any | !sure);
+            any |= possible;
+            let mut alone = sure & !unclear;
+            while alone != 0 {
+                only[alone.trailing_zeros() as usize] = condition;
+                alone &= alone - 1;
+            }
+        }
+        Self { any, unclear, only }
+    }
+
+    #[inline(always)]
+    fn at(&self, bit: Instant) -> Holding {
+        if (self.any >> bit) & 1 == 0 {
+            Holding::Nothing
+        } else if (self.unclear >> bit) & 1 == 0 {
+            Holding::Only(self.only[bit as usize])
+        } else {
+            Holding::Unclear
         }
     }
-    (any, unclear, only)
 }
 
 impl Walker {
+    pub fn new(automaton: usize, conditions: Vec<Id>, needs_time: bool) -> Self {
+        Self { automaton, conditions, needs_time, walk: Walk::default() }
+    }
+
     pub fn advance(&mut self, context: Context, out: &mut Numbers) -> Instant {
         let automaton = &context.graph.automata[self.automaton];
         let timeline = context.timeline;
         // The last instant also answers for the time from it to the end of the run, so it waits until that is known.
-        let settled = timeline.count() - Instant::from(self.needs_time && timeline.ending.is_none());
-        let limit = context.ready(self.conditions.iter().copied()).min(settled).min(out.end() + TURN);
+        let last_must_wait = self.needs_time && timeline.ending.is_none();
+        let settled = timeline.count() - Instant::from(last_must_wait);
+        let limit = context.ready(self.conditions.iter().copied()).min(settled).min(out.end() + MOST_PER_TURN);
         let has_work = out.end() < limit;
-        let mut levels = Vec::new();
-        for (at, count) in words(out.end(), limit) {
-            levels.clear();
-            levels.extend(self.conditions.iter().map(|&id| context.truths(id).word(at)));
-            let (any, unclear, only) = news_in(&levels);
+        let mut words = Vec::new();
+        for (at, count) in word_spans(out.end(), limit) {
+            words.clear();
+            words.extend(self.conditions.iter().map(|&id| context.truths(id).word(at)));
+            let holding = HoldingWord::of(&words);
+            // Unlike `push`, `extend` checks for room only once.
             out.values.extend((0..count).map(|bit| {
                 let time = if self.needs_time { timeline.time.get(at + bit) } else { 0.0 };
-                let level =
-                    |condition: usize| ((levels[condition].0 >> bit & 1) + (levels[condition].1 >> bit & 1)) as usize;
-                let news = match (any >> bit & 1, unclear >> bit & 1) {
-                    (0, _) => News::Nothing,
-                    (_, 0) => News::Only(only[bit as usize]),
-                    _ => News::Other,
-                };
-                self.walk.step(automaton, Moment { instant: at + bit, time, timeline }, news, level)
+                let now = Moment { instant: at + bit, time, timeline };
+                self.walk.step(automaton, now, holding.at(bit), |condition| words[condition].level(bit))
             }));
         }
         if let Some(Ending::Closed(Some(end))) = timeline.ending

@@ -6,8 +6,9 @@ pub type Lane = [f64; 64];
 
 /// A bit for each of up to 64 pairs.
 #[inline(always)]
-pub fn mask(a: &[f64], b: &[f64], test: impl Fn(f64, f64) -> bool) -> u64 {
-    a.iter().zip(b).enumerate().fold(0, |mask, (bit, (&a, &b))| mask | u64::from(test(a, b)) << bit)
+pub fn mask(left: &[f64], right: &[f64], test: impl Fn(f64, f64) -> bool) -> u64 {
+    let pairs = left.iter().zip(right);
+    pairs.enumerate().fold(0, |mask, (bit, (&left, &right))| mask | (u64::from(test(left, right)) << bit))
 }
 
 /// Fills `out` with a word for each pair of lanes, and says whether any number was NaN.
@@ -33,10 +34,12 @@ pub fn compare_lanes<'a>(
 }
 
 fn portable<'a>(comparison: Comparison, pairs: impl Iterator<Item = (&'a Lane, &'a Lane)>, out: &mut [u64]) -> bool {
-    out.iter_mut().zip(pairs).fold(false, |has_nan, (word, (a, b))| {
-        *word = mask(a, b, |a, b| comparison.holds(a, b));
-        has_nan | a.iter().chain(b).fold(false, |found, value| found | value.is_nan())
-    })
+    let mut has_nan = false;
+    for (word, (left, right)) in out.iter_mut().zip(pairs) {
+        *word = mask(left, right, |left, right| comparison.holds(left, right));
+        has_nan |= left.iter().chain(right).fold(false, |found, value| found | value.is_nan());
+    }
+    has_nan
 }
 
 /// The compiler does not find the instruction that gathers four comparisons into bits.
@@ -45,13 +48,13 @@ fn portable<'a>(comparison: Comparison, pairs: impl Iterator<Item = (&'a Lane, &
 fn with_avx2<'a, const TEST: i32>(pairs: impl Iterator<Item = (&'a Lane, &'a Lane)>, out: &mut [u64]) -> bool {
     use std::arch::x86_64::*;
     let mut unordered = _mm256_setzero_pd();
-    for (word, (a, b)) in out.iter_mut().zip(pairs) {
+    for (word, (left, right)) in out.iter_mut().zip(pairs) {
         *word = 0;
         for at in (0..64).step_by(4) {
-            let a = _mm256_setr_pd(a[at], a[at + 1], a[at + 2], a[at + 3]);
-            let b = _mm256_setr_pd(b[at], b[at + 1], b[at + 2], b[at + 3]);
-            unordered = _mm256_or_pd(unordered, _mm256_cmp_pd::<_CMP_UNORD_Q>(a, b));
-            *word |= (_mm256_movemask_pd(_mm256_cmp_pd::<TEST>(a, b)) as u64) << at;
+            let left = _mm256_setr_pd(left[at], left[at + 1], left[at + 2], left[at + 3]);
+            let right = _mm256_setr_pd(right[at], right[at + 1], right[at + 2], right[at + 3]);
+            unordered = _mm256_or_pd(unordered, _mm256_cmp_pd::<_CMP_UNORD_Q>(left, right));
+            *word |= (_mm256_movemask_pd(_mm256_cmp_pd::<TEST>(left, right)) as u64) << at;
         }
     }
     _mm256_movemask_pd(unordered) != 0
@@ -64,16 +67,17 @@ mod tests {
     #[test]
     fn every_processor_gets_the_same_bits() {
         let values = [0.0, -0.0, 1.0, f64::INFINITY, -2.0, 1e-320, 1.0, f64::NAN];
-        for (comparison, kinds) in
-            [Comparison::Less, Comparison::LessOrEqual, Comparison::Equal].into_iter().zip([7, 8, 8])
-        {
-            let [a, b]: [Lane; 2] = [1, 8].map(|stride| std::array::from_fn(|at| values[at / stride % kinds]));
-            let (mut fast, mut plain) = ([0], [0]);
-            let has_nan = [
-                compare_lanes(comparison, [(&a, &b)].into_iter(), &mut fast),
-                portable(comparison, [(&a, &b)].into_iter(), &mut plain),
-            ];
-            assert_eq!((fast, has_nan), (plain, [kinds == 8; 2]));
+        let without_nan = &values[..7];
+        let cases = [(Comparison::Less, without_nan), (Comparison::LessOrEqual, &values), (Comparison::Equal, &values)];
+        for (comparison, values) in cases {
+            let left: Lane = std::array::from_fn(|at| values[at % values.len()]);
+            let right: Lane = std::array::from_fn(|at| values[at / 8 % values.len()]);
+            let has_nan = values.iter().any(|value| value.is_nan());
+            let mut fast = [0];
+            let mut plain = [0];
+            assert_eq!(compare_lanes(comparison, [(&left, &right)].into_iter(), &mut fast), has_nan);
+            assert_eq!(portable(comparison, [(&left, &right)].into_iter(), &mut plain), has_nan);
+            assert_eq!(fast, plain);
         }
     }
 }

@@ -2,8 +2,11 @@
 
 use apolom_spec::{Bound, Match, Side, Window};
 
-use super::{Context, TURN};
-use crate::buffer::{Bits, Instant, Truths, first_set, words};
+use crate::buffer::{Bits, Plane, TruthWord, Truths, first_set, word_spans};
+use crate::context::{Context, MOST_PER_TURN};
+use crate::definitions::{Answer, Pending};
+use crate::instant::Instant;
+use crate::level::{self, Level};
 use crate::timeline::computed_bound;
 
 #[derive(Debug, Clone)]
@@ -11,16 +14,35 @@ pub struct Pairing {
     pairing: Match,
     /// The triggers before this instant are paired.
     done: Instant,
-    /// Instants of the response that serve a trigger, and those that might.
+    /// Instants of the response that surely serve a trigger.
     used: Bits,
+    /// Those that might.
     claimed: Bits,
     pub has_met_nan: bool,
 }
 
+/// The stretch of the response that one trigger asks for.
+#[derive(Clone, Copy)]
+struct Wanted {
+    earliest_start: Instant,
+    latest_start: Instant,
+    length: Bound,
+}
+
 enum Search {
-    Found(Instant, Instant),
+    Found { start: Instant, end: Instant },
     Nothing,
     Pending,
+}
+
+/// The fixed offset that a bound stands for at `now`. `None` if it is unknown.
+#[inline]
+fn fixed(context: Context, bound: Bound, side: Side, now: Instant) -> Answer<Option<Bound>> {
+    let Bound::Computed { value, in_seconds } = bound else { return Ok(Some(bound)) };
+    if now >= context.buffer(value).end() {
+        return Err(Pending);
+    }
+    Ok(computed_bound(context.numbers(value).get(now), in_seconds, side))
 }
 
 impl Pairing {
@@ -29,36 +51,14 @@ impl Pairing {
     }
 
     pub fn advance(&mut self, context: Context, out: &mut Truths) -> Instant {
-        let Match { trigger, response, window, gives_spurious, .. } = self.pairing;
-        let triggers = context.truths(trigger);
-        let limit = triggers.end().min(self.done + TURN);
-        while self.done < limit {
-            let now = triggers.possible.find(true, self.done, limit);
-            let level = if now < limit { self.pair(context, now, triggers.sure.get(now)) } else { None };
-            self.done = now + Instant::from(level.is_some());
-            if !gives_spurious {
-                out.fill_to(now, 1);
-                out.fill_to(self.done, level.unwrap_or(1));
-            }
-            if level.is_none() {
-                break;
-            }
-        }
-        // No later trigger reaches back further than this.
-        let mut settled = match window.from {
-            _ if context.is_complete(self.done) => self.done,
-            Bound::Computed { .. } => self.done,
-            from if from.may_be_past() && self.done > 0 => {
-                context.timeline.locate(self.done - 1, from, Side::First, self.done).unwrap_or(0).max(0)
-            }
-            _ => self.done,
-        };
-        if gives_spurious {
-            let responses = context.truths(response);
+        self.pair_triggers(context, out);
+        let mut settled = self.earliest_claimable(context);
+        if self.pairing.gives_spurious {
+            let responses = context.truths(self.pairing.response);
             settled = settled.min(responses.end());
-            for (at, count) in words(out.end(), settled) {
+            for (at, count) in word_spans(out.end(), settled) {
                 let unpaired = responses.sure.word(at) & !self.claimed.word(at);
-                out.push((unpaired, unpaired), count);
+                out.push(TruthWord { sure: unpaired, possible: unpaired }, count);
             }
         }
         for marks in [&mut self.used, &mut self.claimed] {
@@ -68,64 +68,110 @@ impl Pairing {
         settled - 1
     }
 
-    /// Whether the trigger at `now` finds its stretch, as a level, or `None` until more of the run is known.
-    fn pair(&mut self, context: Context, now: Instant, is_sure: bool) -> Option<usize> {
-        let Match { window, length, .. } = self.pairing;
-        let fix = |bound: Bound, side| match bound {
-            Bound::Computed { value, in_seconds } => (now < context.buffer(value).end())
-                .then(|| computed_bound(context.numbers(value).get(now), in_seconds, side)),
-            fixed => Some(Some(fixed)),
-        };
-        let (Some(from), Some(to), Some(length)) =
-            (fix(window.from, Side::First)?, fix(window.to, Side::Last)?, fix(length, Side::Last)?)
-        else {
+    /// Pairs one turn's triggers, up to the first that must wait.
+    fn pair_triggers(&mut self, context: Context, out: &mut Truths) {
+        let triggers = context.truths(self.pairing.trigger);
+        let gives_triggers = !self.pairing.gives_spurious;
+        let limit = triggers.end().min(self.done + MOST_PER_TURN);
+        while self.done < limit {
+            let now = triggers.possible.find(true, self.done, limit);
+            self.done = now;
+            if gives_triggers {
+                out.fill_to(now, level::UNKNOWN);
+            }
+            if now >= limit {
+                break;
+            }
+            let is_trigger_sure = triggers.sure.get(now);
+            let Ok(level) = self.pair(context, now, is_trigger_sure) else { break };
+            self.done = now + 1;
+            if gives_triggers {
+                out.fill_to(self.done, level);
+            }
+        }
+    }
+
+    /// No trigger that is still to be paired reaches back further than this.
+    fn earliest_claimable(&self, context: Context) -> Instant {
+        let from = self.pairing.window.from;
+        let looks_back = from.may_be_past() && !matches!(from, Bound::Computed { .. });
+        if looks_back && self.done > 0 && !context.is_complete(self.done) {
+            context.timeline.locate(self.done - 1, from, Side::First, self.done).unwrap_or(0).max(0)
+        } else {
+            self.done
+        }
+    }
+
+    /// Whether the trigger at `now` finds its stretch.
+    fn pair(&mut self, context: Context, now: Instant, is_trigger_sure: bool) -> Answer<Level> {
+        let window = self.pairing.window;
+        let from = fixed(context, window.from, Side::First, now)?;
+        let to = fixed(context, window.to, Side::Last, now)?;
+        let length = fixed(context, self.pairing.length, Side::Last, now)?;
+        let (Some(from), Some(to), Some(length)) = (from, to, length) else {
             self.has_met_nan = true;
-            return Some(1);
+            return Ok(level::UNKNOWN);
         };
-        match (Window { from, to }).is_always_empty() {
-            true => return Some(0),
-            false if length.may_be_past() => return Some(2),
-            false if from.may_be_past() && matches!(window.from, Bound::Computed { .. }) => return Some(1),
-            false => {}
+        if (Window { from, to }).is_always_empty() {
+            return Ok(level::FALSE);
+        }
+        // A stretch of no instants is always there.
+        if length.may_be_past() {
+            return Ok(level::TRUE);
+        }
+        // The past is not kept for a computed bound.
+        if from.may_be_past() && matches!(window.from, Bound::Computed { .. }) {
+            return Ok(level::UNKNOWN);
         }
         let timeline = context.timeline;
-        let starts = (
-            timeline.locate(now, from, Side::First, now)?,
-            timeline.locate(now, to, Side::Last, now).unwrap_or(Instant::MAX),
-        );
-        for is_possible in [false, true] {
-            match self.search(context, starts, length, is_possible) {
-                Search::Pending => return None,
+        let wanted = Wanted {
+            earliest_start: timeline.locate(now, from, Side::First, now).ok_or(Pending)?,
+            latest_start: timeline.locate(now, to, Side::Last, now).unwrap_or(Instant::MAX),
+            length,
+        };
+        for plane in [Plane::Sure, Plane::Possible] {
+            match self.search(context, wanted, plane) {
+                Search::Pending => return Err(Pending),
                 Search::Nothing => {}
-                Search::Found(first, end) => {
-                    self.claimed.set(first, end);
-                    if is_sure && !is_possible {
-                        self.used.set(first, end);
+                Search::Found { start, end } => {
+                    let is_response_sure = plane == Plane::Sure;
+                    self.claimed.set(start, end);
+                    if is_trigger_sure && is_response_sure {
+                        self.used.set(start, end);
                     }
-                    return Some(if is_possible { 1 } else { 2 });
+                    return Ok(if is_response_sure { level::TRUE } else { level::UNKNOWN });
                 }
             }
         }
-        Some(usize::from(starts.0 < 0 || starts.1 >= timeline.count()))
+        let leaves_the_run = wanted.earliest_start < 0 || wanted.latest_start >= timeline.count();
+        Ok(if leaves_the_run { level::UNKNOWN } else { level::FALSE })
     }
 
-    fn search(&self, context: Context, (from, to): (Instant, Instant), length: Bound, is_possible: bool) -> Search {
+    fn search(&self, context: Context, wanted: Wanted, plane: Plane) -> Search {
         let responses = context.truths(self.pairing.response);
-        let (known, is_complete) = (responses.end(), context.is_complete(responses.end()));
+        let known = responses.end();
+        let is_complete = context.is_complete(known);
         let free = |at| {
-            responses.plane(is_possible).word(at) & !if self.pairing.is_successive { self.used.word(at) } else { 0 }
+            let taken = if self.pairing.is_successive { self.used.word(at) } else { 0 };
+            responses.plane(plane).word(at) & !taken
         };
-        let (mut start, starts_end) = (from.max(0), to.saturating_add(1).min(known));
+        let starts_end = wanted.latest_start.saturating_add(1).min(known);
+        let mut start = wanted.earliest_start.max(0);
         loop {
             start = first_set(start, starts_end, free);
             if start >= starts_end {
-                return if to < known || is_complete { Search::Nothing } else { Search::Pending };
+                return if wanted.latest_start < known || is_complete { Search::Nothing } else { Search::Pending };
             }
-            let end = context.timeline.locate(start, length, Side::Last, start).map_or(Instant::MAX, |last| last + 1);
-            match first_set(start, end.min(known), |at| !free(at)) {
-                gap if gap < end.min(known) => start = gap,
-                _ if end <= known || is_complete && is_possible => return Search::Found(start, end.min(known)),
-                _ => return if is_complete { Search::Nothing } else { Search::Pending },
+            let last = context.timeline.locate(start, wanted.length, Side::Last, start);
+            let end = last.map_or(Instant::MAX, |last| last + 1);
+            let known_end = end.min(known);
+            let gap = first_set(start, known_end, |at| !free(at));
+            if gap < known_end {
+                start = gap;
+            } else if end <= known || (is_complete && plane == Plane::Possible) {
+                return Search::Found { start, end: known_end };
+            } else {
+                return if is_complete { Search::Nothing } else { Search::Pending };
             }
         }
     }

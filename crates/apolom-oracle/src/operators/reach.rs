@@ -1,24 +1,45 @@
 //! Exists, Until and Since over bit sets, and through them Lasting and its kin.
 //!
+//! A witness is an instant at which the goal holds, and a breach one at which the condition on the way to it does not.
 //! The first witness in the window is the best one. Each step finds it, and jumps to the next instant at which the
 //! answer can change. Every search only moves forward, so the cost does not depend on the window's width.
 
 use apolom_spec::{Bound, Reach, Side, Way};
 
-use super::{Context, TURN};
-use crate::buffer::{Bits, Instant, words};
-use crate::timeline::gallop;
+use crate::buffer::{Bits, Plane, Truths, word_spans};
+use crate::context::{Context, MOST_PER_TURN};
+use crate::instant::{Instant, gallop};
+use crate::timeline::Timeline;
 
 const NEVER: Instant = Instant::MAX;
 
+/// Where the operator is sure and where it is possible are worked out apart.
+#[derive(Debug, Clone)]
+pub struct BothPlanes {
+    sure: OnePlane,
+    possible: OnePlane,
+}
+
+impl BothPlanes {
+    pub fn new(reach: Reach) -> Self {
+        Self { sure: OnePlane::new(reach, Plane::Sure), possible: OnePlane::new(reach, Plane::Possible) }
+    }
+
+    pub fn advance(&mut self, context: Context, out: &mut Truths) -> Instant {
+        let sure_needs = self.sure.advance(context, &mut out.sure);
+        let possible_needs = self.possible.advance(context, &mut out.possible);
+        sure_needs.min(possible_needs)
+    }
+}
+
 /// Remembers how far a search for the next set or clear bit has got.
 #[derive(Debug, Clone, Copy, Default)]
-struct Search {
+struct BitSearch {
     at: Instant,
     is_found: bool,
 }
 
-impl Search {
+impl BitSearch {
     /// The first instant from `from` on with this value, or `known` if there is none yet.
     #[inline]
     fn next(&mut self, bits: &Bits, value: bool, from: Instant, known: Instant) -> Instant {
@@ -30,137 +51,212 @@ impl Search {
     }
 }
 
-/// Works out either where the operator is sure or where it is possible.
+/// One plane of each operand.
+#[derive(Clone, Copy)]
+struct Operands<'a> {
+    goal: &'a Bits,
+    hold: Option<&'a Bits>,
+    /// How far both have got.
+    known: Instant,
+}
+
+/// The first witness from the start of a window on.
+struct Witness {
+    at: Instant,
+    /// If not, `at` only says that there is none before it.
+    is_settled: bool,
+}
+
+/// One end of the window, and the instant that it leads to from the present one.
+#[derive(Clone, Copy)]
+struct WindowEnd {
+    bound: Bound,
+    side: Side,
+    at: Instant,
+}
+
+impl WindowEnd {
+    /// The first instant after `now` from which this end leads to `target` or beyond, or else `limit`.
+    #[inline]
+    fn first_reaching(self, target: Instant, timeline: &Timeline, now: Instant, limit: Instant) -> Instant {
+        gallop(now + 1..limit, target.saturating_add(now - self.at), |later| {
+            timeline.locate(later, self.bound, self.side, self.at + later - now).is_none_or(|end| end >= target)
+        })
+    }
+}
+
 #[derive(Debug, Clone)]
-pub struct Plane {
+struct OnePlane {
     reach: Reach,
-    is_possible: bool,
-    witness: Search,
-    witness_end: Search,
-    breach: Search,
-    breach_end: Search,
-    /// For Since: the last instant at which the way was broken. No witness before it counts.
-    floor: Instant,
+    plane: Plane,
+    witness: BitSearch,
+    witness_end: BitSearch,
+    breach: BitSearch,
+    breach_end: BitSearch,
+    /// For Since: the latest breach. No witness before it counts.
+    last_breach: Instant,
     /// The window of the last instant that was looked at.
     from: Instant,
     to: Instant,
 }
 
-impl Plane {
-    pub fn new(reach: Reach, is_possible: bool) -> Self {
-        let search = Search::default();
+impl OnePlane {
+    fn new(reach: Reach, plane: Plane) -> Self {
         Self {
             reach,
-            is_possible,
-            witness: search,
-            witness_end: search,
-            breach: search,
-            breach_end: search,
-            floor: -1,
+            plane,
+            witness: BitSearch::default(),
+            witness_end: BitSearch::default(),
+            breach: BitSearch::default(),
+            breach_end: BitSearch::default(),
+            last_breach: -1,
             from: -1,
             to: -1,
         }
     }
 
-    pub fn advance(&mut self, context: Context, out: &mut Bits) -> Instant {
-        let (timeline, window) = (context.timeline, self.reach.window);
+    fn advance(&mut self, context: Context, out: &mut Bits) -> Instant {
         let hold = match self.reach.way {
             Way::Any => None,
             Way::Until(hold) | Way::Since(hold) => Some(hold),
         };
-        let known = context.ready([self.reach.goal].into_iter().chain(hold));
-        let limit = (out.end() + TURN).min(if hold.is_some() { known } else { timeline.count() });
-        let hold = hold.map(|hold| context.truths(hold).plane(self.is_possible));
-        while out.end() < limit && self.step(context, hold, known, limit, out).is_some() {}
-        let now = out.end();
-        if window.from.may_be_past() && now > 0 {
-            // Seen from the last instant that is done, since the next may not exist yet.
-            let (bound, side) =
-                if window.from == Bound::RunStart { (window.to, Side::Last) } else { (window.from, Side::First) };
-            let oldest = timeline.locate(now - 1, bound, side, self.from.max(self.to.min(now))).unwrap_or(now).min(now);
-            return if window.from == Bound::RunStart && !self.witness.is_found {
-                oldest.min(self.witness.at.max(self.floor))
-            } else {
-                oldest
-            } - 1;
-        }
-        now - 1
-    }
-
-    /// Settles at least one instant, or gives `None` if that needs more of the run.
-    #[inline]
-    fn step(
-        &mut self,
-        context: Context,
-        hold: Option<&Bits>,
-        known: Instant,
-        mut limit: Instant,
-        out: &mut Bits,
-    ) -> Option<()> {
-        let (timeline, Reach { way, window, is_clipped, .. }, now) = (context.timeline, self.reach, out.end());
-        let goal = context.truths(self.reach.goal).plane(self.is_possible);
-        let breach = hold
-            .map(|hold| self.breach.next(hold, false, now, known))
-            .filter(|&breach| breach < known)
-            .unwrap_or(NEVER);
-        if let (Some(hold), true) = (hold, breach == now) {
-            // Where the way is broken, only the present instant can be a witness.
-            let end = self.breach_end.next(hold, true, now, known).min(limit);
-            let near = if matches!(way, Way::Since(_)) { window.to } else { window.from };
-            if matches!(near, Bound::Steps(_)) && !window.is_mixed()
-                || matches!(way, Way::Since(_)) && near != Bound::NOW
-            {
-                words(now, end)
-                    .for_each(|(at, count)| out.push(if near == Bound::NOW { goal.word(at) } else { 0 }, count));
-                self.floor = if matches!(way, Way::Since(_)) { end - 1 } else { -1 };
-                return Some(());
+        let operands = Operands {
+            goal: context.truths(self.reach.goal).plane(self.plane),
+            hold: hold.map(|hold| context.truths(hold).plane(self.plane)),
+            known: context.ready([self.reach.goal].into_iter().chain(hold)),
+        };
+        let available = if hold.is_some() { operands.known } else { context.timeline.count() };
+        let limit = available.min(out.end() + MOST_PER_TURN);
+        while out.end() < limit {
+            if !self.step(context, operands, limit, out) {
+                break;
             }
         }
-        let way_ends = match way {
+        self.needed_from(context.timeline, out.end())
+    }
+
+    fn needed_from(&self, timeline: &Timeline, next: Instant) -> Instant {
+        let window = self.reach.window;
+        if !window.from.may_be_past() || next <= 0 {
+            return next - 1;
+        }
+        let opens_with_the_run = window.from == Bound::RunStart;
+        let (bound, side) = if opens_with_the_run { (window.to, Side::Last) } else { (window.from, Side::First) };
+        let hint = self.from.max(self.to.min(next));
+        // Seen from the last instant that is done, since the next may not exist yet.
+        let mut oldest = timeline.locate(next - 1, bound, side, hint).unwrap_or(next).min(next);
+        if opens_with_the_run && !self.witness.is_found {
+            oldest = oldest.min(self.witness.at.max(self.last_breach));
+        }
+        oldest - 1
+    }
+
+    /// Settles at least one instant, or returns false if that needs more of the run.
+    #[inline]
+    fn step(&mut self, context: Context, operands: Operands, mut limit: Instant, out: &mut Bits) -> bool {
+        let timeline = context.timeline;
+        let window = self.reach.window;
+        let now = out.end();
+        let breach = self.next_breach(operands, now);
+        if breach == now && self.settle_breaches(operands, limit, out) {
+            return true;
+        }
+        // A breach ahead cuts the way of Until short. For Since, it only ends what this step can settle.
+        let way_ends = match self.reach.way {
+            Way::Any | Way::Until(_) => breach,
             Way::Since(_) if breach == now => {
-                (self.floor, limit) = (now, now + 1);
+                self.last_breach = now;
+                limit = now + 1;
                 NEVER
             }
             Way::Since(_) => {
                 limit = limit.min(breach);
                 NEVER
             }
-            _ => breach,
         };
-        self.from = timeline.locate(now, window.from, Side::First, self.from)?;
+
+        let Some(from) = timeline.locate(now, window.from, Side::First, self.from) else { return false };
         let to = timeline.locate(now, window.to, Side::Last, self.to);
-        self.to = to.unwrap_or(known);
-        let (from, hints) = (self.from.max(self.floor), (self.from, self.to));
-        let first_where = |bound, side, hint: Instant, target: Instant| {
-            gallop(now + 1..limit, target.saturating_add(now - hint), |later| {
-                timeline.locate(later, bound, side, hint + later - now).is_none_or(|end| end >= target)
-            })
-        };
-        let is_outside_possible = self.is_possible && !(is_clipped && timeline.is_closed());
-        let is_complete = context.is_complete(known);
-        let (witness, is_found) = match from {
-            ..0 if is_outside_possible => (-1, true),
-            _ if from > known => (from, false),
-            _ => match self.witness.next(goal, true, from.max(0), known) {
-                witness if witness < known => (witness, true),
-                _ if is_complete && !is_outside_possible => (NEVER, true),
-                beyond => (beyond, is_complete),
-            },
-        };
-        if way_ends < witness {
+        self.from = from;
+        self.to = to.unwrap_or(operands.known);
+
+        let witness = self.first_witness(context, operands, from.max(self.last_breach));
+        if way_ends < witness.at {
             out.fill_to(limit.min(way_ends + 1), false);
-        } else if to.is_some_and(|to| to < witness) {
-            out.fill_to(first_where(window.to, Side::Last, hints.1, witness), false);
-        } else if is_found {
-            let last_witness = match witness {
-                _ if window.is_mixed() || window.from == Bound::RunStart || !(0..known).contains(&witness) => witness,
-                _ => self.witness_end.next(goal, false, witness, known) - 1,
-            };
-            let end = first_where(window.from, Side::First, hints.0, last_witness.min(way_ends).saturating_add(1));
+        } else if to.is_some_and(|to| to < witness.at) {
+            // False until the window gets to the witness.
+            let closing = WindowEnd { bound: window.to, side: Side::Last, at: self.to };
+            out.fill_to(closing.first_reaching(witness.at, timeline, now, limit), false);
+        } else if witness.is_settled {
+            // True until the window has passed these witnesses, or the way ends.
+            let last_witness = self.last_in_a_row(operands, witness.at).min(way_ends);
+            let opening = WindowEnd { bound: window.from, side: Side::First, at: from };
+            let end = opening.first_reaching(last_witness.saturating_add(1), timeline, now, limit);
             out.fill_to(end.min(way_ends.saturating_add(1)), true);
         } else {
-            return None;
+            return false;
         }
-        Some(())
+        true
+    }
+
+    #[inline(always)]
+    fn next_breach(&mut self, operands: Operands, now: Instant) -> Instant {
+        let Some(hold) = operands.hold else { return NEVER };
+        let breach = self.breach.next(hold, false, now, operands.known);
+        if breach < operands.known { breach } else { NEVER }
+    }
+
+    /// At a breach, only the present instant can be a witness. This settles all the breaches in a row, if the bounds
+    /// alone say whether the window holds that instant, and returns whether it did.
+    #[inline(always)]
+    fn settle_breaches(&mut self, operands: Operands, limit: Instant, out: &mut Bits) -> bool {
+        let Some(hold) = operands.hold else { return false };
+        let now = out.end();
+        let end = self.breach_end.next(hold, true, now, operands.known).min(limit);
+        let window = self.reach.window;
+        let is_since = matches!(self.reach.way, Way::Since(_));
+        let near_end = if is_since { window.to } else { window.from };
+        let holds_now = near_end == Bound::NOW;
+        let is_in_steps = matches!(near_end, Bound::Steps(_)) && !window.is_mixed();
+        let bounds_decide = is_in_steps || (is_since && !holds_now);
+        if !bounds_decide {
+            return false;
+        }
+        for (at, count) in word_spans(now, end) {
+            out.push(if holds_now { operands.goal.word(at) } else { 0 }, count);
+        }
+        self.last_breach = if is_since { end - 1 } else { -1 };
+        true
+    }
+
+    #[inline(always)]
+    fn first_witness(&mut self, context: Context, operands: Operands, from: Instant) -> Witness {
+        let stops_with_the_run = self.reach.is_clipped && context.timeline.is_closed();
+        let may_lie_outside = self.plane == Plane::Possible && !stops_with_the_run;
+        if from < 0 && may_lie_outside {
+            return Witness { at: -1, is_settled: true };
+        }
+        if from > operands.known {
+            return Witness { at: from, is_settled: false };
+        }
+        let at = self.witness.next(operands.goal, true, from.max(0), operands.known);
+        let is_complete = context.is_complete(operands.known);
+        if at < operands.known {
+            Witness { at, is_settled: true }
+        } else if is_complete && !may_lie_outside {
+            Witness { at: NEVER, is_settled: true }
+        } else {
+            Witness { at, is_settled: is_complete }
+        }
+    }
+
+    /// The last of the witnesses that follow `first` without a gap, where one step can use them all. Otherwise `first`.
+    #[inline(always)]
+    fn last_in_a_row(&mut self, operands: Operands, first: Instant) -> Instant {
+        let window = self.reach.window;
+        if window.is_mixed() || window.from == Bound::RunStart || !(0..operands.known).contains(&first) {
+            return first;
+        }
+        self.witness_end.next(operands.goal, false, first, operands.known) - 1
     }
 }

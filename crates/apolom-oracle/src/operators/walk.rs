@@ -2,17 +2,18 @@
 
 use apolom_spec::{Automaton, Bound, Move, UNKNOWN};
 
-use crate::buffer::Instant;
+use crate::instant::Instant;
+use crate::level::{self, Level};
 use crate::timeline::Timeline;
 
 /// Which conditions may hold at an instant.
 #[derive(Clone, Copy, Debug)]
-pub enum News {
+pub enum Holding {
     Nothing,
     /// This one is true, and the others are false.
     Only(usize),
     /// Several, or one that is unknown.
-    Other,
+    Unclear,
 }
 
 /// The instant that a walk has got to.
@@ -31,26 +32,48 @@ pub struct Walk {
     is_halted: bool,
     /// A condition that mattered was unknown, so the state is too.
     is_lost: bool,
-    /// The instant and time of the last event, or of the start.
-    last: Option<(Instant, f64)>,
+    /// The last event, or else the start. Deadlines count from it.
+    last_event: Option<EventTime>,
+    /// The events of this instant that are still to be taken. It is a field only to keep its allocation.
     pending: Vec<usize>,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct EventTime {
+    instant: Instant,
+    time: f64,
+}
+
 impl Walk {
-    /// `level` gives each condition as 0 for false, 1 for unknown or 2 for true.
+    /// Gives the code of the move. `level_of` gives each condition at this instant.
     #[inline]
-    pub fn step(&mut self, automaton: &Automaton, now: Moment, news: News, level: impl Fn(usize) -> usize) -> f64 {
-        let action = match (automaton.events.is_empty(), news) {
-            _ if self.is_lost => None,
-            _ if self.is_halted => Some(Move::Halted),
-            (true, News::Nothing) => Some(Move::Stayed),
-            (true, _) => self.fire(automaton, level),
-            (false, News::Nothing) => Some(self.wait(automaton, now)),
-            // Deadlines are never negative, so none can have passed at the instant of an event.
-            (false, News::Only(event)) => {
-                Some(self.take(automaton, now, |own| own == event).map_or(Move::Misfit(event), Move::Took))
+    pub fn step(
+        &mut self,
+        automaton: &Automaton,
+        now: Moment,
+        holding: Holding,
+        level_of: impl Fn(usize) -> Level,
+    ) -> f64 {
+        let is_machine = automaton.events.is_empty();
+        let action = if self.is_lost {
+            None
+        } else if self.is_halted {
+            Some(Move::Halted)
+        } else if is_machine {
+            match holding {
+                Holding::Nothing => Some(Move::Stayed),
+                Holding::Only(_) | Holding::Unclear => self.take_by_priority(automaton, level_of),
             }
-            (false, News::Other) => self.take_all(automaton, now, level),
+        } else {
+            match holding {
+                Holding::Nothing => Some(self.wait(automaton, now)),
+                // Deadlines are never negative, so none can have passed at the instant of an event.
+                Holding::Only(event) => {
+                    let edge = self.take_event(automaton, now, |awaited| awaited == event);
+                    Some(edge.map_or(Move::Misfit(event), Move::Took))
+                }
+                Holding::Unclear => self.take_all_events(automaton, now, level_of),
+            }
         };
         self.is_lost = action.is_none();
         self.is_halted = !matches!(action, Some(Move::Stayed | Move::Took(_)));
@@ -59,44 +82,50 @@ impl Walk {
 
     /// The code of the trouble, if every event that could come next is overdue when the run ends at the time `end`.
     pub fn overdue_by(&self, automaton: &Automaton, timeline: &Timeline, end: f64) -> Option<f64> {
-        let (_, last_time) = self.last.filter(|_| !self.is_halted)?;
-        let has_run_out = |&edge: &usize| match automaton.edges[edge].deadline {
-            Some(Bound::Seconds(limit)) => timeline.has_passed(last_time, limit.0, end),
-            _ => false,
+        if self.is_halted {
+            return None;
+        }
+        let last_event = self.last_event?;
+        let has_run_out = |&edge: &usize| {
+            let Some(Bound::Seconds(limit)) = automaton.edges[edge].deadline else { return false };
+            timeline.has_passed(last_event.time, limit.0, end)
         };
         let state = &automaton.states[self.state];
-        (!state.is_final && state.edges.iter().all(has_run_out)).then(|| automaton.encode(Move::Overdue, self.state))
+        let is_overdue = !state.is_final && state.edges.iter().all(has_run_out);
+        is_overdue.then(|| automaton.encode(Move::Overdue, self.state))
     }
 
+    /// The move of a machine. `None` if a condition that matters is unknown.
     #[inline]
-    fn fire(&mut self, automaton: &Automaton, level: impl Fn(usize) -> usize) -> Option<Move> {
+    fn take_by_priority(&mut self, automaton: &Automaton, level_of: impl Fn(usize) -> Level) -> Option<Move> {
         let mut chosen: Option<usize> = None;
         for &edge in &automaton.states[self.state].edges {
-            let own = &automaton.edges[edge];
-            if chosen.is_some_and(|first| automaton.edges[first].priority != own.priority) {
+            let candidate = &automaton.edges[edge];
+            if chosen.is_some_and(|first| automaton.edges[first].priority != candidate.priority) {
                 break;
             }
-            match (level(own.condition), chosen) {
-                (0, _) => {}
-                (1, _) => return None,
+            match (level_of(candidate.condition), chosen) {
+                (level::FALSE, _) => {}
+                (level::UNKNOWN, _) => return None,
                 (_, Some(first)) => return Some(Move::Conflict(first, edge)),
                 (_, None) => chosen = Some(edge),
             }
         }
-        self.state = chosen.map_or(self.state, |edge| automaton.edges[edge].to);
-        Some(chosen.map_or(Move::Stayed, Move::Took))
+        let Some(edge) = chosen else { return Some(Move::Stayed) };
+        self.state = automaton.edges[edge].to;
+        Some(Move::Took(edge))
     }
 
     #[inline]
     fn is_in_time(&mut self, deadline: Option<Bound>, now: Moment) -> bool {
-        let (last_instant, last_time) = *self.last.get_or_insert((now.instant, now.time));
+        let last_event = *self.last_event.get_or_insert(EventTime { instant: now.instant, time: now.time });
         match deadline {
-            Some(Bound::Steps(steps)) => now.instant - last_instant <= steps,
+            Some(Bound::Steps(steps)) => now.instant - last_event.instant <= steps,
             Some(Bound::Seconds(limit)) => {
-                let waited = now.time - last_time;
+                let waited = now.time - last_event.time;
                 waited <= limit.0 || now.timeline.is_same_time(now.instant, waited, limit.0)
             }
-            _ => true,
+            None | Some(Bound::Computed { .. } | Bound::RunStart | Bound::RunEnd) => true,
         }
     }
 
@@ -109,25 +138,31 @@ impl Walk {
 
     /// Takes the first edge whose event has come in time.
     #[inline]
-    fn take(&mut self, automaton: &Automaton, now: Moment, has_come: impl Fn(usize) -> bool) -> Option<usize> {
+    fn take_event(&mut self, automaton: &Automaton, now: Moment, has_come: impl Fn(usize) -> bool) -> Option<usize> {
         let edge = automaton.states[self.state].edges.iter().copied().find(|&edge| {
             has_come(automaton.edges[edge].condition) && self.is_in_time(automaton.edges[edge].deadline, now)
         })?;
         self.state = automaton.edges[edge].to;
-        self.last = Some((now.instant, now.time));
+        self.last_event = Some(EventTime { instant: now.instant, time: now.time });
         Some(edge)
     }
 
     /// Events of one instant are taken in an order that fits, the scenario's own first.
-    fn take_all(&mut self, automaton: &Automaton, now: Moment, level: impl Fn(usize) -> usize) -> Option<Move> {
-        let (events, mut pending) = (0..automaton.events.len(), std::mem::take(&mut self.pending));
-        if events.clone().any(|event| level(event) == 1) {
+    fn take_all_events(
+        &mut self,
+        automaton: &Automaton,
+        now: Moment,
+        level_of: impl Fn(usize) -> Level,
+    ) -> Option<Move> {
+        let events = 0..automaton.events.len();
+        let mut pending = std::mem::take(&mut self.pending);
+        if events.clone().any(|event| level_of(event) == level::UNKNOWN) {
             return None;
         }
-        pending.extend(events.filter(|&event| level(event) == 2));
+        pending.extend(events.filter(|&event| level_of(event) == level::TRUE));
         let mut action = Move::Stayed;
         while let Some(&first) = pending.first() {
-            let Some(edge) = self.take(automaton, now, |event| pending.contains(&event)) else {
+            let Some(edge) = self.take_event(automaton, now, |event| pending.contains(&event)) else {
                 return Some(Move::Misfit(first));
             };
             pending.retain(|&event| event != automaton.edges[edge].condition);

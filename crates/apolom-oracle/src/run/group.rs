@@ -1,81 +1,119 @@
 //! Requirements that read the same signals, and so share their instants and their subexpressions.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use apolom_spec::{Id, Program};
 use apolom_trace::Aligner;
 
-use super::Settings;
-use super::reader::Batch;
-use crate::buffer::Instant;
+use super::columns::Source;
+use super::revisit::ShownColumns;
+use super::settings::Settings;
+use super::table_reader::Batch;
+use crate::context::Context;
 use crate::evaluator::Evaluator;
-use crate::judge::{INPUTS_SHOWN, Judge};
-use crate::operators::Context;
-use crate::{Ending, Outcome};
+use crate::instant::Instant;
+use crate::judge::Judge;
+use crate::outcome::Outcome;
+use crate::timeline::{Ending, Reporting};
+
+/// What is known of a group before it is judged.
+pub struct GroupPlan {
+    /// Places in the program's requirements.
+    pub members: Vec<usize>,
+    /// Its stamps are merged from the start.
+    pub is_merging: bool,
+}
+
+pub fn plan_groups(program: &Program) -> Vec<GroupPlan> {
+    let mut by_inputs = BTreeMap::<_, Vec<_>>::new();
+    for (member, requirement) in program.requirements.iter().enumerate() {
+        by_inputs.entry((&requirement.inputs, requirement.events.is_some())).or_default().push(member);
+    }
+    by_inputs.into_values().map(|members| GroupPlan { members, is_merging: false }).collect()
+}
 
 #[derive(Clone)]
 pub struct Group<'a> {
     program: &'a Program,
     /// Places in the program's requirements.
-    pub members: Vec<usize>,
+    members: Vec<usize>,
     /// In the order of the aligner's columns.
     inputs: Vec<usize>,
     /// The reader of each of the aligner's sources.
-    sources: Vec<usize>,
+    readers: Vec<usize>,
     aligner: Aligner,
     evaluator: Evaluator<'a>,
+    /// One for each member.
     judges: Vec<Judge<'a>>,
-    room: u64,
+    /// How many more instants it may judge.
+    instants_left: u64,
     is_cut_short: bool,
     /// It must be judged again, with its stamps merged from the start.
     pub must_merge: bool,
-    /// If its outcomes are to be revisited: how many rows it has been given.
-    rows: Option<u64>,
+    reporting: Reporting,
+    /// Counted only if its outcomes are to be revisited.
+    rows_taken: u64,
     /// Some row was no instant, so it must be judged again, and not be revisited.
-    pub is_derailed: bool,
-    /// Its first reader, and the reader and column of each value that its violations show.
-    pub shown: (usize, Vec<(usize, usize)>),
+    cannot_be_revisited: bool,
+    pub shown: ShownColumns,
 }
 
-fn judge_all(judges: &mut [Judge], context: Context) -> Instant {
-    judges.iter_mut().map(|judge| judge.advance(context)).min().unwrap_or(Instant::MAX)
+/// Returns the earliest instant that any of them will read again.
+fn advance_judges(judges: &mut [Judge], context: Context) -> Instant {
+    let mut needed_from = Instant::MAX;
+    for judge in judges {
+        needed_from = needed_from.min(judge.advance(context));
+    }
+    needed_from
+}
+
+fn judge_for<'a>(program: &'a Program, member: usize, settings: &Settings) -> Judge<'a> {
+    let views = settings.views.iter().filter(|view| view.requirement == member).cloned().collect();
+    Judge::new(program, &program.requirements[member], settings.most_violations, views)
+}
+
+/// The outcomes of all the groups, in the order of the program's requirements.
+pub fn finish_groups(groups: Vec<Group>, ending: Ending) -> Vec<Outcome> {
+    let mut outcomes = Vec::new();
+    for group in groups {
+        outcomes.extend(group.finish(ending));
+    }
+    outcomes.sort_by_key(|&(member, _)| member);
+    outcomes.into_iter().map(|(_, outcome)| outcome).collect()
 }
 
 impl<'a> Group<'a> {
-    /// `sources` gives each reader's number, and the inputs that it serves with their columns in its blocks.
     pub fn new(
         program: &'a Program,
-        members: Vec<usize>,
-        sources: Vec<(usize, Vec<(usize, usize)>)>,
+        plan: &GroupPlan,
+        sources: &[Source],
         settings: &Settings,
-        is_merging: bool,
-        is_revisited: bool,
+        reporting: Reporting,
     ) -> Self {
-        let inputs: Vec<_> = sources.iter().flat_map(|(_, served)| served.iter().map(|&(input, _)| input)).collect();
-        let columns = sources.iter().map(|(_, served)| served.iter().map(|&(_, column)| column).collect()).collect();
-        let views = |member: usize| settings.views.iter().filter(|view| view.requirement == member).cloned().collect();
-        let judge = |&member: &usize| {
-            Judge::new(program, &program.requirements[member], settings.most_violations, views(member))
-        };
-        let judges: Vec<_> = members.iter().map(judge).collect();
+        // All members have the same inputs, and agree on whether rows are events.
+        let first_member = &program.requirements[plan.members[0]];
+        let keeps_repeats = first_member.events.is_some();
+        let inputs: Vec<_> = sources.iter().flat_map(|source| &source.inputs).map(|served| served.input).collect();
+        let input_nodes: Vec<_> = inputs.iter().map(|&input| program.inputs[input].1).collect();
+        let columns_of = |source: &Source| source.inputs.iter().map(|served| served.column).collect();
+        let judges: Vec<_> = plan.members.iter().map(|&member| judge_for(program, member, settings)).collect();
         let roots: Vec<_> = judges.iter().flat_map(Judge::reads).collect();
-        let nodes: Vec<_> = inputs.iter().map(|&input| program.inputs[input].1).collect();
-        let place = |input: &usize| {
-            sources.iter().find_map(|(reader, served)| Some((*reader, served.iter().find(|own| own.0 == *input)?.1)))
-        };
-        let shown = program.requirements[members[0]].inputs.iter().take(INPUTS_SHOWN).filter_map(place).collect();
         Self {
             program,
-            rows: is_revisited.then_some(0),
-            is_derailed: false,
-            shown: (sources.first().map_or(0, |source| source.0), shown),
-            sources: sources.iter().map(|&(reader, _)| reader).collect(),
-            aligner: Aligner::new(columns, is_merging, program.requirements[members[0]].events.is_some()),
-            evaluator: Evaluator::new(&program.graph, &roots, &nodes, is_revisited),
+            members: plan.members.clone(),
+            inputs,
+            readers: sources.iter().map(|source| source.reader).collect(),
+            aligner: Aligner::new(sources.iter().map(columns_of).collect(), plan.is_merging, keeps_repeats),
+            evaluator: Evaluator::new(&program.graph, &roots, &input_nodes, reporting),
             judges,
-            room: settings.most_instants.unwrap_or(u64::MAX),
+            instants_left: settings.most_instants.unwrap_or(u64::MAX),
             is_cut_short: false,
             must_merge: false,
-            members,
-            inputs,
+            reporting,
+            rows_taken: 0,
+            cannot_be_revisited: false,
+            shown: ShownColumns::new(&first_member.inputs, sources),
         }
     }
 
@@ -83,70 +121,84 @@ impl<'a> Group<'a> {
         self.members.iter().flat_map(|&member| self.program.requirements[member].roots()).collect()
     }
 
-    pub fn judge_only(&mut self, instants: std::ops::Range<u64>) {
-        self.judges.iter_mut().for_each(|judge| judge.limit_to(instants.start as Instant..instants.end as Instant));
+    pub fn judge_only(&mut self, instants: Range<u64>) {
+        for judge in &mut self.judges {
+            judge.limit_to(instants.start as Instant..instants.end as Instant);
+        }
     }
 
     pub fn must_restart(&self) -> bool {
-        self.must_merge || self.is_derailed
+        self.must_merge || self.cannot_be_revisited
     }
 
     pub fn wants_more(&self) -> bool {
         !self.must_restart() && !self.is_cut_short
     }
 
+    /// Judges what it can with these, of which there is one for each reader.
     pub fn take(&mut self, batches: &[Batch]) {
         if !self.wants_more() || batches.is_empty() {
             return;
         }
-        for (source, &reader) in self.sources.iter().enumerate() {
-            batches[reader].blocks.iter().for_each(|block| self.aligner.push(source, block));
+        for (source, &reader) in self.readers.iter().enumerate() {
+            for block in &batches[reader].blocks {
+                self.aligner.push(source, block);
+            }
             if batches[reader].has_ended {
                 self.aligner.end(source);
             }
         }
         let drained = self.aligner.drain(&mut |rows| {
-            let length = self.room.min(rows.time.len() as u64);
+            let length = self.instants_left.min(rows.time.len() as u64);
             self.is_cut_short |= length < rows.time.len() as u64;
-            self.room -= length;
-            self.evaluator.feed(rows, length as usize, &mut |context| judge_all(&mut self.judges, context));
+            self.instants_left -= length;
+            self.evaluator.feed(rows, length as usize, &mut |context| advance_judges(&mut self.judges, context));
         });
         self.must_merge = drained.is_err();
-        if let Some(rows) = &mut self.rows {
-            *rows += batches[self.shown.0].blocks.iter().map(|block| block.len() as u64).sum::<u64>();
-            self.is_derailed = !self.aligner.is_in_step() || self.evaluator.count() as u64 != *rows;
+        if self.reporting == Reporting::Revisited {
+            self.rows_taken += batches[self.shown.time_reader].rows();
+            self.cannot_be_revisited = !self.aligner.is_in_step() || self.evaluator.count() as u64 != self.rows_taken;
         }
     }
 
-    /// The outcome of each member.
-    pub fn finish(mut self, ending: Ending) -> Vec<(usize, Outcome)> {
+    /// Each member, with its outcome.
+    fn finish(mut self, ending: Ending) -> Vec<(usize, Outcome)> {
         let ending = if self.is_cut_short { Ending::Paused } else { ending };
         if self.evaluator.count() > 0 {
-            self.evaluator.finish(ending, &mut |context| judge_all(&mut self.judges, context));
+            self.evaluator.finish(ending, &mut |context| advance_judges(&mut self.judges, context));
         }
-        let tainted: Vec<_> = self.evaluator.tainted().collect();
+        let met_nan: Vec<_> = self.evaluator.nodes_that_met_nan().collect();
         let stopped_early: Vec<_> =
             self.aligner.stopped_early().map(|(column, time)| (self.inputs[column], time)).collect();
-        let is_over = ending != Ending::Paused;
-        let unsampled: Vec<_> =
-            self.aligner.unsampled().filter(|_| is_over).map(|column| self.inputs[column]).collect();
-        let outcome = |(member, judge): (usize, Judge)| {
-            let nodes = || self.program.graph.needed_by(self.program.requirements[member].roots());
-            let has_met_nan = !tainted.is_empty() && nodes().iter().any(|id| tainted.contains(id));
-            (
-                member,
-                Outcome {
-                    passed_over: self.aligner.passed_over(),
-                    stopped_early: stopped_early.clone(),
-                    unsampled: unsampled.clone(),
-                    span: self.aligner.span(),
-                    has_met_nan,
-                    was_merged: !self.aligner.is_in_step(),
-                    is_cut_short: self.is_cut_short,
-                    ..judge.outcome
-                },
-            )
+        // In a paused run, a first sample may still come.
+        let unsampled = if ending == Ending::Paused {
+            Vec::new()
+        } else {
+            self.aligner.unsampled().map(|column| self.inputs[column]).collect()
         };
-        self.members.iter().copied().zip(std::mem::take(&mut self.judges)).map(outcome).collect()
+        let judges = std::mem::take(&mut self.judges);
+        let mut outcomes = Vec::new();
+        for (&member, judge) in self.members.iter().zip(judges) {
+            let outcome = Outcome {
+                passed_over: self.aligner.passed_over(),
+                stopped_early: stopped_early.clone(),
+                unsampled: unsampled.clone(),
+                span: self.aligner.span(),
+                has_met_nan: self.depends_on_any(member, &met_nan),
+                was_merged: !self.aligner.is_in_step(),
+                is_cut_short: self.is_cut_short,
+                ..judge.outcome
+            };
+            outcomes.push((member, outcome));
+        }
+        outcomes
+    }
+
+    fn depends_on_any(&self, member: usize, nodes: &[Id]) -> bool {
+        if nodes.is_empty() {
+            return false;
+        }
+        let needed = self.program.graph.needed_by(self.program.requirements[member].roots());
+        needed.iter().any(|id| nodes.contains(id))
     }
 }

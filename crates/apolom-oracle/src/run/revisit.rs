@@ -8,55 +8,99 @@ use std::ops::Range;
 
 use apolom_diag::Result;
 
-use super::reader::{Batch, Reader};
-use crate::judge::NEARBY;
-use crate::{Outcome, Sample};
+use super::columns::Source;
+use super::table_reader::{Batch, TableReader};
+use crate::judge::{INPUTS_SHOWN, NEARBY};
+use crate::outcome::{Outcome, Sample};
 
-/// `clock` is a reader of the requirement's, and `shown` has the reader and column of each value to show.
-pub fn revisit(
-    outcome: &mut Outcome,
-    readers: &mut [Reader],
-    clock: usize,
-    shown: &[(usize, usize)],
-    rows: u64,
-) -> Result<()> {
-    for interval in outcome.tallies.iter_mut().flat_map(|tally| &mut tally.kept) {
-        let around = interval.first.saturating_sub(NEARBY as u64)..rows.min(interval.first + NEARBY as u64 + 1);
-        interval.nearby = samples(around, readers, clock, shown, rows)?;
-        if let Some(instant) = interval.cause.as_ref().map(|cause| cause.instant) {
-            interval.cause = samples(instant..instant + 1, readers, clock, shown, rows)?.pop();
-        }
-    }
-    let intervals = outcome.tallies.iter_mut().flat_map(|tally| &mut tally.kept);
-    let times = intervals
-        .flat_map(|interval| {
-            [&mut interval.start_time, &mut interval.end_time].into_iter().chain(&mut interval.next_time)
-        })
-        .chain(outcome.margin.iter_mut().map(|(_, time)| time))
-        .chain(outcome.first_confirmed.iter_mut().chain(&mut outcome.first_open_trigger).map(|(_, time)| time));
-    for time in times {
-        *time = readers[clock].rows_from(*time as u64..*time as u64 + 1, rows)?.blocks[0].time[0];
-    }
-    Ok(())
+/// Where the times and values are that the violations of a group show.
+#[derive(Clone)]
+pub struct ShownColumns {
+    pub time_reader: usize,
+    values: Vec<ReaderColumn>,
 }
 
-fn samples(
-    instants: Range<u64>,
-    readers: &mut [Reader],
-    clock: usize,
-    shown: &[(usize, usize)],
-    rows: u64,
-) -> Result<Vec<Sample>> {
-    let mut batches: Vec<_> = readers.iter().map(|_| Batch::default()).collect();
-    for reader in shown.iter().map(|&(reader, _)| reader).chain([clock]) {
-        if batches[reader].blocks.is_empty() {
-            batches[reader] = readers[reader].rows_from(instants.clone(), rows)?;
+#[derive(Clone, Copy)]
+struct ReaderColumn {
+    reader: usize,
+    column: usize,
+}
+
+impl ShownColumns {
+    pub fn new(inputs: &[usize], sources: &[Source]) -> Self {
+        Self {
+            time_reader: sources.first().map_or(0, |source| source.reader),
+            values: inputs.iter().take(INPUTS_SHOWN).filter_map(|&input| column_of(input, sources)).collect(),
         }
     }
-    let sample = |(row, instant)| Sample {
-        instant,
-        time: batches[clock].blocks[0].time[row],
-        values: shown.iter().map(|&(reader, column)| batches[reader].blocks[0].columns[column][row]).collect(),
-    };
-    Ok(instants.enumerate().map(sample).collect())
+}
+
+fn column_of(input: usize, sources: &[Source]) -> Option<ReaderColumn> {
+    sources.iter().find_map(|source| {
+        let served = source.inputs.iter().find(|served| served.input == input)?;
+        Some(ReaderColumn { reader: source.reader, column: served.column })
+    })
+}
+
+pub struct Revisit<'a> {
+    pub readers: &'a mut [TableReader],
+    pub shown: &'a ShownColumns,
+    /// How many rows each table has.
+    pub rows: u64,
+}
+
+impl Revisit<'_> {
+    /// Gives an outcome its samples and its times.
+    pub fn complete(&mut self, outcome: &mut Outcome) -> Result<()> {
+        let nearby = NEARBY as u64;
+        for interval in outcome.kept_intervals_mut() {
+            let around = interval.first.saturating_sub(nearby)..self.rows.min(interval.first + nearby + 1);
+            interval.nearby = self.samples(around)?;
+            if let Some(cause) = &interval.cause {
+                interval.cause = self.samples(cause.instant..cause.instant + 1)?.pop();
+            }
+        }
+        for interval in outcome.kept_intervals_mut() {
+            self.look_up_time(&mut interval.start_time)?;
+            self.look_up_time(&mut interval.end_time)?;
+            if let Some(time) = &mut interval.next_time {
+                self.look_up_time(time)?;
+            }
+        }
+        if let Some((_, time)) = &mut outcome.margin {
+            self.look_up_time(time)?;
+        }
+        if let Some((_, time)) = &mut outcome.first_confirmed {
+            self.look_up_time(time)?;
+        }
+        if let Some((_, time)) = &mut outcome.first_open_trigger {
+            self.look_up_time(time)?;
+        }
+        Ok(())
+    }
+
+    /// Replaces the instant that stands in for a time with that time.
+    fn look_up_time(&mut self, time: &mut f64) -> Result<()> {
+        let row = *time as u64;
+        let batch = self.readers[self.shown.time_reader].read_rows(row..row + 1, self.rows)?;
+        *time = batch.blocks[0].time[0];
+        Ok(())
+    }
+
+    fn samples(&mut self, instants: Range<u64>) -> Result<Vec<Sample>> {
+        let shown = self.shown;
+        let mut batches: Vec<_> = self.readers.iter().map(|_| Batch::default()).collect();
+        for reader in shown.values.iter().map(|value| value.reader).chain([shown.time_reader]) {
+            if batches[reader].blocks.is_empty() {
+                batches[reader] = self.readers[reader].read_rows(instants.clone(), self.rows)?;
+            }
+        }
+        let block_of = |reader: usize| &batches[reader].blocks[0];
+        let sample = |(row, instant)| Sample {
+            instant,
+            time: block_of(shown.time_reader).time[row],
+            values: shown.values.iter().map(|value| block_of(value.reader).columns[value.column][row]).collect(),
+        };
+        Ok(instants.enumerate().map(sample).collect())
+    }
 }

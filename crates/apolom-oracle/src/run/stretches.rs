@@ -8,114 +8,165 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use apolom_diag::Result;
-use apolom_spec::{Bound, Graph, Id, Node, Reach};
+use apolom_spec::{Binary, Bound, Graph, Id, Node, Reach};
 
-use super::Watcher;
-use super::group::Group;
-use super::reader::{Reader, batch_rows};
-use crate::{Ending, Outcome};
+use super::group::{Group, finish_groups};
+use super::settings::Settings;
+use super::table_reader::{OpenReaders, batch_rows, read_rows_of_all};
+use super::watcher::{BATCHES_PER_REPORT, Watcher};
+use crate::outcome::Outcome;
+use crate::timeline::Ending;
 
 /// A stretch is at least this many times as long as what is read beside it.
 const LEAST_SHARE: u64 = 4;
 
-/// How many instants away from its own a node can look, if that is fixed and it does not matter where the run began.
-fn reach_of(graph: &Graph, roots: impl IntoIterator<Item = Id>) -> Option<u64> {
-    let (mut reaches, steps) =
-        (HashMap::new(), |bound| if let Bound::Steps(steps) = bound { Some(steps.unsigned_abs()) } else { None });
-    for id in graph.needed_by(roots) {
-        use Node::*;
-        let own = match graph.node(id) {
-            Shift(_, by, _) => steps(by)?,
-            // A sum's rounding depends on where its parts begin.
-            Aggregate(apolom_spec::Binary::Add, ..) => return None,
-            Reach(self::Reach { window, .. }) | Best(self::Reach { window, .. }) | Aggregate(_, _, window, _) => {
-                steps(window.from)?.max(steps(window.to)?)
-            }
-            Number(_) | Truth(_) | Input(_) | Clock | Decode(..) | Unary(..) | Binary(..) | Select(..) | Level(..)
-            | Compare(..) | IsNan(_) | Not(_) | And(..) | Or(..) | Agree(..) => 0,
-            _ => return None,
-        };
-        let below = graph.node(id).operands().iter().map(|(operand, _)| reaches[operand]).max().unwrap_or(0);
-        reaches.insert(id, own.saturating_add(below));
+fn distance_in_steps(bound: Bound) -> Option<u64> {
+    let Bound::Steps(steps) = bound else { return None };
+    Some(steps.unsigned_abs())
+}
+
+/// How many instants away a node reads its operands, if that is fixed and it does not matter where the run began.
+fn horizon_of_node(node: Node) -> Option<u64> {
+    match node {
+        Node::Shift(_, by, _) => distance_in_steps(by),
+        // A sum's rounding depends on where its parts begin.
+        Node::Aggregate(Binary::Add, ..) => None,
+        Node::Reach(Reach { window, .. }) | Node::Best(Reach { window, .. }) | Node::Aggregate(_, _, window, _) => {
+            Some(distance_in_steps(window.from)?.max(distance_in_steps(window.to)?))
+        }
+        Node::Number(_)
+        | Node::Truth(_)
+        | Node::Input(_)
+        | Node::Clock
+        | Node::Decode(..)
+        | Node::Unary(..)
+        | Node::Binary(..)
+        | Node::Select(..)
+        | Node::Level(..)
+        | Node::Compare(..)
+        | Node::IsNan(_)
+        | Node::Not(_)
+        | Node::And(..)
+        | Node::Or(..)
+        | Node::Agree(..) => Some(0),
+        Node::Instant
+        | Node::Instants
+        | Node::AtStart
+        | Node::AtEnd
+        | Node::Snap(..)
+        | Node::Integral(..)
+        | Node::Nth(_)
+        | Node::Latch(..)
+        | Node::Match(_)
+        | Node::Automaton(..)
+        | Node::List(..)
+        | Node::Frozen(..)
+        | Node::Scope(..)
+        | Node::Guarded(..) => None,
     }
-    reaches.into_values().max()
+}
+
+/// The same, for how far any of these nodes looks through its operands and theirs.
+fn horizon(graph: &Graph, roots: impl IntoIterator<Item = Id>) -> Option<u64> {
+    let mut horizons = HashMap::new();
+    for id in graph.needed_by(roots) {
+        let node = graph.node(id);
+        let of_node = horizon_of_node(node)?;
+        let of_operands = node.operands().iter().map(|(operand, _)| horizons[operand]).max().unwrap_or(0);
+        horizons.insert(id, of_node.saturating_add(of_operands));
+    }
+    horizons.into_values().max()
 }
 
 pub struct Stretches<'a, 'g> {
     pub graph: &'a Graph,
+    /// Each stretch is judged by a copy of these.
     pub groups: &'a [Group<'g>],
-    pub open: &'a (dyn Fn() -> Result<Vec<Reader>> + Sync),
-    pub ending: Ending,
-    pub most_violations: usize,
-    pub count: usize,
+    pub open: OpenReaders<'a>,
+    pub settings: &'a Settings,
+    /// How many rows each table has.
+    pub rows: u64,
+}
+
+/// What the threads share.
+struct Shared<'w> {
+    /// Some stretch could not be judged, so the others need not go on.
+    has_failed: AtomicBool,
+    progress: Mutex<Progress<'w>>,
+}
+
+struct Progress<'w> {
+    watcher: &'w mut dyn Watcher,
+    rows_done: u64,
+}
+
+impl Shared<'_> {
+    fn report(&self, new_rows: u64, total: u64) {
+        if let Ok(mut progress) = self.progress.lock() {
+            progress.rows_done += new_rows;
+            let rows_done = progress.rows_done;
+            progress.watcher.progress(rows_done, Some(total));
+        }
+    }
 }
 
 impl Stretches<'_, '_> {
-    /// Each member's outcome. Gives nothing if the rules do not allow this, or some row turns out to be no instant.
-    pub fn judge(&self, rows: u64, watcher: &mut dyn Watcher) -> Option<Vec<(usize, Outcome)>> {
-        let margin = reach_of(self.graph, self.groups.iter().flat_map(Group::roots))?
-            .checked_add(64)?
-            .checked_next_multiple_of(64)?;
-        let length = rows.div_ceil(self.count as u64).next_multiple_of(64);
-        if self.count < 2 || length / LEAST_SHARE < margin {
+    /// Each requirement's outcome. `None` if the rules do not allow this, or some row turns out to be no instant.
+    pub fn judge(&self, watcher: &mut dyn Watcher) -> Option<Vec<Outcome>> {
+        let horizon = horizon(self.graph, self.groups.iter().flat_map(Group::roots))?;
+        // Judges work on whole words.
+        let overlap = horizon.checked_add(64)?.checked_next_multiple_of(64)?;
+        let length = self.rows.div_ceil(self.settings.cores as u64).next_multiple_of(64);
+        if self.settings.cores < 2 || length / LEAST_SHARE < overlap {
             return None;
         }
-        let (is_off, progress) = (&AtomicBool::new(false), &Mutex::new((watcher, 0)));
-        let judge = move |start: u64| {
-            let report = |done: u64| {
-                progress.lock().into_iter().for_each(|mut own| {
-                    own.1 += done;
-                    let done = own.1;
-                    own.0.progress(done, Some(rows));
-                })
-            };
-            let outcomes = self.stretch(start..rows.min(start + length), margin, rows, is_off, &report);
-            is_off.fetch_or(outcomes.is_none(), Ordering::Relaxed);
+        let shared =
+            &Shared { has_failed: AtomicBool::new(false), progress: Mutex::new(Progress { watcher, rows_done: 0 }) };
+        let judge_from = move |start: u64| {
+            let outcomes = self.judge_stretch(start..self.rows.min(start + length), overlap, shared);
+            if outcomes.is_none() {
+                shared.has_failed.store(true, Ordering::Relaxed);
+            }
             outcomes
         };
-        let parts = std::thread::scope(|scope| {
-            let later: Vec<_> =
-                (length..rows).step_by(length as usize).map(|start| scope.spawn(move || judge(start))).collect();
-            let joined =
-                later.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            [judge(0)].into_iter().chain(joined).collect::<Option<Vec<_>>>()
-        });
-        parts?.into_iter().reduce(|mut whole, next| {
-            whole.iter_mut().zip(next).for_each(|((_, whole), (_, next))| whole.append(next, self.most_violations));
-            whole
+        std::thread::scope(|scope| {
+            let mut threads = Vec::new();
+            for start in (length..self.rows).step_by(length as usize) {
+                threads.push(scope.spawn(move || judge_from(start)));
+            }
+            let mut outcomes = judge_from(0)?;
+            for thread in threads {
+                let later = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                for (outcome, next) in outcomes.iter_mut().zip(later) {
+                    outcome.append(next, self.settings.most_violations);
+                }
+            }
+            Some(outcomes)
         })
     }
 
-    /// An error gives nothing too. Judging in order will meet it again, and report the first.
-    fn stretch(
-        &self,
-        own: Range<u64>,
-        margin: u64,
-        rows: u64,
-        is_off: &AtomicBool,
-        report: &dyn Fn(u64),
-    ) -> Option<Vec<(usize, Outcome)>> {
-        const BATCHES_PER_REPORT: usize = 64;
-        let (mut readers, mut groups) = ((self.open)().ok()?, self.groups.to_vec());
-        let (first, end, length) = (own.start.saturating_sub(margin), rows.min(own.end + margin), batch_rows(&readers));
-        groups.iter_mut().for_each(|group| group.judge_only(own.start - first..own.end - first));
-        for (index, start) in (first..end).step_by(length as usize).enumerate() {
-            let range = start..end.min(start + length);
-            let batches = readers
-                .iter_mut()
-                .map(|reader| reader.rows_from(range.clone(), end))
-                .collect::<Result<Vec<_>>>()
-                .ok()?;
-            groups.iter_mut().for_each(|group| group.take(&batches));
-            if is_off.load(Ordering::Relaxed) || groups.iter().any(Group::must_restart) {
+    /// An error gives `None` too. Judging in order will meet it again, and report the first.
+    fn judge_stretch(&self, judged: Range<u64>, overlap: u64, shared: &Shared) -> Option<Vec<Outcome>> {
+        let mut readers = (self.open)().ok()?;
+        let mut groups = self.groups.to_vec();
+        let read = judged.start.saturating_sub(overlap)..self.rows.min(judged.end + overlap);
+        let batch_length = batch_rows(&readers);
+        for group in &mut groups {
+            group.judge_only(judged.start - read.start..judged.end - read.start);
+        }
+        for (batch_number, start) in (1u64..).zip(read.clone().step_by(batch_length as usize)) {
+            let batches = read_rows_of_all(&mut readers, start..read.end.min(start + batch_length), read.end).ok()?;
+            for group in &mut groups {
+                group.take(&batches);
+            }
+            if shared.has_failed.load(Ordering::Relaxed) || groups.iter().any(Group::must_restart) {
                 return None;
-            } else if (index + 1).is_multiple_of(BATCHES_PER_REPORT) {
-                report(length * BATCHES_PER_REPORT as u64);
+            }
+            if batch_number.is_multiple_of(BATCHES_PER_REPORT) {
+                shared.report(batch_length * BATCHES_PER_REPORT, self.rows);
             }
         }
-        let outcomes =
-            groups.into_iter().flat_map(|group| group.finish(if end == rows { self.ending } else { Ending::Paused }));
-        Some(outcomes.map(|(member, outcome)| (member, outcome.shifted(first))).collect())
+        let ending = if read.end == self.rows { self.settings.ending } else { Ending::Paused };
+        Some(finish_groups(groups, ending).into_iter().map(|outcome| outcome.shifted(read.start)).collect())
     }
 }

@@ -1,0 +1,9 @@
+//! When a buffer drops the values that nothing will read again.
+
+/// Old values are dropped once they outnumber the live ones by this much, so each is moved less than once.
+const SLACK: usize = 4;
+
+#[inline]
+pub fn is_worth_dropping(dead: usize, stored: usize) -> bool {
+    dead > SLACK * (stored - dead)
+}

@@ -1,0 +1,59 @@
+//! Combining the values of a moving range without ever subtracting, so that nothing drifts.
+
+use crate::instant::Instant;
+
+/// The range is an older part, for which every suffix is combined already, and a newer part with one running value.
+/// When the older is used up, the newer replaces it.
+#[derive(Debug, Clone)]
+pub struct SlidingFold<T> {
+    /// Each covers one more instant back from `middle`.
+    suffixes: Vec<T>,
+    middle: Instant,
+    /// The instants `middle..end`, combined.
+    newer: T,
+    end: Instant,
+}
+
+impl<T: Copy> SlidingFold<T> {
+    pub fn new(identity: T) -> Self {
+        Self { suffixes: Vec::new(), middle: 0, newer: identity, end: 0 }
+    }
+
+    /// How far it has read.
+    pub fn end(&self) -> Instant {
+        self.end
+    }
+
+    /// Combines `from..to`. Neither end may move back.
+    #[inline(always)]
+    pub fn over(
+        &mut self,
+        from: Instant,
+        to: Instant,
+        identity: T,
+        item: impl Fn(Instant) -> T,
+        combine: impl Fn(T, T) -> T,
+    ) -> T {
+        if from >= to {
+            return identity;
+        }
+        if from > self.middle {
+            self.suffixes.clear();
+            let mut suffix = identity;
+            // Unlike `push`, `extend` checks for room only once.
+            self.suffixes.extend((from..to).rev().map(|at| {
+                suffix = combine(item(at), suffix);
+                suffix
+            }));
+            self.middle = to;
+            self.end = to;
+            self.newer = identity;
+        }
+        while self.end < to {
+            self.newer = combine(self.newer, item(self.end));
+            self.end += 1;
+        }
+        let older_length = ((self.middle - from) as usize).min(self.suffixes.len());
+        if older_length == 0 { self.newer } else { combine(self.suffixes[older_length - 1], self.newer) }
+    }
+}
