@@ -76,9 +76,21 @@ const SHAPES: &[&str] = &[
     "Starts(@A) AND @h = NowOn(@A) > 0 -> Exists(Lasts(@B, @h - 1), 0, @d)",
 ];
 
-/// A window may not open after a time and close after a count.
-fn window((d, e): (&'static str, &'static str)) -> (&'static str, &'static str) {
-    if d.ends_with('s') && !e.ends_with('s') { (e, d) } else { (d, e) }
+/// Fills the places of a shape: `conditions` are `A` and `B`, and `distances` are `d` and `e`.
+fn fill(shape: &str, conditions: [String; 2], mut distances: [&str; 2]) -> String {
+    // A window may not open after a time and close after a count.
+    if distances[0].ends_with('s') && !distances[1].ends_with('s') {
+        distances.reverse();
+    }
+    let frozen = format!("h{}", conditions[0].len() + conditions[1].len());
+    let filled = shape
+        .replace("@d", distances[0])
+        .replace("@e", distances[1])
+        .replace("@h", &frozen)
+        .replace("@A", &conditions[0])
+        .replace("@B", &conditions[1]);
+    // Each rule is an argument of its own, so that its frozen values end with it.
+    format!("Current({filled})")
 }
 
 fn rule() -> impl Strategy<Value = String> {
@@ -86,19 +98,12 @@ fn rule() -> impl Strategy<Value = String> {
         select(&["x > 0", "y >= 1", "x == y", "x != -2", "y < 2", "AtEnd()", "Instants() > 9", "Clock() < 3"][..])
             .prop_map(String::from);
     atoms.prop_recursive(3, 8, 2, |inner| {
-        (select(SHAPES), inner.clone(), inner, distance(), distance()).prop_map(|(shape, a, b, d, e)| {
-            let (d, e) = window((d, e));
-            let frozen = format!("h{}", a.len() + b.len());
-            // Each rule is an argument of its own, so that its frozen values end with it.
-            format!(
-                "Current({})",
-                shape.replace("@d", d).replace("@e", e).replace("@h", &frozen).replace("@A", &a).replace("@B", &b)
-            )
-        })
+        (select(SHAPES), inner.clone(), inner, distance(), distance())
+            .prop_map(|(shape, left, right, from, to)| fill(shape, [left, right], [from, to]))
     })
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 struct Trace {
     time: Vec<f64>,
     x: Vec<f64>,
@@ -110,9 +115,17 @@ fn trace(most_runs: usize) -> impl Strategy<Value = Trace> {
     let value = || select(&[-2.0, -1.0, 0.0, 1.0, 1.0, 2.0, 2.0, 3.0, UNKNOWN][..]);
     let run = (value(), value(), select(&[0.0, 0.25, 0.25, 0.5, 1.5][..]), select(&[1, 1, 1, 2, 5, 40][..]));
     prop::collection::vec(run, 1..most_runs).prop_map(|runs| {
-        let rows = || runs.iter().flat_map(|&(x, y, step, length)| std::iter::repeat_n((x, y, step), length));
-        let time = rows().scan(0.0, |time, row| Some(std::mem::replace(time, *time + row.2))).collect();
-        Trace { time, x: rows().map(|row| row.0).collect(), y: rows().map(|row| row.1).collect() }
+        let mut trace = Trace::default();
+        let mut time = 0.0;
+        for (x, y, step, length) in runs {
+            for _ in 0..length {
+                trace.time.push(time);
+                trace.x.push(x);
+                trace.y.push(y);
+                time += step;
+            }
+        }
+        trace
     })
 }
 
@@ -124,10 +137,10 @@ fn columns(program: &Program, trace: &Trace) -> Vec<Vec<f64>> {
         .collect()
 }
 
-fn same(a: &[f64], b: &[f64]) -> Result<(), TestCaseError> {
-    prop_assert_eq!(a.len(), b.len());
-    let differing = (0..a.len()).find(|&at| a[at] != b[at] && !(a[at].is_nan() && b[at].is_nan()));
-    prop_assert!(differing.is_none(), "differ at {differing:?}:\n{a:?}\n{b:?}");
+fn same(left: &[f64], right: &[f64]) -> Result<(), TestCaseError> {
+    prop_assert_eq!(left.len(), right.len());
+    let differing = (0..left.len()).find(|&at| left[at] != right[at] && !(left[at].is_nan() && right[at].is_nan()));
+    prop_assert!(differing.is_none(), "differ at {differing:?}:\n{left:?}\n{right:?}");
     Ok(())
 }
 
@@ -143,7 +156,8 @@ proptest! {
     fn streaming_equals_the_definitions(rule in rule(), trace in trace(12), sizes in prop::collection::vec(1..40usize, 1..4), ending in 0..4usize) {
         let ending = [Ending::Closed(None), Ending::Closed(Some(trace.time[trace.time.len() - 1] + 1.0)), Ending::Prefix, Ending::Paused][ending];
         let program = compile(&rule);
-        let (requirement, columns) = (&program.requirements[0], columns(&program, &trace));
+        let requirement = &program.requirements[0];
+        let columns = columns(&program, &trace);
         for node in [requirement.main.node, requirement.margin.unwrap().1] {
             let streamed = evaluate_in_blocks(&program.graph, node, &trace.time, &columns, ending, &sizes);
             same(&streamed, &by_definition(&program.graph, node, &trace.time, &columns, ending))?;
@@ -153,19 +167,23 @@ proptest! {
     #[test]
     fn what_a_prefix_decides_stays_decided(rule in rule(), trace in trace(12), cut: prop::sample::Index) {
         let program = compile(&rule);
-        let (node, columns, length) = (program.requirements[0].main.node, columns(&program, &trace), cut.index(trace.time.len()) + 1);
+        let node = program.requirements[0].main.node;
+        let columns = columns(&program, &trace);
+        let length = cut.index(trace.time.len()) + 1;
         let early = evaluate_in_blocks(&program.graph, node, &trace.time[..length], &columns, Ending::Paused, &[64]);
         let whole = evaluate_in_blocks(&program.graph, node, &trace.time, &columns, Ending::Closed(None), &[64]);
         prop_assert!(early.iter().zip(&whole).all(|(early, whole)| *early == 0.5 || early == whole), "\n{early:?}\n{whole:?}");
     }
 
     #[test]
-    fn frozen_ranges_mean_the_same_through_extremes(trace in trace(12), d in distance(), e in distance(), test in select(&["abs(@ - h) <= 1", "@ < h", "@ == h", "h - @ >= 1"][..])) {
-        // Multiplying by one changes nothing, but keeps the rule from being rewritten.
-        let [fast, slow] = ["x", "(x * (h - h + 1))"].map(|x| {
-            let program = compile(&format!("h = y AND Lasting({}, -{d}, {e})", test.replace('@', x)));
+    fn frozen_ranges_mean_the_same_through_extremes(trace in trace(12), back in distance(), ahead in distance(), test in select(&["abs(@ - h) <= 1", "@ < h", "@ == h", "h - @ >= 1"][..])) {
+        let values_with = |signal: &str| {
+            let program = compile(&format!("h = y AND Lasting({}, -{back}, {ahead})", test.replace('@', signal)));
             by_definition(&program.graph, program.requirements[0].main.node, &trace.time, &columns(&program, &trace), Ending::Closed(None))
-        });
+        };
+        let fast = values_with("x");
+        // Multiplying by one changes nothing, but keeps the rule from being rewritten.
+        let slow = values_with("(x * (h - h + 1))");
         same(&fast, &slow)?;
     }
 }
@@ -176,9 +194,12 @@ proptest! {
     #[test]
     fn long_runs_do_not_depend_on_their_blocks(rule in rule(), trace in trace(500), sizes in prop::collection::vec(1..3000usize, 1..4)) {
         let program = compile(&rule);
-        let (node, columns) = (program.requirements[0].main.node, columns(&program, &trace));
+        let node = program.requirements[0].main.node;
+        let columns = columns(&program, &trace);
         prop_assume!(!rule.contains("= x ->") && !rule.contains("abs(x))"));
-        let [cut, whole] = [&sizes[..], &[usize::MAX / 2]].map(|sizes| evaluate_in_blocks(&program.graph, node, &trace.time, &columns, Ending::Closed(None), sizes));
+        let in_blocks = |sizes: &[usize]| evaluate_in_blocks(&program.graph, node, &trace.time, &columns, Ending::Closed(None), sizes);
+        let cut = in_blocks(&sizes);
+        let whole = in_blocks(&[usize::MAX / 2]);
         prop_assert_eq!(whole.len(), trace.time.len());
         same(&cut, &whole)?;
     }
