@@ -187,3 +187,11 @@ fn an_end_time_inside_the_log_cuts_nothing_off() {
     assert!(run.exits(1).err.contains("said to end at 1 s, but its logs go on to 7 s"));
     assert!(!scratch.apolom("check s.trio l.csv --end-time 7").err.contains("said to end"));
 }
+
+#[test]
+fn slashes_in_quotes_start_no_comment() {
+    let scratch = Scratch::new();
+    scratch.write("s.trio", "requirement r: url == \"a // b\"// why\n  AND x > 0").write("l.csv", "url,x\na // b,1\n");
+    let report = scratch.apolom("check s.trio l.csv --format json").exits(0).json();
+    assert_eq!(report["requirements"][0]["rules"][0]["text"], "url == \"a // b\" AND x > 0");
+}

@@ -165,3 +165,8 @@ proptest! {
         prop_assert_eq!(scratch.text("out.csv"), log);
     }
 }
+
+#[test]
+fn a_heading_with_no_name_is_refused() {
+    assert!(Scratch::new().write("l.csv", "#\n1\n2\n").refusal("logs l.csv --separator blank").contains("no table"));
+}

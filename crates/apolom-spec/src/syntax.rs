@@ -38,10 +38,16 @@ impl Place {
 }
 
 fn without_comment(line: &str) -> &str {
-    if line.starts_with("//") {
-        return "";
+    let mut open_quote = None;
+    for (at, character) in line.char_indices() {
+        match open_quote {
+            Some(quote) if character == quote => open_quote = None,
+            None if matches!(character, '"' | '`') => open_quote = Some(character),
+            None if line[at..].starts_with("//") => return &line[..at],
+            _ => {}
+        }
     }
-    line.split_once(" //").map_or(line, |(code, _comment)| code)
+    line
 }
 
 #[derive(Debug, Clone)]

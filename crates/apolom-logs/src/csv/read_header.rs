@@ -30,11 +30,7 @@ pub fn read_header(head: &[u8], is_whole: bool, hints: &Hints) -> Result<Header>
 
     let mut rows = top_rows(&text[start..], separator);
     rows.retain(|row| !row.cells[0].starts_with("sep="));
-    let Some(layout) = find_layout(&rows, hints) else {
-        return Diagnostic::error("the log holds no table")
-            .help("a log has a row of names, and then a row for each sample")
-            .into();
-    };
+    let layout = find_layout(&rows, hints).ok_or_else(no_table)?;
     let data_offset = rows.get(layout.first_sample).map_or(text.len(), |row| start + row.offset);
     let mut samples = rows.split_off(layout.first_sample);
     samples.retain(|row| !row.cells[0].starts_with(';'));
@@ -42,6 +38,9 @@ pub fn read_header(head: &[u8], is_whole: bool, hints: &Hints) -> Result<Header>
         Some(index) => (heading_cells(&rows[index], &samples, separator), &rows[index + 1..]),
         None => (numbered_heading(&samples), &[][..]),
     };
+    if heading.is_empty() {
+        return no_table().into();
+    }
     if heading.len() > MAX_COLUMNS {
         return Diagnostic::error(format!("the log is over the limit of {MAX_COLUMNS} columns"))
             .help("put each sample in a row")
@@ -68,6 +67,10 @@ pub fn read_header(head: &[u8], is_whole: bool, hints: &Hints) -> Result<Header>
     };
     header.has_decimal_comma = decimal_mark == DecimalMark::Comma;
     Ok(header)
+}
+
+fn no_table() -> Diagnostic {
+    Diagnostic::error("the log holds no table").help("a log has a row of names, and then a row for each sample")
 }
 
 fn whole_lines(head: &[u8]) -> Result<&[u8]> {

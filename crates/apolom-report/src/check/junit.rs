@@ -33,7 +33,7 @@ impl RequirementResult {
         for (key, count) in counts {
             case.add_property((key, count.to_string().as_str()));
         }
-        let mut output = format!("{}\n{} triggered; {}\n", self.rules[0].text, self.triggered, self.counts());
+        let mut output = format!("{}\n{} triggered; {}\n", self.main_rule(), self.triggered, self.counts());
         // A test case that passes has no description to hold the details.
         if self.verdict == Verdict::Pass {
             output += &self.details(0);

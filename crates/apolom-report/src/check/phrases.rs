@@ -45,6 +45,11 @@ impl Cover {
 }
 
 impl RequirementResult {
+    /// Empty for a report that has been edited to have no rule.
+    pub(crate) fn main_rule(&self) -> &str {
+        self.rules.first().map_or("", |rule| &rule.text)
+    }
+
     pub(crate) fn describe(&self, range: &Range) -> String {
         range.describe(self.untimed)
     }

@@ -48,7 +48,7 @@ impl RequirementResult {
             if !self.description.is_empty() {
                 out += &indented_line(indent, &plain(&self.description));
             }
-            let main_rule = format!("{}:{}: {}", self.file, self.line, plain(&self.rules[0].text));
+            let main_rule = format!("{}:{}: {}", self.file, self.line, plain(self.main_rule()));
             out += &indented_line(indent, &paint(FAINT, main_rule));
         }
         for explanation in self.explanations() {
@@ -79,7 +79,7 @@ impl RequirementResult {
                 out += &indented_line(indent + 2, &self.describe_cause(cause));
             }
         }
-        let hidden = self.violation_count - self.violations.len().min(VIOLATIONS_SHOWN) as u64;
+        let hidden = self.violation_count.saturating_sub(self.violations.len().min(VIOLATIONS_SHOWN) as u64);
         if hidden > 0 {
             out += &indented_line(indent, &format!("and {} more", plural(hidden, "violation")));
         }

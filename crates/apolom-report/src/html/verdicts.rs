@@ -72,7 +72,7 @@ impl RequirementCard<'_> {
             self.result.violations.iter().partition(|violation| violation.plot.is_some());
         let in_full = if plotted.is_empty() && !unplotted.is_empty() { &unplotted[..1] } else { &plotted[..] };
         let listed = &unplotted[..unplotted.len().min(self.most_listed)];
-        let hidden = self.result.violation_count - (plotted.len() + listed.len()) as u64;
+        let hidden = self.result.violation_count.saturating_sub((plotted.len() + listed.len()) as u64);
         html! {
             @for violation in in_full { (self.violation_in_full(violation)) }
             @if !unplotted.is_empty() {

@@ -85,7 +85,9 @@ impl Aligner {
         for (source, &stamp) in self.sources.iter_mut().zip(&instant.source_stamps) {
             if stamp.is_some() {
                 while source.next_stamp() == stamp {
-                    self.passed_over += overwrite(&mut self.held[first_column..], source.next_values());
+                    let held = &mut self.held[first_column..];
+                    let extents = &mut self.extents[first_column..];
+                    self.passed_over += overwrite(held, extents, source.next_values(), instant.stamp);
                     source.advance(1);
                 }
                 is_settled &= !source.is_waiting();
@@ -120,16 +122,23 @@ impl Aligner {
 }
 
 /// Replaces held values by later ones at the same stamp. Returns how many gave way to a different value.
-fn overwrite(held_values: &mut [f64], later_values: impl Iterator<Item = f64>) -> u64 {
+fn overwrite(
+    held_values: &mut [f64],
+    extents: &mut [Extent],
+    later_values: impl Iterator<Item = f64>,
+    stamp: f64,
+) -> u64 {
     let mut passed_over = 0;
-    for (held, value) in held_values.iter_mut().zip(later_values) {
+    for ((held, extent), value) in held_values.iter_mut().zip(extents).zip(later_values) {
         if is_missing(value) {
             continue;
         }
-        // A NaN is never passed over, since it must fail the requirement.
-        if is_missing(*held) {
+        let has_sample_at_stamp = extent.times.is_some_and(|(_, last)| last == stamp);
+        if !has_sample_at_stamp {
             *held = value;
+            extent.append(Extent::of_stamps(&[stamp]));
         } else if !held.is_nan() {
+            // A NaN is never passed over, since it must fail the requirement.
             passed_over += u64::from(*held != value);
             *held = value;
         }

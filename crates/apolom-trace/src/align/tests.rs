@@ -194,6 +194,22 @@ mod waveforms {
     }
 
     #[test]
+    fn a_value_held_from_an_earlier_stamp_gives_way_to_a_later_row() {
+        let bench = Bench::run(Mode::Merging, &[
+            &["0   1 1",
+              "NaN . 6",
+              "5   . 7",
+              "1   2 ."],
+        ]).unwrap();
+        bench.assert_gave(
+            &["0   1",
+              "NaN 6",
+              "5   7",
+              "1   2"]);
+        assert_eq!(bench.aligner.passed_over(), 0);
+    }
+
+    #[test]
     fn stamps_that_differ_by_rounding_are_one_instant() {
         let tenths = ["0.1 0.2 0.3",
                       "5   6   7"];

@@ -104,13 +104,14 @@ fn role_of(line: &str, next_line: Option<&str>) -> LineRole {
     }
 }
 
-/// The lines that are neither comments, notes nor styling.
-pub fn statements(text: &str) -> Vec<&str> {
+/// The lines that are neither comments, notes nor styling. The error is a line that opens one of those which is never
+/// closed, and so would swallow the rest of the design.
+pub fn statements(text: &str) -> Result<Vec<&str>, &str> {
     let mut statements = Vec::new();
-    let mut open_block: Option<SkippedBlock> = None;
+    let mut open_block: Option<(SkippedBlock, &str)> = None;
     let mut lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).peekable();
     while let Some(written) = lines.next() {
-        if let Some(block) = open_block {
+        if let Some((block, _)) = open_block {
             if block.is_closed_by(written) {
                 open_block = None;
             }
@@ -120,12 +121,11 @@ pub fn statements(text: &str) -> Vec<&str> {
         match role_of(line, lines.peek().copied()) {
             LineRole::Statement => statements.push(line),
             LineRole::Skipped => {}
-            LineRole::Opens(block) => open_block = Some(block),
+            LineRole::Opens(block) => open_block = Some((block, written)),
         }
     }
-    // A block that is never closed would swallow the rest of the design, so its last line is handed on to be refused.
-    if open_block.is_some() {
-        statements.extend(text.trim_end().lines().last());
+    match open_block {
+        Some((_, opening_line)) => Err(opening_line),
+        None => Ok(statements),
     }
-    statements
 }

@@ -27,7 +27,18 @@ struct DiagramReader<'a> {
     problems: &'a mut Vec<Diagnostic>,
 }
 
-impl DiagramReader<'_> {
+impl<'a> DiagramReader<'a> {
+    fn statements(&mut self) -> Vec<&'a str> {
+        match lines::statements(self.source.text()) {
+            Ok(statements) => statements,
+            Err(opening_line) => {
+                _ = self
+                    .refuse::<()>(opening_line, "this is never closed, so the rest of the diagram would not be read");
+                Vec::new()
+            }
+        }
+    }
+
     fn place(&self, text: &str) -> Place {
         let start = text.as_ptr().addr() - self.source.text().as_ptr().addr();
         Place { source: self.source.clone(), span: start..start + text.len() }

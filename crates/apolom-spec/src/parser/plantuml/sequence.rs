@@ -4,7 +4,7 @@ use apolom_diag::{Diagnostic, Source};
 
 use super::arrows::arrow_ends;
 use super::free_text::may_state_amount;
-use super::lines::{first_word, split_label, statements};
+use super::lines::{first_word, split_label};
 use super::{DiagramReader, LINE_BREAK};
 use crate::parser::Parsed;
 use crate::parser::designs::MAX_STEP_DEPTH;
@@ -67,11 +67,9 @@ struct SequenceReader<'a> {
 
 /// Messages are text if the scenario names a column of events, and conditions otherwise.
 pub fn read_sequence(source: &Source, scenario: &mut Scenario, problems: &mut Vec<Diagnostic>) {
-    let mut reader = SequenceReader {
-        diagram: DiagramReader { source, problems },
-        lines: statements(source.text()).into_iter(),
-        messages_are_text: scenario.events.is_some(),
-    };
+    let mut diagram = DiagramReader { source, problems };
+    let lines = diagram.statements().into_iter();
+    let mut reader = SequenceReader { diagram, lines, messages_are_text: scenario.events.is_some() };
     let (steps, _) = reader.steps(0);
     scenario.steps.extend(steps);
 }

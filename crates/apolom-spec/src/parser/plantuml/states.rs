@@ -4,7 +4,7 @@ use apolom_diag::{Diagnostic, Source};
 
 use super::arrows::{ArrowEnds, PSEUDO_STATE, arrow_ends};
 use super::free_text::may_be_action;
-use super::lines::{first_word, split_label, statements};
+use super::lines::{first_word, split_label};
 use super::{DiagramReader, LINE_BREAK};
 use crate::automaton::Priority;
 use crate::parser::{Parsed, Parser};
@@ -12,7 +12,7 @@ use crate::syntax::{Effect, Machine, Transition};
 
 pub fn read_states(source: &Source, machine: &mut Machine, problems: &mut Vec<Diagnostic>) {
     let mut reader = DiagramReader { source, problems };
-    for line in statements(source.text()) {
+    for line in reader.statements() {
         // An error in one line does not keep the others from being read.
         _ = reader.state_line(line, machine);
     }

@@ -265,3 +265,14 @@ fn a_sequence_line_that_could_change_the_meaning_is_refused() {
       = help: docs/designs.md states the subset of PlantUML that Apolom reads
     ");
 }
+
+#[test]
+fn what_is_never_closed_is_refused_where_it_opens() {
+    for opening in ["note as N", "/' later", "title", "<style>", "skinparam state {"] {
+        let text = format!("[*] --> a\n{opening}\na --> b\na --> c");
+        for outcome in [states(&text), text_sequence(&text)] {
+            let places: Vec<_> = outcome.problems.iter().map(|problem| problem.location()).collect();
+            assert_eq!(places, [Some(("d.puml", Some((2, 1))))], "{opening}");
+        }
+    }
+}
