@@ -5,8 +5,10 @@ use std::ops::Range;
 use apolom_diag::Result;
 use memchr::memmem;
 
-use super::{Bytes, Part, Rewrite, Splice, damaged, splice};
-use crate::syntax::{line_end_of, without_bom};
+use super::part::{Part, Rewrite};
+use crate::bytes::{line_end_of, without_bom};
+use crate::errors::damaged;
+use crate::splice::{self, Splice};
 
 const PART_BEGIN: &str = "__MWOPC_PART_BEGIN__ /";
 const PACKAGE_END: &str = "__MWOPC_PACKAGE_END__";
@@ -16,6 +18,7 @@ pub fn recognises(bytes: &[u8]) -> bool {
     banner.starts_with(b"# ") && banner.ends_with(b"Text Package")
 }
 
+/// Where one part lies in the file.
 struct Frame {
     name: String,
     /// From the part's header up to the next header.
@@ -23,35 +26,41 @@ struct Frame {
     content: Range<usize>,
 }
 
+impl Frame {
+    fn read(bytes: &[u8], whole: Range<usize>, line_end: &str) -> Self {
+        let framed = &bytes[whole.clone()];
+        let header_length = memchr::memchr(b'\n', framed).map_or(framed.len(), |at| at + 1);
+        let (header, body) = framed.split_at(header_length);
+        let name = String::from_utf8_lossy(header[PART_BEGIN.len()..].trim_ascii_end());
+        let content_start = whole.start + header_length;
+        let content_length = body.strip_suffix(line_end.as_bytes()).unwrap_or(body).len();
+        let content = content_start..content_start + content_length;
+        Self { name: name.trim_end_matches(" BASE64").to_owned(), whole, content }
+    }
+}
+
+/// The offsets of the lines, after the first, that start with `marker`.
+fn lines_starting_with(bytes: &[u8], marker: &str) -> Vec<usize> {
+    memmem::find_iter(bytes, marker).filter(|&at| at > 0 && bytes[at - 1] == b'\n').collect()
+}
+
 /// The frames, and where the closing line starts.
 fn frames(bytes: &[u8]) -> Result<(Vec<Frame>, usize)> {
-    let lines_starting = |marker: &str| {
-        let found = memmem::find_iter(bytes, marker).filter(|&at| at > 0 && bytes[at - 1] == b'\n');
-        found.collect::<Vec<_>>()
-    };
-    let Some(&end) = lines_starting(PACKAGE_END).last() else {
+    let Some(&end) = lines_starting_with(bytes, PACKAGE_END).last() else {
         return damaged(format!("the file is truncated, as it has no closing line {PACKAGE_END}")).into();
     };
-    let mut starts = lines_starting(PART_BEGIN);
-    starts.retain(|&start| start < end);
-    starts.push(end);
-    let line_end = line_end_of(bytes).as_bytes();
-    let frame = |whole: Range<usize>| {
-        let framed = &bytes[whole.clone()];
-        let header = memchr::memchr(b'\n', framed).map_or(framed.len(), |at| at + 1);
-        let name = String::from_utf8_lossy(framed[PART_BEGIN.len()..header].trim_ascii_end());
-        let content = &framed[header..];
-        let length = content.strip_suffix(line_end).unwrap_or(content).len();
-        let content = whole.start + header..whole.start + header + length;
-        Frame { name: name.trim_end_matches(" BASE64").to_owned(), whole, content }
-    };
-    Ok((starts.windows(2).map(|pair| frame(pair[0]..pair[1])).collect(), end))
+    let mut boundaries = lines_starting_with(bytes, PART_BEGIN);
+    boundaries.retain(|&start| start < end);
+    boundaries.push(end);
+    let line_end = line_end_of(bytes);
+    let frames = boundaries.windows(2).map(|pair| Frame::read(bytes, pair[0]..pair[1], line_end)).collect();
+    Ok((frames, end))
 }
 
 /// Binary parts stay in Base64: nothing looks inside them.
 pub fn read(bytes: &[u8]) -> Result<Vec<Part>> {
-    let part = |frame: Frame| Part { name: frame.name, bytes: Bytes::new(bytes[frame.content].to_vec()) };
-    Ok(frames(bytes)?.0.into_iter().map(part).collect())
+    let (frames, _) = frames(bytes)?;
+    Ok(frames.into_iter().map(|frame| Part::new(frame.name, bytes[frame.content].to_vec())).collect())
 }
 
 pub fn write(original: &[u8], rewrite: &Rewrite) -> Result<Vec<u8>> {

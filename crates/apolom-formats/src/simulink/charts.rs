@@ -1,222 +1,165 @@
-//! Stateflow charts and MATLAB Function blocks: what their outputs carry, and their text.
+//! Stateflow charts and MATLAB Function blocks: which block each belongs to, and what its outputs carry.
 
 use std::borrow::Cow;
 
 use apolom_model::{ApolomTree, BlockId, PathIndex, Role, Seal, SignalKind};
 use foldhash::HashMap;
 
-use super::{Outline, meaning};
-use crate::syntax::{Node, Notation};
-use crate::{Detail, digest};
+use super::chart_text::{describe, linked_parent};
+use super::outline::Outline;
+use super::parts::STATEFLOW_PREFIX;
+use super::signal_kinds;
+use crate::detail::Detail;
+use crate::digest::digest;
+use crate::syntax::Node;
 
-/// Keys that only draw an object, number it or link it to its neighbours.
-const NOT_DESIGN: &str = "id SSID ssIdNumber position labelPosition fontSize arrowSize midPoint dataLimits intersection \
-    drawStyle windowPosition viewLimits zoomFactor screen viewObj subviewer treeNode linkNode machine chart firstTransition \
-    firstJunction firstEvent firstData firstTarget ssIdHighWaterMark chartFileNumber visible subviewS slide created \
-    sfVersion editorLayout checksum checksumOld checksumNew sfDemoChecksum exportedFcnChecksum modified creator version quantum";
+const OBJECT_TAGS: [&str; 8] = ["state", "transition", "junction", "data", "event", "message", "target", "machine"];
 
-/// One chart and every object in it.
 struct Chart<'a> {
+    /// The path of its block.
     path: Cow<'a, str>,
+    /// The chart itself, and then every object in it.
     objects: Vec<Node<'a>>,
 }
 
-fn is_object(node: &Node) -> bool {
-    ["state", "transition", "junction", "data", "event", "message"].iter().any(|tag| node.is(tag))
+#[derive(Default)]
+struct Stateflow<'a> {
+    charts: Vec<Chart<'a>>,
+    /// The objects that belong to no chart.
+    loose: Vec<Node<'a>>,
 }
 
-/// The charts, and the objects that belong to none.
-fn find_charts(outline: Outline<'_>) -> (Vec<Chart<'_>>, Vec<Node<'_>>) {
-    let parts = outline.package.parts.iter().filter(|part| part.name.starts_with("simulink/stateflow"));
-    let inline = outline.file.and_then(|file| file.first("Stateflow"));
-    let (mut charts, mut loose) = (Vec::new(), Vec::new());
-    for top in inline.into_iter().chain(parts.filter_map(|part| outline.part(&part.name))) {
-        let nodes = [top].into_iter().chain(top.descendants());
-        let own: Vec<_> = nodes.filter(|node| node.is("chart") && node.attribute("Ref").is_none()).collect();
-        let first = charts.len();
-        charts.extend(
-            own.iter().map(|&chart| Chart { path: chart.param("name").unwrap_or_default(), objects: vec![chart] }),
-        );
-        let mut owners: HashMap<_, _> =
-            own.iter().zip(first..).filter_map(|(chart, at)| Some((chart.get("id")?, at))).collect();
-        for object in top.descendants().filter(|node| is_object(node) || node.is("target") || node.is("machine")) {
-            let owner = if top.syntax.notation == Notation::Xml {
-                let before = own.partition_point(|chart| chart.index < object.index).checked_sub(1);
-                before.filter(|&at| own[at].span().contains(&object.span().start)).map(|at| first + at)
+impl<'a> Stateflow<'a> {
+    fn find(outline: Outline<'a>) -> Self {
+        let mut stateflow = Self::default();
+        if let Some(section) = outline.file.and_then(|file| file.first("Stateflow")) {
+            stateflow.add_section(section);
+        }
+        for part in &outline.package.parts {
+            if part.name.starts_with(STATEFLOW_PREFIX)
+                && let Some(section) = outline.part(&part.name)
+            {
+                stateflow.add_section(section);
+            }
+        }
+        stateflow
+    }
+
+    fn add_section(&mut self, section: Node<'a>) {
+        let chart_nodes: Vec<_> =
+            section.self_and_descendants().filter(|node| node.is("chart") && node.attribute("Ref").is_none()).collect();
+        let mut charts = Vec::new();
+        let mut chart_by_id = HashMap::default();
+        for (index, &node) in chart_nodes.iter().enumerate() {
+            charts.push(Chart { path: node.param("name").unwrap_or_default(), objects: vec![node] });
+            if let Some(id) = node.attribute_or_param("id") {
+                chart_by_id.insert(id, index);
+            }
+        }
+        for object in section.descendants().filter(|node| OBJECT_TAGS.iter().any(|tag| node.is(tag))) {
+            let owner = if section.is_xml() {
+                enclosing_chart(&chart_nodes, object)
             } else {
-                // Between braces objects lie side by side, and name their chart or their parent by id.
-                let parent =
-                    || Some(Cow::from(object.param("linkNode")?.trim_matches('[').split(' ').next()?.to_owned()));
-                let owner = object.param("chart").or_else(parent).and_then(|id| owners.get(&id).copied());
-                owners.extend(object.param("id").zip(owner));
+                let owner = linked_chart(&chart_by_id, object);
+                // Its children name only it, and not the chart.
+                if let (Some(id), Some(owner)) = (object.param("id"), owner) {
+                    chart_by_id.insert(id, owner);
+                }
                 owner
             };
             match owner {
                 Some(owner) => charts[owner].objects.push(object),
-                None => loose.push(object),
+                None => self.loose.push(object),
             }
         }
+        self.charts.extend(charts);
     }
-    (charts, loose)
 }
 
-pub(super) fn read(outline: Outline, tree: &mut ApolomTree, detail: Detail) {
-    let (charts, loose) = find_charts(outline);
-    let blocks: Vec<_> = if charts.is_empty() {
-        Vec::new()
-    } else {
-        let paths = PathIndex::new(tree);
-        charts.iter().map(|chart| paths.find(&chart.path).first().copied()).collect()
-    };
+/// In XML an object lies inside its chart.
+fn enclosing_chart(charts: &[Node], object: Node) -> Option<usize> {
+    let last_before = charts.partition_point(|chart| chart.index < object.index).checked_sub(1)?;
+    charts[last_before].span().contains(&object.span().start).then_some(last_before)
+}
+
+/// Between braces objects lie side by side, and name their chart or their parent by id.
+fn linked_chart(chart_by_id: &HashMap<Cow<str>, usize>, object: Node) -> Option<usize> {
+    match object.param("chart") {
+        Some(id) => chart_by_id.get(&*id).copied(),
+        None => chart_by_id.get(linked_parent(&object.param("linkNode")?)).copied(),
+    }
+}
+
+pub fn read(outline: Outline, tree: &mut ApolomTree, detail: Detail) {
+    let Stateflow { charts, loose } = Stateflow::find(outline);
+    if charts.is_empty() {
+        return;
+    }
+    let paths = PathIndex::new(tree);
+    let blocks: Vec<_> = charts.iter().map(|chart| paths.find(&chart.path).first().copied()).collect();
     for (chart, block) in charts.iter().zip(blocks) {
         if let Some(block) = block {
             tree[block].traits.seal = Some(Seal::Generated);
             declare_outputs(chart, block, tree);
-        }
-        match block {
-            _ if detail == Detail::Wiring => {}
-            Some(block) => describe_chart(chart, block, tree),
-            None => {
-                _ = tree
-                    .opaque
-                    .insert(format!("Stateflow chart {}", chart.path), digest(describe(&chart.objects).as_bytes()))
+            if detail == Detail::Everything {
+                add_text(chart, block, tree);
             }
+        } else if detail == Detail::Everything {
+            let text = describe(&chart.objects);
+            tree.opaque.insert(format!("Stateflow chart {}", chart.path), digest(text.as_bytes()));
         }
     }
-    if detail == Detail::Everything && !charts.is_empty() {
+    if detail == Detail::Everything {
         tree[BlockId::ROOT].params.push("Stateflow", describe(&loose));
     }
 }
 
 fn declare_outputs(chart: &Chart, block: BlockId, tree: &mut ApolomTree) {
-    let ports: HashMap<_, _> = (tree.children(block).iter())
-        .filter_map(|&child| match tree[child].role {
-            Role::Output { port, .. } => Some((tree[child].name.trim_end_matches("()").to_owned(), port)),
-            _ => None,
-        })
-        .collect();
+    let mut port_by_name = HashMap::default();
+    for &child in tree.children(block) {
+        if let Role::Output { port, .. } = tree[child].role {
+            port_by_name.insert(tree[child].name.trim_end_matches("()").to_owned(), port);
+        }
+    }
     for &object in &chart.objects {
-        let port = object.get("name").and_then(|name| ports.get(&*name).copied());
-        if port.is_some() && object.param("scope").is_some_and(|scope| scope.starts_with("OUTPUT")) {
-            tree[block].traits.declared.push((port, output_kind(object)));
+        if let Some(name) = object.attribute_or_param("name")
+            && let Some(&port) = port_by_name.get(&*name)
+            && object.param("scope").is_some_and(|scope| scope.starts_with("OUTPUT"))
+        {
+            tree[block].traits.declared.push((Some(port), output_kind(object)));
         }
     }
 }
 
 fn output_kind(object: Node) -> SignalKind {
-    let deep = |key: &str| {
+    let nested_param = |key: &str| {
         object.descendants().find(|node| node.is_param() && node.key() == key).map(Node::text).unwrap_or_default()
     };
-    let data_type = deep("dataType");
-    match meaning::kind_of_type(&data_type) {
-        _ if deep("trigger") == "FUNCTION_CALL_EVENT" => SignalKind::FunctionCall,
-        _ if object.is("message") || deep("isMessage") == "1" => SignalKind::Message,
-        _ if deep("isDynamic") == "1" => SignalKind::VariableSize,
-        Some(kind) => kind,
-        None if deep("complexity") == "SF_COMPLEX_YES" => SignalKind::Complex,
-        None if meaning::is_matrix_size(&deep("size")) => SignalKind::Matrix,
-        None if data_type.starts_with("Inherit") => SignalKind::Unknown,
-        None => SignalKind::Numeric,
+    let data_type = nested_param("dataType");
+    if nested_param("trigger") == "FUNCTION_CALL_EVENT" {
+        SignalKind::FunctionCall
+    } else if object.is("message") || nested_param("isMessage") == "1" {
+        SignalKind::Message
+    } else if nested_param("isDynamic") == "1" {
+        SignalKind::VariableSize
+    } else if let Some(kind) = signal_kinds::of_type(&data_type) {
+        kind
+    } else if nested_param("complexity") == "SF_COMPLEX_YES" {
+        SignalKind::Complex
+    } else if signal_kinds::is_matrix_size(&nested_param("size")) {
+        SignalKind::Matrix
+    } else if data_type.starts_with("Inherit") {
+        SignalKind::Unknown
+    } else {
+        SignalKind::Numeric
     }
 }
 
-fn describe_chart(chart: &Chart, block: BlockId, tree: &mut ApolomTree) {
+fn add_text(chart: &Chart, block: BlockId, tree: &mut ApolomTree) {
     let scripts = chart.objects.iter().filter_map(|object| object.first("eml")?.param("script"));
     let script = scripts.collect::<Vec<_>>().join("\n");
     if !script.is_empty() {
         tree[block].params.push("Script", script);
     }
     tree[block].params.push("Chart", describe(&chart.objects));
-}
-
-fn title(node: Node) -> String {
-    let text = node.param("labelString").or_else(|| node.get("name")).unwrap_or_default();
-    text.lines().next().unwrap_or(node.tag()).into()
-}
-
-/// Names, by node, for the junctions and for the states that their titles do not tell apart.
-fn marks(objects: &[Node]) -> HashMap<u32, String> {
-    let mut alike = HashMap::<_, Vec<_>>::default();
-    for &end in objects.iter().filter(|object| object.is("state") || object.is("junction")) {
-        alike.entry(title(end)).or_default().push(end);
-    }
-    let mut marks = HashMap::default();
-    for (title, ends) in alike.iter().filter(|(_, ends)| ends.len() > 1 || ends[0].is("junction")) {
-        for (end, count) in ends.iter().zip(1..) {
-            // Old releases have no stable id.
-            let stable_id = end.attribute("SSID").or_else(|| end.param("ssIdNumber"));
-            marks.insert(end.index, format!("{title} {}", stable_id.unwrap_or(format!("#{count}").into())));
-        }
-    }
-    marks
-}
-
-/// A line for each object, in an order that does not depend on how the file numbers them.
-fn describe(objects: &[Node]) -> String {
-    let id = |node: Node| {
-        node.attribute("SSID").or_else(|| node.param("SSID")).or_else(|| node.param("id")).map(Cow::into_owned)
-    };
-    let marks = marks(objects);
-    let label = |node: Node| marks.get(&node.index).cloned().unwrap_or_else(|| title(node));
-    let labels: HashMap<_, _> = objects.iter().filter_map(|&node| Some((id(node)?, label(node)))).collect();
-    let mut parents = HashMap::default();
-    for &object in objects.iter().filter(|object| object.is("state")) {
-        parents.extend(object.all("Children").flat_map(Node::sections).map(|child| (child.index, label(object))));
-    }
-    let line = |&object: &Node| {
-        let link = object.param("treeNode").or_else(|| object.param("linkNode"));
-        let by_link = link.and_then(|link| Some(link.trim_matches('[').split(' ').next()?.to_owned()));
-        let by_link = by_link.filter(|parent| objects.first().and_then(|&chart| id(chart)).as_ref() != Some(parent));
-        let parent = parents.get(&object.index).or_else(|| labels.get(&by_link?));
-        let mut facts = Vec::from_iter(parent.map(|parent| format!("in {parent}")));
-        facts.extend(marks.get(&object.index).map(|mark| format!("as {mark}")));
-        for end in ["src", "dst"] {
-            facts.extend(
-                object.first(end).and_then(id).and_then(|id| labels.get(&id)).map(|label| format!("{end} {label}")),
-            );
-        }
-        collect_facts(object, &mut facts);
-        facts.retain(|fact| !(fact.starts_with("name=") && (object.is("chart") || object.is("machine"))));
-        facts.sort();
-        let text = object.param("labelString").unwrap_or_default();
-        format!("{} {}  ({})", object.tag(), text.trim().replace('\n', "\n    "), facts.join(", "))
-    };
-    // A truth table's own cells say all that the objects made from them do.
-    let is_derived =
-        |object: &Node| object.first("autogen").and_then(|own| own.param("isAutoCreated")).as_deref() == Some("1");
-    let mut lines: Vec<_> = objects.iter().filter(|object| !is_derived(object)).map(line).collect();
-    lines.sort();
-    lines.join("\n")
-}
-
-fn collect_facts(node: Node, facts: &mut Vec<String>) {
-    let skipped = |key: &str| {
-        matches!(key, "labelString" | "script" | "Children") || NOT_DESIGN.split_ascii_whitespace().any(|k| k == key)
-    };
-    let values = node.attributes().into_iter().chain(node.params());
-    facts.extend(
-        values
-            .filter(|(key, value)| !skipped(key) && !value.is_empty())
-            .map(|(key, value)| format!("{key}={}", cells_in(&value))),
-    );
-    for section in node.sections() {
-        match section.attribute("PropName").filter(|_| section.is("Array")) {
-            Some(name) if skipped(&name) => {}
-            Some(name) => {
-                let cells = section.descendants().filter(|cell| cell.children().next().is_none());
-                facts.push(format!("{name}={}", cells.map(Node::text).collect::<Vec<_>>().join("|")));
-            }
-            None if skipped(section.tag()) => {}
-            None if section.children().next().is_none() && !section.text().trim().is_empty() => {
-                facts.push(format!("{}={}", section.tag(), section.text()))
-            }
-            None => collect_facts(section, facts),
-        }
-    }
-}
-
-/// Between braces, a cell array of text is one value: `100 C1x2{T"a",T"b"}`.
-fn cells_in(value: &str) -> String {
-    let cells = || value.strip_prefix("100 C")?.split_once("{T\"")?.1.strip_suffix("\"}");
-    cells().map_or_else(|| value.into(), |cells| cells.replace("\",T\"", "|"))
 }

@@ -3,60 +3,78 @@
 use apolom_model::{ApolomTree, BlockId, Face, Icon, PortKind};
 
 pub fn face(tree: &ApolomTree, block: BlockId) -> Face {
-    let or = |name, fallback: &str| tree.param(block, name).unwrap_or(fallback).to_owned();
+    let param_or = |name, fallback: &str| tree.param(block, name).unwrap_or(fallback).to_owned();
     let fraction = |above: &str, below: &str| Face::Fraction(above.into(), below.into());
-    let signs = |usual: &str| {
-        Some(or("Inputs", ""))
-            .filter(|own| own.contains(['+', '-', '*', '/']))
-            .unwrap_or_else(|| usual.repeat(tree[block].ports.get(PortKind::In) as usize))
-    };
     let kind = tree.param(block, "SourceType").filter(|kind| !kind.is_empty()).unwrap_or(&tree[block].kind);
-    Face::Text(match kind {
-        "Gain" => return Face::Triangle(or("Gain", "1")),
-        "Sum" => return Face::Signs { signs: signs("+"), is_round: or("IconShape", "") == "round" },
-        "Product" => return Face::Signs { signs: signs("*"), is_round: false },
-        "Mux" | "Demux" | "BusCreator" | "BusSelector" => return Face::Bar,
-        "Integrator" => return fraction("1", "s"),
-        "UnitDelay" => return fraction("1", "z"),
-        "DiscreteIntegrator" => return fraction("K Ts", "z-1"),
-        "Derivative" => return fraction("Δu", "Δt"),
+    match kind {
+        "Gain" => Face::Triangle(param_or("Gain", "1")),
+        "Sum" => Face::Signs { signs: signs(tree, block, "+"), is_round: param_or("IconShape", "") == "round" },
+        "Product" => Face::Signs { signs: signs(tree, block, "*"), is_round: false },
+        "Mux" | "Demux" | "BusCreator" | "BusSelector" => Face::Bar,
+        "Integrator" => fraction("1", "s"),
+        "UnitDelay" => fraction("1", "z"),
+        "DiscreteIntegrator" => fraction("K Ts", "z-1"),
+        "Derivative" => fraction("Δu", "Δt"),
         "TransferFcn" | "DiscreteTransferFcn" | "DiscreteFilter" => {
-            return Face::Fraction(or("Numerator", "[1]"), or("Denominator", "den"));
+            Face::Fraction(param_or("Numerator", "[1]"), param_or("Denominator", "den"))
         }
-        "Scope" | "XY scope." => return Face::Icon(Icon::Scope),
-        "Step" | "EnablePort" | "TriggerPort" | "Signum" | "Relay" => return Face::Icon(Icon::Step),
-        "Ramp" | "RateLimiter" => return Face::Icon(Icon::Ramp),
-        "Sin" | "SignalGenerator" => return Face::Icon(Icon::Sine),
-        "DiscretePulseGenerator" | "ZeroOrderHold" | "Quantizer" => return Face::Icon(Icon::Pulse),
-        "RandomNumber" | "UniformRandomNumber" | "Band-Limited White Noise." => return Face::Icon(Icon::Noise),
-        "Clock" | "DigitalClock" => return Face::Icon(Icon::Clock),
-        "Saturate" => return Face::Icon(Icon::Saturation),
-        "DeadZone" => return Face::Icon(Icon::DeadZone),
-        "Lookup" | "Lookup2D" | "Lookup_n-D" | "Interpolation_n-D" => return Face::Icon(Icon::Curve),
-        "Switch" | "ManualSwitch" | "MultiPortSwitch" | "Manual Switch" => return Face::Icon(Icon::Switch),
-        "Terminator" => return Face::Icon(Icon::Terminator),
-        "Ground" => return Face::Icon(Icon::Ground),
-        "Constant" => or("Value", "1"),
+        _ if let Some(icon) = icon(kind) => Face::Icon(icon),
+        _ => Face::Text(caption(tree, block, kind)),
+    }
+}
+
+/// A block that only counts its inputs has the usual sign for each.
+fn signs(tree: &ApolomTree, block: BlockId, usual: &str) -> String {
+    match tree.param(block, "Inputs") {
+        Some(signs) if signs.contains(['+', '-', '*', '/']) => signs.to_owned(),
+        _ => usual.repeat(tree[block].ports.get(PortKind::In) as usize),
+    }
+}
+
+fn icon(kind: &str) -> Option<Icon> {
+    Some(match kind {
+        "Scope" | "XY scope." => Icon::Scope,
+        "Step" | "EnablePort" | "TriggerPort" | "Signum" | "Relay" => Icon::Step,
+        "Ramp" | "RateLimiter" => Icon::Ramp,
+        "Sin" | "SignalGenerator" => Icon::Sine,
+        "DiscretePulseGenerator" | "ZeroOrderHold" | "Quantizer" => Icon::Pulse,
+        "RandomNumber" | "UniformRandomNumber" | "Band-Limited White Noise." => Icon::Noise,
+        "Clock" | "DigitalClock" => Icon::Clock,
+        "Saturate" => Icon::Saturation,
+        "DeadZone" => Icon::DeadZone,
+        "Lookup" | "Lookup2D" | "Lookup_n-D" | "Interpolation_n-D" => Icon::Curve,
+        "Switch" | "ManualSwitch" | "MultiPortSwitch" | "Manual Switch" => Icon::Switch,
+        "Terminator" => Icon::Terminator,
+        "Ground" => Icon::Ground,
+        _ => return None,
+    })
+}
+
+fn caption(tree: &ApolomTree, block: BlockId, kind: &str) -> String {
+    let param_or = |name, fallback: &str| tree.param(block, name).unwrap_or(fallback).to_owned();
+    match kind {
+        "Constant" => param_or("Value", "1"),
         "Abs" => "|u|".into(),
         "Sqrt" => "√u".into(),
         "UnaryMinus" => "-u".into(),
         "Delay" => "z⁻ⁿ".into(),
         "StateSpace" => "x' = Ax+Bu".into(),
-        "Bias" => format!("u+{}", or("Bias", "0")),
-        "Fcn" => or("Expr", "f(u)"),
-        "MinMax" => or("Function", "min"),
-        "Trigonometry" => or("Operator", "sin"),
-        "Math" => or("Operator", "exp"),
-        "Logic" | "RelationalOperator" | "Rounding" => or("Operator", "floor"),
-        "Compare To Constant" | "Compare To Zero" => format!("{} {}", or("relop", "?"), or("const", "0")),
-        "DataTypeConversion" => {
-            Some(or("OutDataTypeStr", "Inherit")).filter(|own| !own.starts_with("Inherit")).unwrap_or("convert".into())
-        }
-        "ToWorkspace" | "FromWorkspace" => or("VariableName", "simout"),
+        "Bias" => format!("u+{}", param_or("Bias", "0")),
+        "Fcn" => param_or("Expr", "f(u)"),
+        "MinMax" => param_or("Function", "min"),
+        "Trigonometry" => param_or("Operator", "sin"),
+        "Math" => param_or("Operator", "exp"),
+        "Logic" | "RelationalOperator" | "Rounding" => param_or("Operator", "floor"),
+        "Compare To Constant" | "Compare To Zero" => format!("{} {}", param_or("relop", "?"), param_or("const", "0")),
+        "DataTypeConversion" => match tree.param(block, "OutDataTypeStr") {
+            Some(data_type) if !data_type.starts_with("Inherit") => data_type.into(),
+            _ => "convert".into(),
+        },
+        "ToWorkspace" | "FromWorkspace" => param_or("VariableName", "simout"),
         "ToFile" | "FromFile" => tree[block].traits.data_file.as_deref().unwrap_or_default().into(),
-        "S-Function" | "M-S-Function" => or("FunctionName", "system"),
-        "DataStoreMemory" | "DataStoreRead" | "DataStoreWrite" => or("DataStoreName", "A"),
-        "ModelReference" => or("ModelNameDialog", "Model"),
+        "S-Function" | "M-S-Function" => param_or("FunctionName", "system"),
+        "DataStoreMemory" | "DataStoreRead" | "DataStoreWrite" => param_or("DataStoreName", "A"),
+        "ModelReference" => param_or("ModelNameDialog", "Model"),
         other => other.into(),
-    })
+    }
 }

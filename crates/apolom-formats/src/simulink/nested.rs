@@ -3,27 +3,34 @@
 //! The text is the same whether a section was saved as XML or between braces.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use apolom_model::{ApolomTree, BlockId, Params};
-use foldhash::{HashMap, HashSet};
+use apolom_model::Params;
 
-use super::{DIAGRAM_PART, JSON_DIAGRAM_PART, Origin, Outline, settings};
-use crate::digest;
+use super::ports;
 use crate::syntax::Node;
 
 /// Keys that describe how a value is stored, or that every save renumbers.
 const BOOKKEEPING: [&str; 9] =
     ["ObjectID", "PropName", "ClassName", "Class", "Dimension", "Reference", "ListType", "SID", "ZOrder"];
-/// Starts the value of a parameter that is stored as binary data elsewhere in the file.
-const STORED: &str = "bdmxdata:";
+/// Where a mask keeps the values that users set.
+const MASK_VALUE_PATHS: [&str; 3] = ["MaskParameter.Value", "Parameters.Value", "Parameters.Object.Value"];
 
 pub fn class_of(node: Node<'_>) -> Option<Cow<'_, str>> {
-    let own = node.attribute("ClassName").or_else(|| node.param("$ClassName"));
-    own.or_else(|| node.tag().contains('.').then(|| node.tag().into()))
+    let stated = node.attribute("ClassName").or_else(|| node.param("$ClassName"));
+    // Classic files can use a class, such as `Simulink.ConfigSet`, as the tag.
+    stated.or_else(|| node.tag().contains('.').then(|| node.tag().into()))
 }
 
+/// The property of its parent that a section holds.
 pub fn property_of(node: Node<'_>) -> Option<Cow<'_, str>> {
-    node.get("PropName").or_else(|| node.param("$PropName")).or_else(|| node.get("ListType"))
+    node.attribute_or_param("PropName")
+        .or_else(|| node.param("$PropName"))
+        .or_else(|| node.attribute_or_param("ListType"))
+}
+
+fn section_name(section: Node<'_>) -> Cow<'_, str> {
+    property_of(section).unwrap_or(section.tag().into())
 }
 
 pub fn mask_of(block: Node<'_>) -> Option<Node<'_>> {
@@ -31,62 +38,101 @@ pub fn mask_of(block: Node<'_>) -> Option<Node<'_>> {
 }
 
 fn is_mask(node: Node) -> bool {
-    node.is("Mask") || node.is("Object") && property_of(node).as_deref() == Some("MaskObject")
+    node.is("Mask") || (node.is("Object") && property_of(node).as_deref() == Some("MaskObject"))
 }
 
 /// A parameter's text, or the name of the binary data that stands for it.
-pub fn value(param: Node<'_>) -> Cow<'_, str> {
+pub fn param_value(param: Node<'_>) -> Cow<'_, str> {
     if param.body().is_empty() { param.attribute("Ref").unwrap_or_default() } else { param.text() }
 }
 
-/// One `path = value` line for each value below `node`.
-fn outline(node: Node, path: &str, lines: &mut Vec<String>) {
-    let is_storage =
-        |key: &str| BOOKKEEPING.contains(&key.trim_start_matches('$')) || key == "Type" && node.is("Array");
-    for (key, value) in node.attributes().into_iter().filter(|(key, _)| !is_storage(key)) {
-        lines.push(format!("{path}{key} = {value}"));
+/// A value somewhere below a section, with the dotted path that leads to it.
+struct Setting<'a> {
+    path: String,
+    value: Cow<'a, str>,
+}
+
+fn settings_of(section: Node<'_>) -> Vec<Setting<'_>> {
+    let mut settings = Vec::new();
+    collect_settings(section, "", &mut settings);
+    settings
+}
+
+fn collect_settings<'a>(node: Node<'a>, prefix: &str, settings: &mut Vec<Setting<'a>>) {
+    let is_bookkeeping =
+        |key: &str| BOOKKEEPING.contains(&key.trim_start_matches('$')) || (key == "Type" && node.is("Array"));
+    for (key, value) in node.attributes() {
+        if !is_bookkeeping(&key) {
+            settings.push(Setting { path: format!("{prefix}{key}"), value });
+        }
     }
     for child in node.children() {
-        let is_leaf = child.is_param() || child.children().next().is_none();
-        let key = if child.is_param() { child.key() } else { property_of(child).unwrap_or(child.tag().into()) };
-        if is_leaf && !is_storage(&key) && (child.is_param() || !child.text().trim().is_empty()) {
-            // Between braces, even one number stands in brackets.
-            let text = value(child);
-            let number =
-                text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|own| own.parse::<f64>().is_ok());
-            lines.push(format!("{path}{key} = {}", number.unwrap_or(&text)));
+        let key = if child.is_param() { child.key() } else { section_name(child) };
+        if !is_bookkeeping(&key) && (child.is_param() || holds_only_text(child)) {
+            settings.push(Setting { path: format!("{prefix}{key}"), value: unbracket_number(param_value(child)) });
         }
         if !child.is_param() {
-            outline(child, &format!("{path}{key}."), lines);
+            collect_settings(child, &format!("{prefix}{key}."), settings);
         }
     }
 }
 
-fn text_of(node: Node) -> String {
-    let mut lines = Vec::new();
-    outline(node, "", &mut lines);
-    lines.join("\n")
+pub fn holds_only_text(section: Node) -> bool {
+    !section.has_children() && !section.text().trim().is_empty()
 }
 
-fn append(params: &mut Params, key: &str, text: String) {
-    match params.get(key) {
-        Some(earlier) => params.set(key, &format!("{earlier}\n{text}")),
-        None if text.is_empty() => {}
-        None => params.push(key, text),
+/// Between braces, even one number stands in brackets.
+fn unbracket_number(text: Cow<'_, str>) -> Cow<'_, str> {
+    match text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        Some(number) if number.parse::<f64>().is_ok() => number.to_owned().into(),
+        _ => text,
     }
 }
 
+fn print_settings(settings: &[Setting]) -> String {
+    let mut text = String::new();
+    for Setting { path, value } in settings {
+        if !text.is_empty() {
+            text.push('\n');
+        }
+        text.extend([path.as_str(), " = ", value]);
+    }
+    text
+}
+
+/// One `path = value` line for each value below a section.
+pub fn section_text(section: Node) -> String {
+    print_settings(&settings_of(section))
+}
+
+/// Sections of one name share a parameter.
 pub fn read_section(section: Node, params: &mut Params) {
-    append(params, &property_of(section).unwrap_or(section.tag().into()), text_of(section));
+    let key = section_name(section);
+    let text = section_text(section);
+    match params.get(&key) {
+        Some(earlier) => params.set(&key, &format!("{earlier}\n{text}")),
+        None if text.is_empty() => {}
+        None => params.push(&*key, text),
+    }
+}
+
+fn read_sections_in(parent: Node, params: &mut Params) {
+    for section in parent.sections() {
+        read_section(section, params);
+    }
 }
 
 pub fn read_block(block: Node, params: &mut Params) {
     for section in block.sections() {
         match section.tag() {
             "System" | "PortCounts" => {}
-            "InstanceData" => section.sections().for_each(|inner| read_section(inner, params)),
+            "InstanceData" => read_sections_in(section, params),
             "Port" => read_port(section, params),
-            "PortProperties" => section.sections().for_each(|port| read_port(port, params)),
+            "PortProperties" => {
+                for port in section.sections() {
+                    read_port(port, params);
+                }
+            }
             _ if is_mask(section) => read_mask(section, params),
             _ => read_section(section, params),
         }
@@ -94,98 +140,51 @@ pub fn read_block(block: Node, params: &mut Params) {
 }
 
 fn read_port(port: Node, params: &mut Params) {
-    let index = port.attribute("Index").or_else(|| port.param("PortNumber")).unwrap_or_default();
+    let index = ports::index_of(port).unwrap_or_default();
     let side = port.attribute("Type").unwrap_or("out".into());
-    let is_default = |key: &str, value: &str| {
-        matches!((key, value), ("RTWStorageClass", "Auto") | ("DataLoggingNameMode", "SignalName"))
-    };
-    for (key, value) in
-        port.params().filter(|(key, value)| key != "PortNumber" && key != "Name" && !is_default(key, value))
-    {
-        params.push(format!("Port.{side}{index}.{key}"), value);
+    for (key, value) in port.params() {
+        let is_read_elsewhere = matches!(&*key, "PortNumber" | "Name");
+        let is_default =
+            matches!((&*key, &*value), ("RTWStorageClass", "Auto") | ("DataLoggingNameMode", "SignalName"));
+        if !is_read_elsewhere && !is_default {
+            params.push(format!("Port.{side}{index}.{key}"), value);
+        }
     }
-    port.sections().for_each(|section| read_section(section, params));
+    read_sections_in(port, params);
 }
 
 /// The values that users set get a parameter each. The rest is the mask's definition.
 fn read_mask(mask: Node, params: &mut Params) {
-    let mut definition = Vec::new();
-    outline(mask, "", &mut definition);
-    let is_parameter = |node: &Node| {
-        node.is("MaskParameter")
-            || node.is("Object") && class_of(*node).is_none_or(|class| class == "Simulink.MaskParameter")
-    };
-    for parameter in mask.descendants().filter(is_parameter) {
-        let stored = parameter.param("Value").or_else(|| Some(parameter.first("Value")?.text()));
-        if let (Some(name), Some(stored)) = (parameter.get("Name"), stored) {
-            params.push(format!("Mask.{name}"), stored);
+    for parameter in mask.descendants().filter(|&node| is_mask_parameter(node)) {
+        let value = parameter.param("Value").or_else(|| parameter.first("Value").map(Node::text));
+        if let (Some(name), Some(value)) = (parameter.attribute_or_param("Name"), value) {
+            params.push(format!("Mask.{name}"), value);
         }
     }
-    let is_value = |line: &String| {
-        let key = line.split(" = ").next().unwrap_or_default();
-        matches!(key, "MaskParameter.Value" | "Parameters.Value" | "Parameters.Object.Value")
-    };
-    definition.retain(|line| !is_value(line));
-    params.push("Mask", definition.join("\n"));
+    let mut definition = settings_of(mask);
+    definition.retain(|setting| !MASK_VALUE_PATHS.contains(&setting.path.as_str()));
+    params.push("Mask", print_settings(&definition));
 }
 
+fn is_mask_parameter(node: Node) -> bool {
+    node.is("MaskParameter")
+        || (node.is("Object") && class_of(node).is_none_or(|class| class == "Simulink.MaskParameter"))
+}
+
+/// Reads all of a system but its blocks and lines.
 pub fn read_system(system: Node, params: &mut Params) {
-    let mut others = Vec::new();
+    let mut texts_by_tag = BTreeMap::<&str, Vec<String>>::new();
     for child in system.children() {
-        if !child.is_param() && !child.is("Block") && !child.is("Line") {
-            others.push((child.tag(), text_of(child)));
-        } else if child.is_param() && !matches!(&*child.key(), "Name" | "SIDHighWatermark" | "SIDPrevWatermark") {
-            params.push(format!("System.{}", child.key()), value(child));
+        if child.is_param() {
+            let key = child.key();
+            if !matches!(&*key, "Name" | "SIDHighWatermark" | "SIDPrevWatermark") {
+                params.push(format!("System.{key}"), param_value(child));
+            }
+        } else if !child.is("Block") && !child.is("Line") {
+            texts_by_tag.entry(child.tag()).or_default().push(section_text(child));
         }
     }
-    others.sort_by_key(|(tag, _)| *tag);
-    for group in others.chunk_by(|a, b| a.0 == b.0) {
-        params.push(group[0].0, group.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n"));
+    for (tag, texts) in texts_by_tag {
+        params.push(tag, texts.join("\n"));
     }
-}
-
-/// Gives every remaining part and section a digest, and puts digests in place of the names of binary values.
-pub(super) fn digest_the_rest(file: Outline, origins: &[Origin], tree: &mut ApolomTree) {
-    let mut stored: HashMap<String, String> = HashMap::default();
-    for section in
-        file.file.into_iter().flat_map(Node::sections).filter(|s| Some(s.index) != file.model.map(|m| m.index))
-    {
-        match section.tag() {
-            "Stateflow" => {}
-            "MatData" => stored.extend(section.all("DataRecord").filter_map(|record| {
-                Some((record.param("Tag")?.into_owned(), digest(record.param("Data")?.as_bytes())))
-            })),
-            tag => _ = tree.opaque.insert(tag.into(), digest(text_of(section).as_bytes())),
-        }
-    }
-    let systems: HashSet<_> = origins.iter().filter_map(|origin| Some(origin.system?.part)).collect();
-    let configuration = settings::active_configuration_part(file).unwrap_or_default();
-    for (index, part) in file.package.parts.iter().enumerate() {
-        let name = part.name.as_str();
-        let is_read = systems.contains(&index)
-            || [DIAGRAM_PART, JSON_DIAGRAM_PART, &configuration].contains(&name)
-            || name.starts_with("simulink/stateflow") && name.ends_with(".xml");
-        // These only list the other parts.
-        let is_index = name.ends_with(".rels") || name.ends_with('/') || name == "[Content_Types].xml";
-        if is_read || is_index {
-            continue;
-        }
-        let content = file.parts.0[index]
-            .as_ref()
-            .map_or_else(|| digest(&part.bytes), |xml| digest(text_of(xml.root()).as_bytes()));
-        match name.strip_prefix("simulink/bdmxdata/").and_then(|file| file.strip_suffix(".mxarray")) {
-            Some(value) => stored.insert(format!("{STORED}{value}"), content),
-            None => tree.opaque.insert(name.into(), content),
-        };
-    }
-    let mut unused: HashSet<_> = stored.keys().collect();
-    for block in [BlockId::ROOT].into_iter().chain(tree.blocks().collect::<Vec<_>>()) {
-        let params = &mut tree[block].params;
-        let held = params.iter().filter_map(|(key, value)| Some((key.to_owned(), stored.get_key_value(value)?)));
-        for (key, (name, content)) in held.collect::<Vec<_>>() {
-            params.set(&key, &format!("binary data {}", &content[..12]));
-            unused.remove(name);
-        }
-    }
-    tree.opaque.extend(unused.into_iter().map(|name| (name.clone(), stored[name].clone())));
 }

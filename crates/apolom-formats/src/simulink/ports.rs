@@ -1,5 +1,7 @@
 //! How Simulink spells ports, port counts and vectors of numbers.
 
+use std::borrow::Cow;
+
 use apolom_model::{Point, PortCounts, PortKind};
 
 use crate::syntax::Node;
@@ -27,12 +29,15 @@ pub fn points(text: &str) -> Vec<Point> {
 }
 
 pub fn print_points(points: &[Point]) -> String {
-    format!("[{}]", points.iter().map(|point| format!("{}, {}", point.x, point.y)).collect::<Vec<_>>().join("; "))
+    let rows: Vec<_> = points.iter().map(|point| format!("{}, {}", point.x, point.y)).collect();
+    format!("[{}]", rows.join("; "))
 }
 
 pub fn counts_from_vector(text: &str) -> PortCounts {
     let mut counts = PortCounts::default();
-    COUNTED.iter().zip(numbers(text)).for_each(|(&(kind, _), count)| counts.raise(kind, count as u32));
+    for (&(kind, _), count) in COUNTED.iter().zip(numbers(text)) {
+        counts.raise(kind, count as u32);
+    }
     counts
 }
 
@@ -45,23 +50,48 @@ pub fn counts_from_element(element: Node) -> PortCounts {
     counts
 }
 
-/// Reads `2`, `out:2`, `enable`, `LConn1` or `lconn:1`. A bare number is of the kind given.
-pub fn parse(text: &str, bare: PortKind) -> (PortKind, u32) {
-    let digits = text.find(|c: char| c.is_ascii_digit()).unwrap_or(text.len());
-    let word = text[..digits].trim_end_matches(':');
-    let named = COUNTED.iter().find(|(_, name)| name.eq_ignore_ascii_case(word));
-    let kind = if word.is_empty() { bare } else { named.map_or(PortKind::EventIn, |&(kind, _)| kind) };
-    (kind, text[digits..].parse().unwrap_or(1))
+/// The number of a `Port` section.
+pub fn index_of(port: Node<'_>) -> Option<Cow<'_, str>> {
+    port.attribute("Index").or_else(|| port.param("PortNumber"))
 }
 
-/// A port as the end of a line, after the `#` in XML or as `SrcPort` and `DstPort` between braces.
-pub fn print(kind: PortKind, index: u32, is_by_sid: bool) -> Option<String> {
-    Some(match kind {
-        PortKind::In | PortKind::Out if !is_by_sid => index.to_string(),
-        PortKind::In => format!("in:{index}"),
-        PortKind::Out => format!("out:{index}"),
-        PortKind::Enable => "enable".into(),
-        PortKind::Trigger => "trigger".into(),
-        _ => return None,
-    })
+/// The name that a line or a port gives its signal. One in angle brackets only shows a name from upstream.
+pub fn signal_name(line_or_port: Node<'_>) -> Option<Cow<'_, str>> {
+    line_or_port.param("Name").filter(|name| !name.is_empty() && !name.starts_with('<'))
+}
+
+/// Reads `2`, `out:2`, `enable`, `LConn1` or `lconn:1`. A bare number is of the usual kind.
+pub fn parse(text: &str, usual_kind: PortKind) -> (PortKind, u32) {
+    let first_digit = text.find(|character: char| character.is_ascii_digit()).unwrap_or(text.len());
+    let (word, number) = text.split_at(first_digit);
+    let word = word.trim_end_matches(':');
+    let named = COUNTED.iter().find(|(_, name)| name.eq_ignore_ascii_case(word));
+    let kind = if word.is_empty() { usual_kind } else { named.map_or(PortKind::EventIn, |&(kind, _)| kind) };
+    (kind, number.parse().unwrap_or(1))
+}
+
+/// How lines name the blocks at their ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Linking {
+    BySid,
+    /// Classic files do, and so did the first `.slx` files.
+    ByName,
+}
+
+/// A port as the end of a line: after the SID and a `#`, or as `SrcPort` and `DstPort`.
+pub fn print(kind: PortKind, index: u32, linking: Linking) -> Option<String> {
+    match kind {
+        PortKind::In | PortKind::Out if linking == Linking::ByName => Some(index.to_string()),
+        PortKind::In => Some(format!("in:{index}")),
+        PortKind::Out => Some(format!("out:{index}")),
+        PortKind::Enable => Some("enable".into()),
+        PortKind::Trigger => Some("trigger".into()),
+        PortKind::Action
+        | PortKind::Reset
+        | PortKind::State
+        | PortKind::EventIn
+        | PortKind::EventOut
+        | PortKind::PhysicalLeft
+        | PortKind::PhysicalRight => None,
+    }
 }

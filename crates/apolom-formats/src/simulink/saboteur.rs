@@ -1,78 +1,91 @@
 //! A subsystem that passes a signal on, and a faulty one for a while. Simulink has not run it.
 
-use apolom_model::{BlockId, Edits, Effect, Rect, Saboteur};
+use apolom_model::{BlockId, Edits, Effect, PortCounts, Rect, Saboteur};
 
-use super::Release;
-use super::recipes::block;
+use super::new_block::new_block;
+use super::release::Release;
 
 pub fn add(release: Release, edits: &mut Edits, parent: BlockId, saboteur: Saboteur) -> Result<BlockId, &'static str> {
     let Saboteur { name, bounds, fault, signal_name, .. } = saboteur;
     if release < Release::R2013B {
         return Err("no real file from before R2013b shows all the blocks that a fault needs");
-    } else if let Effect::BitFlip(_) = fault.effect {
+    }
+    if let Effect::BitFlip(_) = fault.effect {
         return Err("a bit flip depends on the signal's type, which a Simulink file does not show");
     }
-    let mut shell = block("SubSystem", name, (1, 1), bounds, &[]);
-    shell.signal_names.extend(signal_name.map(|name| (1, name.into())));
-    let shell = edits.add_block(parent, shell);
-    let add = |edits: &mut Edits,
-               kind: &str,
-               name: &str,
-               (column, row): (i32, i32),
-               inputs: &[BlockId],
-               params: &[(&str, &str)]| {
-        let (ports, bounds) =
-            ((inputs.len() as u32, u32::from(kind != "Outport")), Rect::new(30 + 90 * column, 30 + 70 * row, 40, 34));
-        let new = edits.add_block(shell, block(kind, name, ports, bounds, params));
-        inputs.iter().zip(1..).for_each(|(source, input)| edits.connect(source.output(1), new.input(input)));
-        new
-    };
-    let step = |edits: &mut Edits, name: &str, row: i32, time: f64| {
-        let time = if time.is_finite() { time.to_string() } else { "inf".into() };
-        add(
-            edits,
-            "Step",
-            name,
-            (0, row),
-            &[],
-            &[("Time", &time), ("Before", "0"), ("After", "1"), ("SampleTime", "-1")],
-        )
-    };
-    let (input, steps) = (
-        add(edits, "Inport", "In1", (0, 4), &[], &[]),
-        [step(edits, "Start", 2, fault.start), step(edits, "End", 3, fault.end)],
-    );
-    let is_active = add(edits, "Sum", "Active", (1, 2), &steps, &[("Inputs", "+-")]);
-    let faulty = match fault.effect {
-        Effect::StuckAt(value) => add(edits, "Constant", "Fault", (1, 0), &[], &[("Value", &value.to_string())]),
-        Effect::Offset(value) => add(edits, "Bias", "Fault", (1, 0), &[input], &[("Bias", &value.to_string())]),
-        Effect::Gain(value) => add(edits, "Gain", "Fault", (1, 0), &[input], &[("Gain", &value.to_string())]),
-        Effect::Delay(seconds) => {
-            add(edits, "TransportDelay", "Fault", (1, 0), &[input], &[("DelayTime", &seconds.to_string())])
-        }
-        Effect::Noise { amplitude, seed, period } => {
-            let [least, most, seed, period] =
-                [-amplitude, amplitude, seed.into(), period].map(|number| number.to_string());
-            let params = [("Minimum", &*least), ("Maximum", &most), ("Seed", &seed), ("SampleTime", &period)];
-            let noise = add(edits, "UniformRandomNumber", "Noise", (0, 0), &[], &params);
-            add(edits, "Sum", "Fault", (1, 0), &[noise, input], &[("Inputs", "++"), ("InputSameDT", "off")])
-        }
-        Effect::Hold | Effect::BitFlip(_) => add(edits, "UnitDelay", "Fault", (1, 0), &[], &[("SampleTime", "-1")]),
-    };
-    // The Switch asks for the signal's own type, so nothing downstream sees another.
-    let typed = add(
-        edits,
-        "DataTypeConversion",
-        "Same type",
-        (2, 0),
-        &[faulty],
-        &[("OutDataTypeStr", "Inherit: Inherit via back propagation")],
-    );
-    let params = [("Criteria", "u2 >= Threshold"), ("Threshold", "0.5"), ("InputSameDT", "on")];
-    let switch = add(edits, "Switch", "Switch", (3, 2), &[typed, is_active, input], &params);
-    if fault.effect == Effect::Hold {
-        edits.connect(switch.output(1), faulty.input(1));
+    let mut subsystem = new_block("SubSystem", name, PortCounts::new(1, 1), bounds, &[]);
+    if let Some(signal_name) = signal_name {
+        subsystem.signal_names.push((1, signal_name.into()));
     }
-    add(edits, "Outport", "Out1", (4, 2), &[switch], &[]);
-    Ok(shell)
+    let subsystem = edits.add_block(parent, subsystem);
+
+    let mut contents = Contents { edits, subsystem };
+    let input = contents.add("Inport", "In1", grid_cell(0, 4), &[], &[]);
+    let start = contents.add_step("Start", grid_cell(0, 2), fault.start);
+    let end = contents.add_step("End", grid_cell(0, 3), fault.end);
+    let is_active = contents.add("Sum", "Active", grid_cell(1, 2), &[start, end], &[("Inputs", "+-")]);
+    let faulty = contents.add_effect(fault.effect, input);
+    // The Switch asks for the signal's own type, so nothing downstream sees another.
+    let params = [("OutDataTypeStr", "Inherit: Inherit via back propagation")];
+    let converted = contents.add("DataTypeConversion", "Same type", grid_cell(2, 0), &[faulty], &params);
+    let params = [("Criteria", "u2 >= Threshold"), ("Threshold", "0.5"), ("InputSameDT", "on")];
+    let switch = contents.add("Switch", "Switch", grid_cell(3, 2), &[converted, is_active, input], &params);
+    if fault.effect == Effect::Hold {
+        contents.edits.connect(switch.output(1), faulty.input(1));
+    }
+    contents.add("Outport", "Out1", grid_cell(4, 2), &[switch], &[]);
+    Ok(subsystem)
+}
+
+fn grid_cell(column: i32, row: i32) -> Rect {
+    Rect::new(30 + 90 * column, 30 + 70 * row, 40, 34)
+}
+
+/// Adds blocks inside the saboteur.
+struct Contents<'a> {
+    edits: &'a mut Edits,
+    subsystem: BlockId,
+}
+
+impl Contents<'_> {
+    /// Adds a block with an input from each of the `sources`.
+    fn add(&mut self, kind: &str, name: &str, bounds: Rect, sources: &[BlockId], params: &[(&str, &str)]) -> BlockId {
+        let outputs = if kind == "Outport" { 0 } else { 1 };
+        let ports = PortCounts::new(sources.len() as u32, outputs);
+        let block = self.edits.add_block(self.subsystem, new_block(kind, name, ports, bounds, params));
+        for (source, input) in sources.iter().zip(1..) {
+            self.edits.connect(source.output(1), block.input(input));
+        }
+        block
+    }
+
+    fn add_step(&mut self, name: &str, bounds: Rect, time: f64) -> BlockId {
+        let time = if time.is_finite() { time.to_string() } else { "inf".into() };
+        self.add("Step", name, bounds, &[], &[("Time", &time), ("Before", "0"), ("After", "1"), ("SampleTime", "-1")])
+    }
+
+    /// Adds the blocks that make the faulty signal, and returns the one that puts it out.
+    fn add_effect(&mut self, effect: Effect, input: BlockId) -> BlockId {
+        let bounds = grid_cell(1, 0);
+        match effect {
+            Effect::StuckAt(value) => self.add("Constant", "Fault", bounds, &[], &[("Value", &value.to_string())]),
+            Effect::Offset(value) => self.add("Bias", "Fault", bounds, &[input], &[("Bias", &value.to_string())]),
+            Effect::Gain(value) => self.add("Gain", "Fault", bounds, &[input], &[("Gain", &value.to_string())]),
+            Effect::Delay(seconds) => {
+                self.add("TransportDelay", "Fault", bounds, &[input], &[("DelayTime", &seconds.to_string())])
+            }
+            Effect::Noise { amplitude, seed, period } => {
+                let params: [(&str, &str); 4] = [
+                    ("Minimum", &(-amplitude).to_string()),
+                    ("Maximum", &amplitude.to_string()),
+                    ("Seed", &seed.to_string()),
+                    ("SampleTime", &period.to_string()),
+                ];
+                let noise = self.add("UniformRandomNumber", "Noise", grid_cell(0, 0), &[], &params);
+                self.add("Sum", "Fault", bounds, &[noise, input], &[("Inputs", "++"), ("InputSameDT", "off")])
+            }
+            // The Switch feeds this delay, once that is added. A bit flip is refused before it gets here.
+            Effect::Hold | Effect::BitFlip(_) => self.add("UnitDelay", "Fault", bounds, &[], &[("SampleTime", "-1")]),
+        }
+    }
 }

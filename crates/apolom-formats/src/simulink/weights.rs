@@ -27,18 +27,18 @@ const STAMP_PREFIXES: [&str; 3] = ["metadata/", "simulink/graphicalInterface", "
 
 pub fn weigh(kind: &str, name: &str) -> Weight {
     // A mask's parameters have names of the user's choosing.
-    let last = if name.starts_with("Mask.") { name } else { name.rsplit('.').next().unwrap_or(name) };
-    let listed = |list: &str| list.split_ascii_whitespace().any(|listed| listed == name || listed == last);
-    if listed(BLOCK_LAYOUT) {
+    let last_word = if name.starts_with("Mask.") { name } else { name.rsplit('.').next().unwrap_or(name) };
+    let is_in = |list: &str| list.split_ascii_whitespace().any(|listed| listed == name || listed == last_word);
+    if is_in(BLOCK_LAYOUT) {
         Weight::Layout
-    } else if listed(BLOCK_STAMPS) {
+    } else if is_in(BLOCK_STAMPS) {
         Weight::Stamp
     } else if kind == "Reference" {
         // A link to a library holds its mask's parameters among its own.
         Weight::Design
-    } else if listed(LAYOUT) || LAYOUT_PREFIXES.iter().any(|start| last.starts_with(start)) {
+    } else if is_in(LAYOUT) || LAYOUT_PREFIXES.iter().any(|prefix| last_word.starts_with(prefix)) {
         Weight::Layout
-    } else if listed(STAMPS) || STAMP_PREFIXES.iter().any(|start| name.starts_with(start)) {
+    } else if is_in(STAMPS) || STAMP_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
         Weight::Stamp
     } else {
         Weight::Design

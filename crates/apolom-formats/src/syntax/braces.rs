@@ -8,33 +8,35 @@ use std::borrow::Cow;
 use apolom_diag::Diagnostic;
 use encoding_rs::{BIG5, EUC_KR, Encoding, GBK, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
 
-use super::{Builder, Node, Notation, Syntax, damaged_at, without_bom};
-use crate::package::Bytes;
+use super::builder::TreeBuilder;
+use super::tree::{Node, NodeKind, Notation, Syntax};
+use crate::bytes::{SharedBytes, without_bom};
+use crate::errors::damaged_at;
 
 impl Syntax {
-    pub fn braces(bytes: Bytes) -> Result<Self, Diagnostic> {
-        let mut builder = Builder::new(bytes.len());
+    pub fn braces(bytes: SharedBytes) -> Result<Self, Diagnostic> {
+        let mut builder = TreeBuilder::new(bytes.len());
         let mut lines = Lines { bytes: &bytes, at: bytes.len() - without_bom(&bytes).len() };
         let mut encoding = None;
         while let Some((start, line)) = lines.next() {
             let key_length = line.iter().position(|byte| b" \t{\"".contains(byte)).unwrap_or(line.len());
-            let (key, value) = (&line[..key_length], line[key_length..].trim_ascii_start());
-            let mut end = start + line.len();
+            let key = &line[..key_length];
+            let value = line[key_length..].trim_ascii_start();
+            let line_end = start + line.len();
             let outcome = match (key, value) {
                 ([b'#', ..], _) => Ok(()),
-                (b"}", []) => builder.close(start, end),
+                (b"}", []) => builder.close(start, line_end),
                 ([], _) => Err("a line has no key".to_owned()),
-                (_, b"{") => builder.open(start, key_length, end, false),
-                _ if builder.open.is_empty() => Err("a line stands outside every section".to_owned()),
+                (_, b"{") => builder.open(NodeKind::Section, start, key_length, line_end),
+                _ if builder.is_at_top_level() => Err("a line stands outside every section".to_owned()),
                 _ => {
-                    let body_start = end - value.len();
-                    if value.starts_with(b"\"") {
-                        end = lines.end_of_string(body_start, end);
-                    }
                     if key == b"SavedCharacterEncoding" && encoding.is_none() {
                         encoding = Some(encoding_named(&String::from_utf8_lossy(value)));
                     }
-                    builder.open(start, key_length, body_start, true).and_then(|()| builder.close(end, end))
+                    let value_start = line_end - value.len();
+                    let end =
+                        if value.starts_with(b"\"") { lines.end_of_string(value_start, line_end) } else { line_end };
+                    builder.add_param(start..end, key_length, value_start..end)
                 }
             };
             outcome.map_err(|cause| damaged_at(&bytes, start, cause))?;
@@ -63,14 +65,15 @@ impl<'a> Iterator for Lines<'a> {
 }
 
 impl Lines<'_> {
-    /// Takes the lines that continue a string: those that hold only another, and those before its closing quote.
+    /// Takes the lines that continue a string: any before its closing quote, and any that start with another quote.
     fn end_of_string(&mut self, start: usize, mut end: usize) -> usize {
         loop {
             let is_closed = end > start + 1 && self.bytes[end - 1] == b'"';
             let mut ahead = self.clone();
             match ahead.next() {
-                Some((start, line)) if !is_closed || line.starts_with(b"\"") => {
-                    (end, *self) = (start + line.len(), ahead)
+                Some((line_start, line)) if !is_closed || line.starts_with(b"\"") => {
+                    end = line_start + line.len();
+                    *self = ahead;
                 }
                 _ => return end,
             }
@@ -78,7 +81,7 @@ impl Lines<'_> {
     }
 }
 
-/// MATLAB writes ICU's names for the Windows code pages. One that is unknown still reads, byte for character.
+/// MATLAB writes ICU's names for the Windows code pages. An unknown one is read as a character for each byte.
 fn encoding_named(quoted: &str) -> &'static Encoding {
     let label = quoted.trim_matches('"').to_ascii_lowercase();
     match label.split('_').next().unwrap_or_default() {
@@ -93,7 +96,8 @@ fn encoding_named(quoted: &str) -> &'static Encoding {
 }
 
 pub fn value(node: Node<'_>) -> Cow<'_, str> {
-    let (raw, body) = (node.raw_body(), node.body());
+    let raw = node.raw_body();
+    let body = node.body();
     if raw.len() < 2 || raw[0] != b'"' {
         return node.syntax.decode(body);
     }
@@ -109,15 +113,20 @@ pub fn value(node: Node<'_>) -> Cow<'_, str> {
             None => joined.extend(piece.iter().chain(b"\n")),
         }
     }
-    unescape(&node.syntax.encoding.decode_without_bom_handling(&joined).0).into()
+    let (decoded, _) = node.syntax.encoding.decode_without_bom_handling(&joined);
+    unescape(&decoded).into()
 }
 
 fn unescape(text: &str) -> String {
     let mut result = String::with_capacity(text.len());
     let mut chars = text.chars();
-    while let Some(c) = chars.next() {
-        match (c == '\\').then(|| chars.next()).flatten() {
-            None => result.push(c),
+    while let Some(character) = chars.next() {
+        if character != '\\' {
+            result.push(character);
+            continue;
+        }
+        match chars.next() {
+            None => result.push('\\'),
             Some('n') => result.push('\n'),
             Some('t') => result.push('\t'),
             Some('r') => result.push('\r'),

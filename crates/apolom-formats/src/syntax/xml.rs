@@ -2,104 +2,136 @@
 
 use std::borrow::Cow;
 use std::io::BufRead;
+use std::ops::Range;
 
 use apolom_diag::Diagnostic;
 use encoding_rs::{Encoding, UTF_8};
-use quick_xml::Reader;
-use quick_xml::events::Event;
 use quick_xml::events::attributes::Attributes;
+use quick_xml::events::{BytesDecl, BytesStart, Event};
 
-use super::{Builder, Node, Notation, Syntax, damaged_at, without_bom};
-use crate::package::Bytes;
+use super::builder::TreeBuilder;
+use super::tree::{Node, NodeKind, Notation, Syntax};
+use crate::bytes::{SharedBytes, without_bom};
+use crate::errors::damaged_at;
 
+const PARAM_TAG: &str = "P";
 const PARAM_START: &[u8] = b"<P Name=\"";
 const PARAM_END: &[u8] = b"</P>";
 
-/// Where the value of a leading `<P Name="key">value</P>` starts and ends. Most of a model is these, and taking
-/// each in one step halves the time to read it.
-fn plain_param(text: &[u8]) -> Option<(usize, usize)> {
-    let head = text.strip_prefix(PARAM_START).and_then(|rest| memchr::memchr(b'>', rest))? + PARAM_START.len();
-    let is_whole_tag = text[head - 1] == b'"' && text[..head].iter().filter(|&&byte| byte == b'"').count() % 2 == 0;
-    let end = head + memchr::memchr(b'<', &text[head..])?;
-    (is_whole_tag && text[end..].starts_with(PARAM_END)).then_some((head + 1, end))
-}
-
 impl Syntax {
-    pub fn xml(bytes: Bytes) -> Result<Self, Diagnostic> {
-        let text = without_bom(&bytes);
-        let skipped = bytes.len() - text.len();
-        // Markup is ASCII in every encoding that models use, so a masked copy has the same structure and offsets.
-        let masked = || Cow::Owned(text.iter().map(|&byte| if byte.is_ascii() { byte as char } else { '_' }).collect());
-        let text = bytes.as_utf8().map_or_else(masked, |text| Cow::Borrowed(&text[skipped..]));
-        let (mut reader, mut builder, mut encoding) = (Reader::from_str(&text), Builder::new(bytes.len()), UTF_8);
-        let mut is_inside_text = true;
+    pub fn xml(bytes: SharedBytes) -> Result<Self, Diagnostic> {
+        let bom_length = bytes.len() - without_bom(&bytes).len();
+        let text = match bytes.as_utf8() {
+            Some(text) => Cow::Borrowed(&text[bom_length..]),
+            None => Cow::Owned(mask_non_ascii(&bytes[bom_length..])),
+        };
+        let mut reader = quick_xml::Reader::from_str(&text);
+        let mut builder = TreeBuilder::new(bytes.len());
+        let mut encoding = UTF_8;
+        // After text, the reader may have looked at the next byte already, so nothing can be skipped for it.
+        let mut may_skip = false;
         loop {
-            let at = reader.buffer_position() as usize + skipped;
-            let start = bytes.len() - bytes[at..].trim_ascii_start().len();
-            let plain = plain_param(&bytes[start..]).filter(|_| !is_inside_text);
-            if !is_inside_text {
-                reader.stream().consume(start - at + plain.map_or(0, |(_, body_end)| body_end + PARAM_END.len()));
-            }
-            if let Some((body, body_end)) = plain {
-                let added = builder
-                    .open(start, 1, start + body, true)
-                    .and_then(|()| builder.close(start + body_end, start + body_end + PARAM_END.len()));
-                added.map_err(|cause| damaged_at(&bytes, start, cause))?;
-                continue;
+            let position = reader.buffer_position() as usize + bom_length;
+            let start = bytes.len() - bytes[position..].trim_ascii_start().len();
+            let damaged_here = |cause: String| damaged_at(&bytes, start, cause);
+            if may_skip {
+                if let Some(value) = plain_param_value(&bytes[start..]) {
+                    let value = start + value.start..start + value.end;
+                    let end = value.end + PARAM_END.len();
+                    reader.stream().consume(end - position);
+                    builder.add_param(start..end, PARAM_TAG.len(), value).map_err(damaged_here)?;
+                    continue;
+                }
+                reader.stream().consume(start - position);
             }
             let event = reader.read_event().map_err(|error| damaged_at(&bytes, start, error))?;
-            let end = reader.buffer_position() as usize + skipped;
-            // After text, the reader may have looked at the next byte already.
-            is_inside_text = matches!(event, Event::Text(_) | Event::GeneralRef(_));
-            let outcome = match &event {
-                Event::Start(tag) | Event::Empty(tag) => {
-                    let name = tag.name().0;
-                    let opened = builder.open(start, name.len(), end, name == "P");
-                    opened
-                        .and_then(|()| if matches!(event, Event::Empty(_)) { builder.close(end, end) } else { Ok(()) })
+            let end = reader.buffer_position() as usize + bom_length;
+            may_skip = !matches!(event, Event::Text(_) | Event::GeneralRef(_));
+            match &event {
+                Event::Start(tag) => open_element(&mut builder, tag, start..end).map_err(damaged_here)?,
+                Event::Empty(tag) => {
+                    open_element(&mut builder, tag, start..end).map_err(damaged_here)?;
+                    builder.close(end, end).map_err(damaged_here)?;
                 }
-                Event::End(_) => builder.close(start, end),
-                Event::Decl(declaration) => {
-                    let label = declaration.encoding().and_then(Result::ok);
-                    let declared = label.and_then(|label| Encoding::for_label(label.as_bytes()));
-                    encoding = declared.filter(|encoding| encoding.is_ascii_compatible()).unwrap_or(UTF_8);
-                    Ok(())
-                }
+                Event::End(_) => builder.close(start, end).map_err(damaged_here)?,
+                Event::Decl(declaration) => encoding = declared_encoding(declaration).unwrap_or(UTF_8),
                 Event::Eof => break,
-                _ => Ok(()),
-            };
-            outcome.map_err(|cause| damaged_at(&bytes, start, cause))?;
+                _ => {}
+            }
         }
         builder.finish(bytes.clone(), Notation::Xml, encoding)
     }
 }
 
+/// Markup is ASCII in every encoding that models use, so the masked copy has the same structure and offsets.
+fn mask_non_ascii(bytes: &[u8]) -> String {
+    bytes.iter().map(|&byte| if byte.is_ascii() { byte as char } else { '_' }).collect()
+}
+
+/// Where the value of a leading `<P Name="key">value</P>` lies. Most of a model is these, and taking each in one
+/// step halves the time to read it.
+fn plain_param_value(text: &[u8]) -> Option<Range<usize>> {
+    let tag_end = PARAM_START.len() + memchr::memchr(b'>', text.strip_prefix(PARAM_START)?)?;
+    // A `>` between quotes does not end the tag.
+    let is_whole_tag =
+        text[tag_end - 1] == b'"' && text[..tag_end].iter().filter(|&&byte| byte == b'"').count() % 2 == 0;
+    let value_end = tag_end + memchr::memchr(b'<', &text[tag_end..])?;
+    (is_whole_tag && text[value_end..].starts_with(PARAM_END)).then_some(tag_end + 1..value_end)
+}
+
+fn open_element(builder: &mut TreeBuilder, tag: &BytesStart, span: Range<usize>) -> Result<(), String> {
+    let name = tag.name().0;
+    let kind = if name == PARAM_TAG { NodeKind::Param } else { NodeKind::Section };
+    builder.open(kind, span.start, name.len(), span.end)
+}
+
+fn declared_encoding(declaration: &BytesDecl) -> Option<&'static Encoding> {
+    let label = declaration.encoding()?.ok()?;
+    Encoding::for_label(label.as_bytes()).filter(|encoding| encoding.is_ascii_compatible())
+}
+
+/// Text with a malformed entity keeps all its entities as they are.
 fn unescape(text: Cow<'_, str>) -> Cow<'_, str> {
-    if !text.bytes().fold(false, |found, byte| found | (byte == b'&') | (byte == b'\r')) {
+    // With no early exit, this compiles to vector instructions.
+    let needs_work = text.bytes().fold(false, |found, byte| found | (byte == b'&') | (byte == b'\r'));
+    if !needs_work {
         return text;
     }
     let text = if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text };
-    quick_xml::escape::unescape(&text).map(Cow::into_owned).map_or_else(|_| text.clone(), Cow::Owned)
+    match quick_xml::escape::unescape(&text) {
+        Ok(unescaped) => Cow::Owned(unescaped.into_owned()),
+        Err(_) => text,
+    }
 }
 
-/// What lies between the tag's name and its end.
-fn head(node: Node<'_>) -> Cow<'_, str> {
-    let (start, end) = (node.tag_span().end, node.body().start.saturating_sub(1));
-    let closes_itself = node.syntax.bytes[..end].ends_with(b"/");
-    node.syntax.decode(start..(end - usize::from(closes_itself)).max(start))
+/// What lies between the name of the opening tag and its `>` or `/>`.
+fn attribute_text(node: Node<'_>) -> Cow<'_, str> {
+    let start = node.tag_span().end;
+    let mut end = node.body().start.saturating_sub(1);
+    if node.syntax.bytes[..end].ends_with(b"/") {
+        end -= 1;
+    }
+    node.syntax.decode(start..end.max(start))
+}
+
+fn parse_attributes(text: &str) -> Vec<(Cow<'_, str>, Cow<'_, str>)> {
+    let mut attributes = Attributes::new(text, 0);
+    let well_formed = attributes.with_checks(false).map_while(Result::ok);
+    well_formed.map(|attribute| (attribute.key.0.into(), unescape(attribute.value))).collect()
 }
 
 pub fn attributes(node: Node<'_>) -> Vec<(Cow<'_, str>, Cow<'_, str>)> {
-    fn of(head: &str) -> Vec<(Cow<'_, str>, Cow<'_, str>)> {
-        let mut attributes = Attributes::new(head, 0);
-        attributes.with_checks(false).map_while(Result::ok).map(|a| (a.key.0.into(), unescape(a.value))).collect()
+    match attribute_text(node) {
+        Cow::Borrowed(text) => parse_attributes(text),
+        Cow::Owned(text) => parse_attributes(&text)
+            .into_iter()
+            .map(|(key, value)| (key.into_owned().into(), value.into_owned().into()))
+            .collect(),
     }
-    match head(node) {
-        Cow::Borrowed(head) => of(head),
-        Cow::Owned(head) => {
-            of(&head).into_iter().map(|(k, v)| (k.into_owned().into(), v.into_owned().into())).collect()
-        }
-    }
+}
+
+pub fn attribute<'a>(node: Node<'a>, name: &str) -> Option<Cow<'a, str>> {
+    attributes(node).into_iter().find(|(key, _)| key == name).map(|(_, value)| value)
 }
 
 pub fn param_name(node: Node<'_>) -> Cow<'_, str> {
@@ -108,7 +140,7 @@ pub fn param_name(node: Node<'_>) -> Cow<'_, str> {
             let start = node.span().start + PARAM_START.len();
             unescape(node.syntax.decode(start..start + length))
         }
-        None => node.attribute("Name").unwrap_or_default(),
+        None => attribute(node, "Name").unwrap_or_default(),
     }
 }
 
@@ -120,8 +152,11 @@ pub fn text(node: Node<'_>) -> Cow<'_, str> {
     }
 }
 
-pub fn escape(text: &str, in_attribute: bool) -> String {
-    let escaped = quick_xml::escape::escape(text).replace('\r', "&#xD;");
-    // A parser turns raw white space in an attribute into blanks.
-    if in_attribute { escaped.replace('\n', "&#xA;").replace('\t', "&#x9;") } else { escaped }
+pub fn escape_text(text: &str) -> String {
+    quick_xml::escape::escape(text).replace('\r', "&#xD;")
+}
+
+/// A parser turns raw white space in an attribute into blanks, so that is escaped too.
+pub fn escape_attribute(text: &str) -> String {
+    escape_text(text).replace('\n', "&#xA;").replace('\t', "&#x9;")
 }

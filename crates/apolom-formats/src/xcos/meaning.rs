@@ -1,11 +1,9 @@
-//! What Xcos blocks mean, in the terms that the tree shares between dialects, and what to call them.
+//! What Xcos blocks mean, in the terms that the tree shares between dialects.
 
 use apolom_model::{Block, PortKind, Role, Shape, TagScope};
-use foldhash::HashMap;
 
-use super::recipes;
+use super::dumper;
 use super::sheet::{Cell, Sheet};
-use crate::digest;
 use crate::syntax::Node;
 
 const CLOCKS: [&str; 10] = [
@@ -43,14 +41,35 @@ const FAR_REACHING: [&str; 20] = [
     "c_block",
     "CBLOCK",
 ];
-const LONGEST_LABEL: usize = 80;
 
-pub fn of_block(block: &mut Block, sheet: &Sheet, cell: &Cell, has_contents: bool) {
-    let (kind, param) = (block.kind.as_str(), |name| block.params.get(name).unwrap_or_default().trim());
+/// Sets a block's role, traits and ports.
+pub fn of_block(block: &mut Block, sheet: &Sheet, cell: &Cell) {
+    block.role = role(block, cell);
+    let kind = block.kind.as_str();
+    let traits = &mut block.traits;
+    traits.is_constant = matches!(kind, "CONST" | "CONST_f" | "CONST_m");
+    traits.is_clock = CLOCKS.contains(&kind);
+    traits.reaches_far = FAR_REACHING.contains(&kind) && block.role == Role::Other;
+    traits.is_continuous = !cell.is_subsystem() && is_continuous(sheet, cell);
+    if block.role == Role::Junction {
+        return;
+    }
+    for socket in sheet.sockets_of(cell) {
+        block.ports.raise(socket.kind, socket.index);
+        if socket.kind == PortKind::Out
+            && let Some(shape) = special_shape(socket.node)
+        {
+            traits.shapes.push((socket.index, shape));
+        }
+    }
+}
+
+fn role(block: &Block, cell: &Cell) -> Role {
+    let param = |name| block.params.get(name).unwrap_or_default().trim();
     let port = param("port").parse().unwrap_or(1);
-    let role = match kind {
+    match block.kind.as_str() {
         _ if cell.is_split() => Role::Junction,
-        _ if has_contents => Role::Subsystem,
+        _ if cell.is_subsystem() => Role::Subsystem,
         "IN_f" => Role::Input { port, element: None },
         "OUT_f" => Role::Output { port, element: None },
         "GOTO" => match param("visibility") {
@@ -60,78 +79,42 @@ pub fn of_block(block: &mut Block, sheet: &Sheet, cell: &Cell, has_contents: boo
         },
         "FROM" => Role::From(param("tag").into()),
         "GotoTagVisibility" => Role::TagVisibility(param("tag").into()),
-        _ => recipes::recognise(block).unwrap_or_default(),
-    };
-    let is_physical = cell.sockets.iter().any(|&socket| sheet.sockets[socket].kind.is_physical());
-    let depends_on_time = |node: Node| node.attribute("dependsOnT").as_deref() == Some("1");
-    let traits = &mut block.traits;
-    traits.is_constant = matches!(kind, "CONST" | "CONST_f" | "CONST_m");
-    traits.is_clock = CLOCKS.contains(&kind);
-    traits.reaches_far = FAR_REACHING.contains(&kind) && role == Role::Other;
-    traits.is_continuous = !has_contents
-        && (is_physical || kind == "PID" || depends_on_time(cell.node) || cell.node.descendants().any(depends_on_time));
-    for socket in cell.sockets.iter().map(|&socket| &sheet.sockets[socket]).filter(|_| role != Role::Junction) {
-        block.ports.raise(socket.kind, socket.index);
-        let size = |name| socket.node.attribute(name)?.parse::<usize>().ok().filter(|&size| size > 0);
-        let is_complex = socket.node.attribute("dataType").as_deref() == Some("COMPLEX_MATRIX");
-        let matrix = size("dataLines").zip(size("dataColumns")).filter(|&(rows, columns)| rows > 1 && columns > 1);
-        if socket.kind == PortKind::Out && (is_complex || matrix.is_some()) {
-            traits.shapes.push((socket.index, Shape { matrix, is_complex }));
-        }
+        _ => dumper::recognise(block).unwrap_or_default(),
     }
-    block.role = role;
+}
+
+fn is_continuous(sheet: &Sheet, cell: &Cell) -> bool {
+    let is_physical = sheet.sockets_of(cell).any(|socket| socket.kind.is_physical());
+    let depends_on_time = |node: Node| node.attribute("dependsOnT").as_deref() == Some("1");
+    is_physical || cell.kind == "PID" || cell.node.self_and_descendants().any(depends_on_time)
+}
+
+/// The shape of a port whose signal is complex or a matrix.
+fn special_shape(port: Node) -> Option<Shape> {
+    let length = |name| port.attribute(name)?.parse::<usize>().ok();
+    let matrix = match (length("dataLines"), length("dataColumns")) {
+        (Some(rows @ 2..), Some(columns @ 2..)) => Some((rows, columns)),
+        _ => None,
+    };
+    let is_complex = port.attribute("dataType").as_deref() == Some("COMPLEX_MATRIX");
+    (is_complex || matrix.is_some()).then_some(Shape { matrix, is_complex })
 }
 
 /// Xcos numbers signal and implicit ports together, while the tree counts each kind alone.
 pub fn renumber_ports(blocks: &mut [Block]) {
-    for is_input in [true, false] {
-        let ports = blocks.iter_mut().filter_map(|block| match &mut block.role {
-            Role::Input { port, .. } if is_input => Some(port),
-            Role::Output { port, .. } if !is_input => Some(port),
-            _ => None,
-        });
-        let mut ports: Vec<_> = ports.collect();
+    let mut inputs = Vec::new();
+    let mut outputs = Vec::new();
+    for block in blocks {
+        match &mut block.role {
+            Role::Input { port, .. } => inputs.push(port),
+            Role::Output { port, .. } => outputs.push(port),
+            _ => {}
+        }
+    }
+    for mut ports in [inputs, outputs] {
         ports.sort();
-        ports.into_iter().zip(1..).for_each(|(port, rank)| *port = rank);
-    }
-}
-
-/// The text that a user put on a block or link. The editor wraps it in HTML, and some blocks keep their face there.
-pub fn label(sheet: &Sheet, node: Node) -> Option<String> {
-    let in_cell = sheet.labels.get(&node.attribute("id")?).and_then(|label| label.attribute("value"));
-    let own = node.attribute("value").filter(|_| !node.is("AfficheBlock") && !node.is("RoundBlock"));
-    let without_markup = |text: &str| match text.trim_start().starts_with("<html") {
-        true => text.split('<').filter_map(|piece| Some(piece.split_once('>')?.1)).collect::<Vec<_>>().join(" "),
-        false => text.to_owned(),
-    };
-    let tidy = |text: std::borrow::Cow<str>| without_markup(&text).split_whitespace().collect::<Vec<_>>().join(" ");
-    in_cell
-        .into_iter()
-        .chain(own)
-        .map(tidy)
-        .find(|text| text.contains(char::is_alphabetic) && text.len() <= LONGEST_LABEL)
-}
-
-/// Blocks that would share a name get a mark made from their id, so that adding or removing one renames no other
-/// to a name that was in use.
-pub fn name_all(blocks: &mut [Block]) {
-    for block in blocks.iter_mut().filter(|block| block.name.is_empty()) {
-        block.traits.is_unnamed = true;
-        block.name = match &block.role {
-            Role::Input { port, .. } => format!("In{port}").into(),
-            Role::Output { port, .. } => format!("Out{port}").into(),
-            Role::Goto(tag, _) | Role::From(tag) => format!("{} {tag}", block.kind).into(),
-            _ => block.kind.clone(),
-        };
-    }
-    for round in 0..3 {
-        let mut uses = HashMap::<_, usize>::default();
-        blocks.iter().for_each(|block| *uses.entry(block.name.clone()).or_default() += 1);
-        for (place, block) in blocks.iter_mut().enumerate().filter(|(_, block)| uses[&block.name] > 1) {
-            let mark = digest(block.id.as_deref().unwrap_or_default().as_bytes());
-            let mark = &[format!("#{}", &mark[..4]), mark[4..12].to_owned(), format!("-{place}")][round];
-            block.name += mark;
-            block.traits.mark_length += mark.len();
+        for (port, rank) in ports.into_iter().zip(1..) {
+            *port = rank;
         }
     }
 }

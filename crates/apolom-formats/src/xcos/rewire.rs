@@ -1,87 +1,113 @@
 //! Changing the links of one sheet. An output has one link, so every fork needs a split block.
+//!
+//! Sockets are known by their index in the sheet, and new ones are numbered on from those.
 
 use apolom_model::Point;
 use foldhash::HashMap;
 
-use super::sheet::Sheet;
+use super::sheet::{LinkEnds, Sheet};
 
-/// A socket of the sheet or, numbered on from those, a new one.
-pub type End = usize;
+pub struct NewSplit {
+    pub input: usize,
+    pub outputs: [usize; 2],
+    pub centre: Point,
+}
 
 #[derive(Default)]
 pub struct Wiring {
     /// The sheet's links and then the new ones. `None` is one that was taken out.
-    pub links: Vec<Option<[Option<End>; 2]>>,
+    pub links: Vec<Option<LinkEnds>>,
     /// The sheet's cells that are splits and no longer needed.
-    pub spent_splits: Vec<usize>,
-    /// The first of the three sockets of each new split, and its place.
-    pub new_splits: Vec<(End, Point)>,
-    next_socket: End,
-    link_at: HashMap<End, usize>,
+    pub needless_splits: Vec<usize>,
+    pub new_splits: Vec<NewSplit>,
+    next_socket: usize,
+    link_by_socket: HashMap<usize, usize>,
 }
 
 impl Wiring {
     pub fn of(sheet: &Sheet) -> Self {
         let mut wiring = Self { next_socket: sheet.sockets.len(), ..Self::default() };
-        sheet.links.iter().for_each(|link| wiring.add(link.ends));
+        for link in &sheet.links {
+            wiring.add_link(link.ends);
+        }
         wiring
     }
 
-    pub fn new_socket(&mut self) -> End {
+    pub fn new_socket(&mut self) -> usize {
         self.next_socket += 1;
         self.next_socket - 1
     }
 
-    fn add(&mut self, ends: [Option<End>; 2]) {
-        self.link_at.extend(ends.into_iter().flatten().map(|end| (end, self.links.len())));
+    fn add_link(&mut self, ends: LinkEnds) {
+        for socket in ends.sockets() {
+            self.link_by_socket.insert(socket, self.links.len());
+        }
         self.links.push(Some(ends));
     }
 
-    fn take(&mut self, end: End) -> Option<[Option<End>; 2]> {
-        let ends = self.links[self.link_at.remove(&end)?].take()?;
-        ends.iter().flatten().for_each(|end| _ = self.link_at.remove(end));
+    fn join(&mut self, source: usize, target: usize) {
+        self.add_link(LinkEnds { source: Some(source), target: Some(target) });
+    }
+
+    fn take_link_at(&mut self, socket: usize) -> Option<LinkEnds> {
+        let link = self.link_by_socket.remove(&socket)?;
+        let ends = self.links[link].take()?;
+        for end in ends.sockets() {
+            self.link_by_socket.remove(&end);
+        }
         Some(ends)
     }
 
     /// The link keeps its bends and its label.
-    fn move_source(&mut self, from: End, to: Option<End>) {
-        if let Some(link) = self.link_at.remove(&from)
-            && let Some(ends) = &mut self.links[link]
-        {
-            ends[0] = to;
-            self.link_at.extend(to.map(|to| (to, link)));
+    fn move_source(&mut self, from: usize, to: Option<usize>) {
+        let Some(link) = self.link_by_socket.remove(&from) else { return };
+        let Some(ends) = &mut self.links[link] else { return };
+        ends.source = to;
+        if let Some(to) = to {
+            self.link_by_socket.insert(to, link);
         }
     }
 
-    pub fn connect(&mut self, source: End, target: End, fork: Point) {
+    /// If the source has a link already, a new split goes at `fork`.
+    pub fn connect(&mut self, source: usize, target: usize, fork: Point) {
         // A link that hangs loose at the input would be a second one there.
-        self.take(target);
-        if !self.link_at.contains_key(&source) {
-            return self.add([Some(source), Some(target)]);
+        self.take_link_at(target);
+        if !self.link_by_socket.contains_key(&source) {
+            self.join(source, target);
+            return;
         }
-        let [input, onward, branch] = [(); 3].map(|()| self.new_socket());
-        self.new_splits.push((input, fork));
+        let input = self.new_socket();
+        let onward = self.new_socket();
+        let branch = self.new_socket();
+        self.new_splits.push(NewSplit { input, outputs: [onward, branch], centre: fork });
         self.move_source(source, Some(onward));
-        self.add([Some(source), Some(input)]);
-        self.add([Some(branch), Some(target)]);
+        self.join(source, input);
+        self.join(branch, target);
     }
 
     /// Takes out the link at a socket, and each split that then no longer forks.
-    pub fn cut(&mut self, sheet: &Sheet, mut end: End) {
-        while let Some([Some(source), _]) = self.take(end) {
-            let cell = sheet.sockets[source].cell;
-            let (inputs, outputs): (Vec<End>, Vec<End>) = sheet.cells[cell]
-                .sockets
-                .iter()
-                .partition(|&&socket| sheet.sockets[socket].kind != sheet.sockets[source].kind);
-            let used: Vec<_> = outputs.into_iter().filter(|output| self.link_at.contains_key(output)).collect();
-            let (true, &[input], ..=1) = (sheet.cells[cell].is_split(), &inputs[..], used.len()) else { return };
-            self.spent_splits.push(cell);
-            if let Some(&only) = used.first() {
-                let feed = self.take(input).and_then(|[feed, _]| feed);
-                return self.move_source(only, feed);
+    pub fn cut(&mut self, sheet: &Sheet, mut socket: usize) {
+        while let Some(LinkEnds { source: Some(source), .. }) = self.take_link_at(socket) {
+            let cell = sheet.cell_of(source);
+            if !cell.is_split() {
+                return;
             }
-            end = input;
+            let output_kind = sheet.sockets[source].kind;
+            let (mut outputs, inputs): (Vec<usize>, Vec<usize>) =
+                cell.sockets.iter().partition(|&&socket| sheet.sockets[socket].kind == output_kind);
+            let [input] = inputs[..] else { return };
+            outputs.retain(|output| self.link_by_socket.contains_key(output));
+            if outputs.len() > 1 {
+                return;
+            }
+            self.needless_splits.push(sheet.sockets[source].cell);
+            if let Some(&last_output) = outputs.first() {
+                // Its remaining link starts at whatever fed the split.
+                let feed = self.take_link_at(input).and_then(|ends| ends.source);
+                self.move_source(last_output, feed);
+                return;
+            }
+            socket = input;
         }
     }
 }

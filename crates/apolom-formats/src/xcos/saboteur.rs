@@ -2,15 +2,17 @@
 
 use apolom_model::{BlockId, Edits, Effect, Fault, PortCounts, Saboteur};
 
-use super::recipes::block;
+use super::new_block::new_block;
+
+/// A time in Scilab's notation. Summed steps can fall just short of a round time.
+fn slightly_before(time: f64) -> String {
+    if time.is_finite() { format!("{:?}", time - time.abs() * 1e-9) } else { "%inf".into() }
+}
 
 /// Scilab code from `t` and `u1` to `y1`. A block cannot change its state as it computes an output, so what it must
 /// remember is in the global `memory`, which is cleared as the run starts.
 fn code(Fault { effect, start, end }: Fault, memory: &str) -> String {
-    // Summed steps can fall just short of a round time.
-    let [start, end] = [start, end]
-        .map(|time| if time.is_finite() { format!("{:?}", time - time.abs() * 1e-9) } else { "%inf".into() });
-    let is_active = format!("t>={start} & t<{end}");
+    let is_active = format!("t>={} & t<{}", slightly_before(start), slightly_before(end));
     let faulty = match effect {
         Effect::StuckAt(value) => format!("y1=({value:?})*ones(u1);"),
         Effect::Offset(value) => format!("y1=u1+({value:?});"),
@@ -37,8 +39,9 @@ fn code(Fault { effect, start, end }: Fault, memory: &str) -> String {
 }
 
 pub fn add(edits: &mut Edits, parent: BlockId, saboteur: Saboteur) -> BlockId {
-    let (memory, code) = (saboteur.name, code(saboteur.fault, saboteur.name));
-    // For the flags 1, 0, 2, 3, 4, 5 and 6.
+    let memory = saboteur.name;
+    let code = code(saboteur.fault, memory);
+    // A program for each flag that the simulator calls a block with, in the order 1, 0, 2, 3, 4, 5 and 6.
     let programs =
         format!("list(\"{code}\",\"xd=[]\",\"z=z\",\"t_evo=[]\",\"global {memory}; {memory}=[];\",\"z=z\",\"{code}\")");
     let is_always_active = if saboteur.is_on_constant { "y" } else { "n" };
@@ -63,5 +66,5 @@ pub fn add(edits: &mut Edits, parent: BlockId, saboteur: Saboteur) -> BlockId {
         "y",
         is_always_active,
     ];
-    edits.add_block(parent, block("generic_block3", saboteur.name, PortCounts::new(1, 1), saboteur.bounds, &exprs, &[]))
+    edits.add_block(parent, new_block("generic_block3", saboteur.name, PortCounts::new(1, 1), saboteur.bounds, &exprs))
 }

@@ -41,10 +41,11 @@ const IMPLIED_TYPES: [(&str, &str); 17] = [
 ];
 const TEXT: &str = "TEXT_f";
 
+/// A block.
 pub struct Cell<'a> {
     pub node: Node<'a>,
     pub id: Id<'a>,
-    pub kind: Id<'a>,
+    pub kind: Cow<'a, str>,
     pub sockets: Vec<usize>,
 }
 
@@ -52,8 +53,14 @@ impl Cell<'_> {
     pub fn is_split(&self) -> bool {
         self.node.is("SplitBlock") || matches!(&*self.kind, "SPLIT_f" | "CLKSPLIT_f" | "IMPSPLIT_f")
     }
+
+    /// Whether it is a super block whose contents can be looked into.
+    pub fn is_subsystem(&self) -> bool {
+        self.kind == "SUPER_f" && property(self.node, "child").is_some()
+    }
 }
 
+/// A port. Others refer to it by its index in the sheet, as they do to a cell.
 pub struct Socket<'a> {
     pub node: Node<'a>,
     pub id: Id<'a>,
@@ -65,10 +72,33 @@ pub struct Socket<'a> {
     pub is_in_link: bool,
 }
 
+impl Socket<'_> {
+    pub fn is_input(&self) -> bool {
+        matches!(self.kind, PortKind::In | PortKind::EventIn)
+    }
+
+    fn is_output(&self) -> bool {
+        matches!(self.kind, PortKind::Out | PortKind::EventOut)
+    }
+}
+
+/// The sockets that a link joins. An end may hang loose.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct LinkEnds {
+    pub source: Option<usize>,
+    pub target: Option<usize>,
+}
+
+impl LinkEnds {
+    pub fn sockets(self) -> impl Iterator<Item = usize> {
+        self.source.into_iter().chain(self.target)
+    }
+}
+
 pub struct Link<'a> {
     pub node: Node<'a>,
-    /// Sockets. A link that was drawn from an input is turned round.
-    pub ends: [Option<usize>; 2],
+    pub ends: LinkEnds,
+    /// It was drawn from an input, so its ends are the other way round than in the file.
     pub is_reversed: bool,
 }
 
@@ -93,8 +123,17 @@ pub fn reference<'a>(node: Node<'a>, name: &str) -> Option<Id<'a>> {
     node.attribute(name).or_else(|| property(node, name)?.attribute("id"))
 }
 
+pub fn coordinate(node: Node, name: &str) -> f64 {
+    node.attribute(name).and_then(|value| value.parse().ok()).unwrap_or(0.0)
+}
+
 fn port_kind(node: Node) -> Option<PortKind> {
     PORT_TAGS.iter().find(|(tag, _)| node.is(tag)).map(|&(_, kind)| kind)
+}
+
+fn block_kind(node: Node<'_>) -> Option<Cow<'_, str>> {
+    let stated = node.attribute("interfaceFunctionName").filter(|kind| !kind.is_empty());
+    stated.or_else(|| IMPLIED_TYPES.iter().find(|(tag, _)| node.is(tag)).map(|&(_, kind)| kind.into()))
 }
 
 impl<'a> Sheet<'a> {
@@ -110,52 +149,53 @@ impl<'a> Sheet<'a> {
             notes: Vec::new(),
             unknown: Vec::new(),
         };
-        let (mut ports, mut links) = (Vec::new(), Vec::new());
+        let mut ports = Vec::new();
+        let mut links = Vec::new();
         for node in root.sections() {
-            let implied = || IMPLIED_TYPES.iter().find(|(tag, _)| node.is(tag)).map(|&(_, kind)| kind.into());
             let id = node.attribute("id").unwrap_or_default();
-            match node.attribute("interfaceFunctionName").filter(|kind| !kind.is_empty()).or_else(implied) {
+            match block_kind(node) {
                 Some(kind) if kind == TEXT || node.is("TextBlock") => sheet.notes.push(node),
                 Some(kind) => sheet.cells.push(Cell { node, id, kind, sockets: Vec::new() }),
-                None if port_kind(node).is_some() => ports.push((node, false)),
+                None if port_kind(node).is_some() => ports.push(node),
                 None if node.tag().ends_with("Link") => links.push(node),
                 None if node.is("mxCell") => {
-                    sheet.labels.extend(id.strip_suffix("#identifier").map(|owner| (owner.to_owned().into(), node)));
+                    if let Some(owner) = id.strip_suffix("#identifier") {
+                        sheet.labels.insert(owner.to_owned().into(), node);
+                    }
                 }
                 None => sheet.unknown.push(node),
             }
         }
-        ports.extend(links.iter().flat_map(|link| link.sections()).map(|node| (node, true)));
-        let by_id = sheet.add_sockets(ports);
+        let socket_by_id = sheet.add_sockets(ports, &links);
+        sheet.number_sockets();
         for node in links {
-            let mut ends = ["source", "target"].map(|end| by_id.get(&reference(node, end)?).copied());
-            let is = |end: Option<usize>, kinds: [PortKind; 2]| {
-                end.is_some_and(|end| kinds.contains(&sheet.sockets[end].kind))
-            };
-            let is_reversed =
-                is(ends[0], [PortKind::In, PortKind::EventIn]) || is(ends[1], [PortKind::Out, PortKind::EventOut]);
-            if is_reversed {
-                ends.reverse();
-            }
-            sheet.links.push(Link { node, ends, is_reversed });
+            sheet.add_link(node, &socket_by_id);
         }
         Ok(sheet)
     }
 
-    fn add_sockets(&mut self, ports: Vec<(Node<'a>, bool)>) -> HashMap<Id<'a>, usize> {
-        let cells: HashMap<_, _> =
+    /// Adds the ports that stand alone, and then those that only links describe. Returns their indices by id.
+    fn add_sockets(&mut self, mut ports: Vec<Node<'a>>, links: &[Node<'a>]) -> HashMap<Id<'a>, usize> {
+        let cell_by_id: HashMap<_, _> =
             self.cells.iter().enumerate().map(|(index, cell)| (cell.id.clone(), index)).collect();
-        let mut by_id = HashMap::default();
-        for (node, is_in_link) in ports {
-            let owner = reference(node, "parent").and_then(|parent| cells.get(&parent));
-            if let (Some(kind), Some(id), Some(&cell)) = (port_kind(node), node.attribute("id"), owner)
-                && !by_id.contains_key(&id)
+        let standing_alone = ports.len();
+        ports.extend(links.iter().flat_map(|link| link.sections()));
+        let mut socket_by_id = HashMap::default();
+        for (position, node) in ports.into_iter().enumerate() {
+            if let Some(kind) = port_kind(node)
+                && let Some(id) = node.attribute("id")
+                && let Some(&cell) = reference(node, "parent").and_then(|parent| cell_by_id.get(&parent))
+                && !socket_by_id.contains_key(&id)
             {
-                by_id.insert(id.clone(), self.sockets.len());
+                socket_by_id.insert(id.clone(), self.sockets.len());
                 self.cells[cell].sockets.push(self.sockets.len());
-                self.sockets.push(Socket { node, id, cell, kind, index: 0, is_in_link });
+                self.sockets.push(Socket { node, id, cell, kind, index: 0, is_in_link: position >= standing_alone });
             }
         }
+        socket_by_id
+    }
+
+    fn number_sockets(&mut self) {
         for cell in &mut self.cells {
             let ordering = |&socket: &usize| self.sockets[socket].node.attribute("ordering")?.parse::<u32>().ok();
             cell.sockets.sort_by_cached_key(ordering);
@@ -166,7 +206,24 @@ impl<'a> Sheet<'a> {
                 socket.index = counts[socket.kind as usize];
             }
         }
-        by_id
+    }
+
+    fn add_link(&mut self, node: Node<'a>, socket_by_id: &HashMap<Id<'a>, usize>) {
+        let socket_at = |end: &str| socket_by_id.get(&reference(node, end)?).copied();
+        let source = socket_at("source");
+        let target = socket_at("target");
+        let is_reversed = source.is_some_and(|socket| self.sockets[socket].is_input())
+            || target.is_some_and(|socket| self.sockets[socket].is_output());
+        let ends = if is_reversed { LinkEnds { source: target, target: source } } else { LinkEnds { source, target } };
+        self.links.push(Link { node, ends, is_reversed });
+    }
+
+    pub fn sockets_of(&self, cell: &Cell) -> impl Iterator<Item = &Socket<'a>> {
+        cell.sockets.iter().map(|&socket| &self.sockets[socket])
+    }
+
+    pub fn cell_of(&self, socket: usize) -> &Cell<'a> {
+        &self.cells[self.sockets[socket].cell]
     }
 
     /// The id that the cells of this level name as their parent.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use apolom_diag::{Diagnostic, Result};
 
+/// A range of bytes, and what replaces it.
 pub struct Splice {
     pub range: Range<usize>,
     pub with: Vec<u8>,
@@ -12,7 +13,8 @@ pub struct Splice {
 /// Insertions at one place keep their order.
 pub fn apply(original: &[u8], mut splices: Vec<Splice>) -> Result<Vec<u8>> {
     splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
-    let mut result = Vec::with_capacity(original.len() + splices.iter().map(|s| s.with.len()).sum::<usize>());
+    let inserted: usize = splices.iter().map(|splice| splice.with.len()).sum();
+    let mut result = Vec::with_capacity(original.len() + inserted);
     let mut copied = 0;
     for Splice { range, with } in splices {
         if range.start < copied {

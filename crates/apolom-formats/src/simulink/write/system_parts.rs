@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 
 use apolom_diag::Result;
+use foldhash::HashSet;
+use memchr::memmem;
 
-use super::{ROOT_SYSTEM, Release, SYSTEMS_FOLDER, in_part};
-use crate::package::{Package, PartChanges, damaged};
+use crate::errors::damaged;
+use crate::package::{Package, Part, PartChanges};
+use crate::simulink::parts::{ROOT_SYSTEM, SYSTEMS_FOLDER, in_part};
+use crate::simulink::release::Release;
 use crate::syntax::{Item, Node, Section, Syntax};
 
 const SYSTEM_DECLARATION: &str = r#"<?xml version="1.0" encoding="utf-8"?>"#;
@@ -24,9 +28,10 @@ struct Listing<'a> {
     neighbour: Option<&'a Syntax>,
 }
 
-pub(super) struct SystemParts<'a> {
+pub struct SystemParts<'a> {
     package: &'a Package,
     root_children_in_diagram: bool,
+    /// By the name of the relationships part.
     listings: BTreeMap<String, Listing<'a>>,
 }
 
@@ -36,9 +41,9 @@ fn relationships_of(system: &str) -> String {
 
 impl<'a> SystemParts<'a> {
     pub fn new(package: &'a Package, release: Release) -> Self {
-        // R2020a and R2020b list the root's children beside the root itself. Existing children outrank the release.
+        // R2020a and R2020b list the root's children beside the root itself. Where the root has children, they show which way it is.
         let listed_systems =
-            package.get(DIAGRAM_RELATIONSHIPS).map(|bytes| memchr::memmem::find_iter(bytes, "systems/system_").count());
+            package.get(DIAGRAM_RELATIONSHIPS).map(|bytes| memmem::find_iter(bytes, "systems/system_").count());
         let root_children_in_diagram = package.find(&relationships_of(ROOT_SYSTEM)).is_none()
             && listed_systems.is_some_and(|count| count > 1 || release < Release::R2021A);
         Self { package, root_children_in_diagram, listings: BTreeMap::new() }
@@ -51,9 +56,8 @@ impl<'a> SystemParts<'a> {
 
     fn listing(&mut self, parent: &str) -> &mut Listing<'a> {
         let in_diagram = parent == ROOT_SYSTEM && self.root_children_in_diagram;
-        self.listings
-            .entry(if in_diagram { DIAGRAM_RELATIONSHIPS.into() } else { relationships_of(parent) })
-            .or_default()
+        let name = if in_diagram { DIAGRAM_RELATIONSHIPS.into() } else { relationships_of(parent) };
+        self.listings.entry(name).or_default()
     }
 
     pub fn add(
@@ -64,7 +68,8 @@ impl<'a> SystemParts<'a> {
         like: &'a Syntax,
         changes: &mut PartChanges,
     ) -> Result<()> {
-        changes.added.push((format!("{SYSTEMS_FOLDER}{name}.xml"), like.sibling_part(SYSTEM_DECLARATION, system)?));
+        let text = like.sibling_part(SYSTEM_DECLARATION, system)?;
+        changes.added.push(Part::new(format!("{SYSTEMS_FOLDER}{name}.xml"), text));
         let listing = self.listing(parent);
         listing.added.push(name.into());
         listing.neighbour = Some(like);
@@ -77,56 +82,64 @@ impl<'a> SystemParts<'a> {
         self.listing(&self.name_of(parent)).removed.push(name);
     }
 
+    /// Writes the relationships of all the parts that were added or removed.
     pub fn finish(self, changes: &mut PartChanges) -> Result<()> {
         for (name, listing) in &self.listings {
             let folder = if name == DIAGRAM_RELATIONSHIPS { "systems/" } else { "" };
-            let relationship = |system: &String| {
-                let section = Section::new("Relationship").attribute("Id", system);
-                Item::Section(
-                    section.attribute("Target", format!("{folder}{system}.xml")).attribute("Type", SYSTEM_RELATIONSHIP),
-                )
-            };
-            let added: Vec<_> = listing.added.iter().map(relationship).collect();
-            let removed: foldhash::HashSet<_> =
-                listing.removed.iter().map(|system| format!("{folder}{system}.xml")).collect();
-            let is_removed = |entry: Node| entry.attribute("Target").is_some_and(|target| removed.contains(&*target));
-            match (self.package.find(name), listing.neighbour) {
-                (Some(part), _) => self.edit_list(part, &is_removed, &added, changes)?,
-                (None, Some(like)) => {
-                    let list = Section::new("Relationships").attribute("xmlns", RELATIONSHIPS_NAMESPACE).with(added);
-                    changes.added.push((name.clone(), like.sibling_part(RELATIONSHIPS_DECLARATION, &list)?));
-                }
-                (None, None) => {}
+            let target_of = |system: &String| format!("{folder}{system}.xml");
+            let added: Vec<_> = listing.added.iter().map(|system| relationship(system, &target_of(system))).collect();
+            if let Some(part) = self.package.find(name) {
+                let removed_targets = listing.removed.iter().map(target_of).collect();
+                self.edit_list(part, &added, &removed_targets, changes)?;
+            } else if let Some(like) = listing.neighbour {
+                let list = Section::new("Relationships").attribute("xmlns", RELATIONSHIPS_NAMESPACE).with(added);
+                changes.added.push(Part::new(name.clone(), like.sibling_part(RELATIONSHIPS_DECLARATION, &list)?));
             }
         }
-        self.check_content_types(changes)
+        if !changes.added.is_empty() {
+            self.check_content_types()?;
+        }
+        Ok(())
     }
 
     fn edit_list(
         &self,
         part: usize,
-        is_removed: &dyn Fn(Node) -> bool,
         added: &[Item],
+        removed_targets: &HashSet<String>,
         changes: &mut PartChanges,
     ) -> Result<()> {
         let name = &self.package.parts[part].name;
         let syntax = Syntax::xml(self.package.parts[part].bytes.clone()).map_err(|error| in_part(error, name))?;
         let list = syntax.root().sections().next().ok_or_else(|| damaged(format!("its part {name} is empty")))?;
+        let is_removed =
+            |entry: Node| entry.attribute("Target").is_some_and(|target| removed_targets.contains(&*target));
         if !added.is_empty() {
-            changes.replace(part, list.insert_children(None, added)?);
+            changes.splice(part, list.insert_children(None, added)?);
         } else if list.sections().all(is_removed) {
             changes.removed.insert(part);
         }
-        list.sections().filter(|&entry| is_removed(entry)).for_each(|entry| changes.replace(part, entry.cut()));
+        for entry in list.sections().filter(|&entry| is_removed(entry)) {
+            changes.splice(part, entry.cut());
+        }
         Ok(())
     }
 
-    /// Every real package covers system parts by a default for their extension. One that does not is of a kind we have not seen.
-    fn check_content_types(&self, changes: &PartChanges) -> Result<()> {
-        let types = self.package.get(CONTENT_TYPES).filter(|_| !changes.added.is_empty());
-        if types.is_some_and(|types| memchr::memmem::find(types, b"Extension=\"xml\"").is_none()) {
+    /// Every known package covers system parts by a default for their extension, so one that does not is refused.
+    fn check_content_types(&self) -> Result<()> {
+        if let Some(types) = self.package.get(CONTENT_TYPES)
+            && memmem::find(types, b"Extension=\"xml\"").is_none()
+        {
             return damaged(format!("{CONTENT_TYPES} gives no default type for XML parts")).into();
         }
         Ok(())
     }
+}
+
+fn relationship<'a>(id: &str, target: &str) -> Item<'a> {
+    let section = Section::new("Relationship")
+        .attribute("Id", id)
+        .attribute("Target", target)
+        .attribute("Type", SYSTEM_RELATIONSHIP);
+    Item::Section(section)
 }

@@ -1,0 +1,9 @@
+//! How much of a file goes into the tree.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// Blocks, wires and plain parameters.
+    Wiring,
+    /// Also the routes of lines, masks, charts, and digests of whatever is left.
+    Everything,
+}

@@ -1,0 +1,47 @@
+//! Simulink's answers to what every dialect is asked.
+
+use apolom_model::{
+    ApolomTree, BlockId, Claim, Dialect, Dumper, Edits, Face, Habits, LogFormat, Mutation, Rect, Saboteur,
+};
+
+use super::file::Simulink;
+use super::release::Release;
+use super::{cautions, claims, dumper, faces, mutations, saboteur};
+
+impl Dialect for Simulink {
+    fn habits(&self) -> Habits {
+        Habits { drops_unfed_blocks: false, drops_unused_blocks: true, logs_only_at_events: false }
+    }
+
+    fn add_sampling_clock(&self, _: &mut Edits, _: Rect, _: &str) -> Option<BlockId> {
+        None
+    }
+
+    fn face(&self, tree: &ApolomTree, block: BlockId) -> Face {
+        faces::face(tree, block)
+    }
+
+    fn mutations(&self, tree: &ApolomTree, block: BlockId) -> Vec<Mutation> {
+        mutations::mutations(tree, block)
+    }
+
+    fn claims(&self, tree: &ApolomTree, block: BlockId) -> Vec<Claim> {
+        claims::claims(tree, block)
+    }
+
+    fn add_saboteur(&self, edits: &mut Edits, parent: BlockId, saboteur: Saboteur) -> Result<BlockId, &'static str> {
+        saboteur::add(self.release, edits, parent, saboteur)
+    }
+
+    fn structured_format(&self) -> Option<LogFormat> {
+        (self.release >= Release::R2010A).then_some(LogFormat::Timeseries)
+    }
+
+    fn add_dumper(&self, edits: &mut Edits, parent: BlockId, name: &str, bounds: Rect, dumper: &Dumper) -> BlockId {
+        dumper::add(self.release, edits, parent, name, bounds, dumper)
+    }
+
+    fn cautions(&self, tree: &ApolomTree) -> Vec<String> {
+        cautions::cautions(self.release, tree)
+    }
+}
