@@ -190,3 +190,13 @@ fn the_git_set_up_in_the_docs_works() {
     let history = shell("echo broken > ./-x.mdl; git add .; git diff --cached; git commit -qm two; git log -p");
     assert!(history.contains("cannot compare") && history.contains("+no model that Apolom can read"), "{history}");
 }
+
+#[test]
+fn a_change_in_the_first_of_two_unknown_sections_is_seen() {
+    let scratch = Scratch::with_example("boiler");
+    let with_sections = |first: &str| {
+        format!("{}Extra {{\n  Key \"{first}\"\n}}\nExtra {{\n  Key \"last\"\n}}\n", scratch.text("boiler.mdl"))
+    };
+    scratch.write("old/m.mdl", with_sections("a")).write("new/m.mdl", with_sections("b"));
+    assert!(scratch.apolom("diff old/m.mdl new/m.mdl").exits(1).out.contains("Extra"));
+}

@@ -21,7 +21,7 @@ const MORE_CASES: &str = "
 name = 'stuck'
 stop_time = 5
 specs = 'low.trio'
-faults = [{ signal = 'level', kind = 'offset', value = 0.5, start = 1 }]
+fault = [{ signal = 'level', kind = 'offset', value = 0.5, start = 1 }]
 [[case]]
 name = 'recorded'
 logs = 'recorded'

@@ -12,13 +12,21 @@ from pathlib import Path
 import jsonschema
 
 
-def closed(schema):
-    if isinstance(schema, list):
-        return [closed(part) for part in schema]
+def closed(schema, is_whole_value=True):
+    """A schema that only adds to another, as one of `$defs` or `oneOf` does, must stay open."""
     if not isinstance(schema, dict):
         return schema
-    result = {key: closed(value) for key, value in schema.items()}
-    if "properties" in schema and "$ref" not in schema and "additionalProperties" not in schema:
+    result = dict(schema)
+    for key in ("items", "additionalProperties"):
+        if key in schema:
+            result[key] = closed(schema[key])
+    for key in ("properties", "$defs"):
+        if key in schema:
+            result[key] = {name: closed(part, key == "properties") for name, part in schema[key].items()}
+    for key in ("oneOf", "anyOf", "allOf"):
+        if key in schema:
+            result[key] = [closed(part, False) for part in schema[key]]
+    if is_whole_value:
         result["unevaluatedProperties"] = False
     return result
 

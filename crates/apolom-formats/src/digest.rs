@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use apolom_model::ApolomTree;
 use sha2::{Digest, Sha256};
 
 /// SHA-256, in hexadecimal.
@@ -19,6 +20,15 @@ pub fn digest_of(mut input: impl Read) -> std::io::Result<String> {
             count => hasher.update(&buffer[..count]),
         }
     }
+}
+
+/// Notes data that nothing reads, so that a diff sees when it changes. Namesakes share one digest that covers them all.
+pub(crate) fn add_opaque(tree: &mut ApolomTree, name: &str, data_digest: String) {
+    let combined = match tree.opaque.get(name) {
+        Some(earlier) => digest(format!("{earlier}{data_digest}").as_bytes()),
+        None => data_digest,
+    };
+    tree.opaque.insert(name.into(), combined);
 }
 
 fn hexadecimal(bytes: &[u8]) -> String {

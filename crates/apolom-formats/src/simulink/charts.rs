@@ -10,7 +10,7 @@ use super::outline::Outline;
 use super::parts::STATEFLOW_PREFIX;
 use super::signal_kinds;
 use crate::detail::Detail;
-use crate::digest::digest;
+use crate::digest::{add_opaque, digest};
 use crate::syntax::Node;
 
 const OBJECT_TAGS: [&str; 8] = ["state", "transition", "junction", "data", "event", "message", "target", "machine"];
@@ -106,7 +106,7 @@ pub fn read(outline: Outline, tree: &mut ApolomTree, detail: Detail) {
             }
         } else if detail == Detail::Everything {
             let text = describe(&chart.objects);
-            tree.opaque.insert(format!("Stateflow chart {}", chart.path), digest(text.as_bytes()));
+            add_opaque(tree, &format!("Stateflow chart {}", chart.path), digest(text.as_bytes()));
         }
     }
     if detail == Detail::Everything {

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use super::outline::Outline;
 use super::parts::{DIAGRAM_PART, JSON_DIAGRAM_PART, Origin, STATEFLOW_PREFIX};
 use super::{configuration, nested};
-use crate::digest::digest;
+use crate::digest::{add_opaque, digest};
 use crate::syntax::Node;
 
 /// Starts the value of a parameter that is stored as binary data elsewhere in the file.
@@ -43,9 +43,7 @@ fn digest_sections(outline: Outline, tree: &mut ApolomTree, binaries: &mut Binar
                     }
                 }
             }
-            tag => {
-                tree.opaque.insert(tag.into(), digest_of_section(section));
-            }
+            tag => add_opaque(tree, tag, digest_of_section(section)),
         }
     }
 }
@@ -67,9 +65,9 @@ fn digest_parts(outline: Outline, origins: &[Origin], tree: &mut ApolomTree, bin
             None => digest(&part.bytes),
         };
         match name.strip_prefix("simulink/bdmxdata/").and_then(|file| file.strip_suffix(".mxarray")) {
-            Some(stem) => binaries.insert(format!("{BINARY_PREFIX}{stem}"), part_digest),
-            None => tree.opaque.insert(name.into(), part_digest),
-        };
+            Some(stem) => _ = binaries.insert(format!("{BINARY_PREFIX}{stem}"), part_digest),
+            None => add_opaque(tree, name, part_digest),
+        }
     }
 }
 

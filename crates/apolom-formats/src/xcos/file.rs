@@ -8,7 +8,7 @@ use super::detect::{self, CONTENT_PART};
 use super::read::DiagramReader;
 use super::{cache, dictionary, params};
 use crate::detail::Detail;
-use crate::digest::digest;
+use crate::digest::{add_opaque, digest};
 use crate::errors::damaged;
 use crate::format::Format;
 use crate::package::{Container, Package};
@@ -91,14 +91,14 @@ fn digest_unread_data(package: &Package, diagram: Node, tree: &mut ApolomTree) {
     for part in &package.parts {
         let is_read = ["", CONTENT_PART, DICTIONARY_PART].contains(&part.name.as_str());
         if !is_read && !part.bytes.is_empty() {
-            tree.opaque.insert(part.name.clone(), digest(&part.bytes));
+            add_opaque(tree, &part.name, digest(&part.bytes));
         }
     }
     for child in diagram.sections() {
         let is_known =
             matches!(child.attribute("as").as_deref(), Some("model" | "context" | "defaultParent" | "origin"));
         if !is_known {
-            tree.opaque.insert(child.tag().into(), digest(child.raw()));
+            add_opaque(tree, child.tag(), digest(child.raw()));
         }
     }
 }
