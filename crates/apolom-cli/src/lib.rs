@@ -2,28 +2,22 @@
 //!
 //! Internal to Apolom, with no stable interface. The commands, flags and exit codes are stable.
 
-mod changes;
-mod check;
-mod compare;
+mod arguments;
+mod commands;
 mod interrupt;
-mod logs;
-mod manuals;
-mod models;
-mod mutate;
-mod output;
 mod progress;
-mod see;
-mod simulate;
-mod values;
+mod terminal;
 
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use apolom::context::{Cancellation, Context};
-use clap::{Parser, Subcommand};
+use apolom::verdict::Exit;
+use clap::{CommandFactory, Parser, Subcommand};
 
-use output::{Exit, diagnose};
+use commands::instrument::Instrument;
 use progress::Bars;
+use terminal::diagnose;
 
 /// Reading a large model is mostly small allocations and fresh pages, and this allocator is quicker at both.
 #[global_allocator]
@@ -46,26 +40,26 @@ struct Apolom {
 
 #[derive(Subcommand)]
 enum Command {
-    Init(models::Init),
-    Instrument(models::Instrument),
-    Inspect(models::Inspect),
-    Signals(models::Signals),
-    Diff(changes::Diff),
-    Textconv(changes::Textconv),
-    Verify(changes::Verify),
-    Strip(changes::Strip),
-    Simulate(simulate::Simulate),
-    Logs(logs::Logs),
-    Compare(compare::Compare),
-    Lint(check::Lint),
-    Check(check::Check),
-    Run(simulate::Run),
-    Mutate(mutate::Mutate),
-    Merge(mutate::Merge),
-    Draw(see::Draw),
-    Workbench(see::Workbench),
-    Completions(manuals::Completions),
-    Man(manuals::Man),
+    Init(commands::init::Init),
+    Instrument(Instrument),
+    Inspect(commands::inspect::Inspect),
+    Signals(commands::signals::Signals),
+    Diff(commands::diff::Diff),
+    Textconv(commands::textconv::Textconv),
+    Verify(commands::verify::Verify),
+    Strip(commands::strip::Strip),
+    Simulate(commands::simulate::Simulate),
+    Logs(commands::logs::Logs),
+    Compare(commands::compare::Compare),
+    Lint(commands::lint::Lint),
+    Check(commands::check::Check),
+    Run(commands::run::Run),
+    Mutate(commands::mutate::Mutate),
+    Merge(commands::merge::Merge),
+    Draw(commands::draw::Draw),
+    Workbench(commands::workbench::Workbench),
+    Completions(commands::completions::Completions),
+    Man(commands::man::Man),
 }
 
 impl Command {
@@ -89,8 +83,8 @@ impl Command {
             Self::Workbench(command) => command.run(),
             Self::Lint(command) => command.run(),
             Self::Check(command) => command.run(context),
-            Self::Completions(command) => command.run(),
-            Self::Man(command) => command.run(),
+            Self::Completions(command) => command.run(Apolom::command(), Instrument::command()),
+            Self::Man(command) => command.run([Apolom::command(), Instrument::command()]),
         }
     }
 }
@@ -100,7 +94,7 @@ pub fn apolom() -> ExitCode {
 }
 
 pub fn instrument() -> ExitCode {
-    execute(Command::Instrument(models::Instrument::parse()))
+    execute(Command::Instrument(Instrument::parse()))
 }
 
 fn execute(command: Command) -> ExitCode {

@@ -10,22 +10,24 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 const STEPS: u64 = 1000;
 /// Quick work shows no bar at all.
-const PATIENCE: Duration = Duration::from_millis(300);
+const DELAY_BEFORE_BAR: Duration = Duration::from_millis(300);
 
 #[derive(Default)]
 pub struct Bars {
-    all: MultiProgress,
+    display: MultiProgress,
     tasks: Mutex<HashMap<String, ProgressBar>>,
 }
 
 impl Progress for Bars {
     fn working(&self, task: &str, share: Option<f64>) {
         let mut tasks = self.tasks.lock().unwrap_or_else(PoisonError::into_inner);
-        let bar = tasks.entry(task.into()).or_insert_with(|| self.all.add(ProgressBar::new(STEPS)));
-        if bar.elapsed() > PATIENCE {
+        let bar = tasks.entry(task.into()).or_insert_with(|| self.display.add(ProgressBar::new(STEPS)));
+        if bar.elapsed() > DELAY_BEFORE_BAR {
             let template =
                 if share.is_some() { "{msg} {bar:30} {percent}% {elapsed}" } else { "{msg} {spinner} {elapsed}" };
-            ProgressStyle::with_template(template).into_iter().for_each(|style| bar.set_style(style));
+            if let Ok(style) = ProgressStyle::with_template(template) {
+                bar.set_style(style);
+            }
             bar.set_position((share.unwrap_or(0.0) * STEPS as f64) as u64);
             bar.set_message(task.to_owned());
         }
@@ -33,9 +35,11 @@ impl Progress for Bars {
 
     fn done(&self, task: &str, outcome: Option<&str>) {
         let bar = self.tasks.lock().unwrap_or_else(PoisonError::into_inner).remove(task);
-        bar.iter().for_each(ProgressBar::finish_and_clear);
-        outcome
-            .into_iter()
-            .for_each(|outcome| _ = self.all.suspend(|| writeln!(std::io::stderr(), "{task} {outcome}")));
+        if let Some(bar) = &bar {
+            bar.finish_and_clear();
+        }
+        if let Some(outcome) = outcome {
+            _ = self.display.suspend(|| writeln!(std::io::stderr(), "{task} {outcome}"));
+        }
     }
 }

@@ -1,24 +1,28 @@
-//! The commands for campaigns.
+//! `apolom mutate`.
 
 use std::path::PathBuf;
 
-use apolom::commands::merge::{self, Merged};
 use apolom::commands::mutate::{self, Outcome, Selection};
 use apolom::context::Context;
+use apolom::verdict::Exit;
 use apolom_diag::{Diagnostic, Result};
 use apolom_model::MutationOperator;
 use apolom_report::{Report, to_json};
 use clap::Args;
 
+use crate::arguments::output::ReportOutput;
+use crate::arguments::project::ProjectArguments;
 use crate::interrupt::cancel_on_ctrl_c;
-use crate::output::{Exit, ReportOutput, diagnose, print};
-use crate::simulate::ProjectArguments;
+use crate::terminal::{diagnose, print, print_diagnostic};
 
+/// `0.9`, `90%` and `90` are the same share.
 fn score(text: &str) -> std::result::Result<f64, &'static str> {
-    let number = text.trim_end_matches('%').trim().parse::<f64>().ok().filter(|number| (0.0..=100.0).contains(number));
-    number
-        .map(|number| if text.ends_with('%') || number > 1.0 { number / 100.0 } else { number })
-        .ok_or("expected a share such as 0.9 or 90%")
+    let number = match text.trim_end_matches('%').trim().parse::<f64>() {
+        Ok(number) if (0.0..=100.0).contains(&number) => number,
+        _ => return Err("expected a share such as 0.9 or 90%"),
+    };
+    let is_percent = text.ends_with('%') || number > 1.0;
+    Ok(if is_percent { number / 100.0 } else { number })
 }
 
 /// Break the model in many small ways, and see which the requirements catch. This runs the code in the model
@@ -59,7 +63,7 @@ pub struct Mutate {
 impl Mutate {
     pub fn run(self, context: &Context) -> Result<Exit> {
         self.print.check_names()?;
-        let (project, request) = self.project.open()?;
+        let (project, run_request) = self.project.open()?;
         let selection = Selection {
             paths: self.paths,
             operators: self.operators,
@@ -69,39 +73,27 @@ impl Mutate {
         };
         if self.list || self.write.is_some() {
             let list = mutate::list(&project, &selection, self.write.as_deref())?;
-            return print(&if self.print.is_json() { to_json(&list) } else { list.to_text() }).map(|()| Exit::Done);
+            let text = if self.print.is_json() { to_json(&list) } else { list.to_text() };
+            print(&text)?;
+            return Ok(Exit::Done);
         }
         cancel_on_ctrl_c(&context.cancellation);
-        let request = mutate::Request { run: request, selection, min_score: self.min_score };
+        let request = mutate::Request { run: run_request, selection, min_score: self.min_score };
         let checked = mutate::run(&project, &request, context)?;
         let inputs = project.sources();
         diagnose(&checked.warnings);
         match checked.report {
-            Outcome::Done(report) => self.print.show(&report, inputs).map(|()| report.verdict.into()),
-            Outcome::NotStarted(report) => {
-                diagnose(&[Diagnostic::error("the unmutated model does not pass, so no mutant was run")
-                    .help("make `apolom run` pass first")]);
-                self.print.show(&report, inputs).map(|()| (&report).into())
+            Outcome::Done(report) => {
+                self.print.show(&report, inputs)?;
+                Ok(Exit::from(report.verdict))
             }
-        }
-    }
-}
-
-/// Join the JSON reports of the shards of `run` or `mutate`
-#[derive(Args)]
-#[command(after_help = "Example:\n  apolom merge shard-*.json --html report.html")]
-pub struct Merge {
-    #[arg(required = true, value_name = "REPORT")]
-    reports: Vec<PathBuf>,
-    #[command(flatten)]
-    print: ReportOutput,
-}
-
-impl Merge {
-    pub fn run(self) -> Result<Exit> {
-        match merge::run(&self.reports)? {
-            Merged::Run(report) => self.print.show(&report, &self.reports).map(|()| (&report).into()),
-            Merged::Mutation(report) => self.print.show(&report, &self.reports).map(|()| report.verdict.into()),
+            Outcome::NotStarted(report) => {
+                let problem = Diagnostic::error("the unmutated model does not pass, so no mutant was run")
+                    .help("make `apolom run` pass first");
+                print_diagnostic(&problem);
+                self.print.show(&report, inputs)?;
+                Ok(Exit::from(&report))
+            }
         }
     }
 }

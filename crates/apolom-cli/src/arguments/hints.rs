@@ -1,20 +1,12 @@
-//! The commands that read logs without a spec.
+//! How to read a log that does not describe itself.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 
-use apolom::commands::logs;
-use apolom::context::Context;
-use apolom::run_logs::Sources;
-use apolom::store::record::Trust;
-use apolom_diag::Result;
 use apolom_logs::{DecimalMark, Hints, Separator, TimeUnit};
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
 use serde::de::value::{self, StringDeserializer};
-
-use crate::output::{Exit, Output, warn};
 
 const HINTS: &str = "Where a log does not say";
 /// Each word, and another spelling of it.
@@ -22,21 +14,6 @@ const UNITS: [(&str, &str); 7] =
     [("s", "sec"), ("ms", "msec"), ("us", "µs"), ("ns", "nsec"), ("min", "minute"), ("h", "hour"), ("d", "day")];
 const SEPARATORS: [(&str, &str); 5] = [("comma", ","), ("semicolon", ";"), ("tab", "\t"), ("bar", "|"), ("blank", " ")];
 const MARKS: [(&str, &str); 2] = [("point", "."), ("comma", ",")];
-
-#[derive(Args)]
-pub struct LogArguments {
-    /// MAT or CSV files, folders, or a manifest; NAME=FILE names a file's signal, and - is CSV on standard input
-    #[arg(required = true, value_name = "LOG")]
-    logs: Vec<PathBuf>,
-    #[command(flatten)]
-    hints: HintArguments,
-}
-
-impl From<LogArguments> for Sources {
-    fn from(arguments: LogArguments) -> Self {
-        Self { paths: arguments.logs, hints: arguments.hints.into(), trust: Trust::Any, ..Self::default() }
-    }
-}
 
 /// Takes the same words as a project file.
 fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
@@ -72,33 +49,5 @@ impl From<HintArguments> for Hints {
     fn from(arguments: HintArguments) -> Self {
         let HintArguments { time, time_unit, time_format, header_line, separator, decimal_mark } = arguments;
         Self { time, time_unit, time_format, header_line, separator, decimal_mark }
-    }
-}
-
-/// List the signals in logs, or export them
-#[derive(Args)]
-#[command(
-    after_help = "Examples:\n  apolom logs results/\n  apolom logs run.mat --signal speed --signal rpm -o run.csv"
-)]
-pub struct Logs {
-    #[command(flatten)]
-    sources: LogArguments,
-    /// Only this signal; may be repeated
-    #[arg(short, long = "signal", value_name = "NAME")]
-    signals: Vec<String>,
-    /// Write the signals to this .csv or .mat file
-    #[arg(short, long, alias = "out", visible_alias = "export", value_name = "FILE")]
-    output: Option<PathBuf>,
-    #[command(flatten)]
-    print: Output,
-}
-
-impl Logs {
-    pub fn run(self, context: &Context) -> Result<Exit> {
-        let request = logs::Request { sources: self.sources.into(), signals: self.signals, export: self.output };
-        let listing = logs::run(&request, &context.cancellation)?;
-        warn(&listing.warnings);
-        self.print.show(&listing)?;
-        Ok(Exit::Done)
     }
 }

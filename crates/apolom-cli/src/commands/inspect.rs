@@ -1,0 +1,32 @@
+//! `apolom inspect`.
+
+use std::path::PathBuf;
+
+use apolom::commands::inspect;
+use apolom::verdict::Exit;
+use apolom_diag::Result;
+use clap::Args;
+
+use crate::arguments::output::Output;
+use crate::terminal::warn;
+
+/// Show a model's release, solver and hierarchy
+#[derive(Args)]
+#[command(after_help = "Example:\n  apolom inspect cruise.slx --all")]
+pub struct Inspect {
+    model: PathBuf,
+    /// List every block, not only subsystems
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    print: Output,
+}
+
+impl Inspect {
+    pub fn run(self) -> Result<Exit> {
+        let inspection = inspect::inspect(&self.model, self.all)?;
+        warn(&inspection.warnings);
+        self.print.show(&inspection)?;
+        Ok(Exit::Done)
+    }
+}
