@@ -6,10 +6,39 @@ use crate::Spec;
 use crate::built_in::{BEHAVIORS, BuiltIn, FUNCTIONS, OPERATORS, warning_for_behavior};
 use crate::syntax::{Item, ItemKind, Parameter};
 
-#[derive(Clone, Debug, Default)]
-pub struct Entry {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    Module,
+    Behavior,
+    Requirement,
+    Machine,
+    Scenario,
+    Cover,
+    Const,
+    Operator,
+    Function,
+}
+
+impl EntryKind {
     /// The keyword of an item, or `operator` or `function`.
-    pub kind: &'static str,
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Module => "module",
+            Self::Behavior => "behavior",
+            Self::Requirement => "requirement",
+            Self::Machine => "machine",
+            Self::Scenario => "scenario",
+            Self::Cover => "cover",
+            Self::Const => "const",
+            Self::Operator => "operator",
+            Self::Function => "function",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub kind: EntryKind,
     /// With its modules.
     pub name: String,
     pub depth: usize,
@@ -22,15 +51,15 @@ pub struct Entry {
 }
 
 /// `None` for the items that an outline leaves out.
-fn outline_keyword(kind: &ItemKind) -> Option<&'static str> {
+fn outline_kind(kind: &ItemKind) -> Option<EntryKind> {
     match kind {
-        ItemKind::Module(_) => Some("module"),
-        ItemKind::Behavior(..) => Some("behavior"),
-        ItemKind::Requirement(_) => Some("requirement"),
-        ItemKind::Machine(_) => Some("machine"),
-        ItemKind::Scenario(_) => Some("scenario"),
-        ItemKind::Cover(_) => Some("cover"),
-        ItemKind::Const(_) => Some("const"),
+        ItemKind::Module(_) => Some(EntryKind::Module),
+        ItemKind::Behavior(..) => Some(EntryKind::Behavior),
+        ItemKind::Requirement(_) => Some(EntryKind::Requirement),
+        ItemKind::Machine(_) => Some(EntryKind::Machine),
+        ItemKind::Scenario(_) => Some(EntryKind::Scenario),
+        ItemKind::Cover(_) => Some(EntryKind::Cover),
+        ItemKind::Const(_) => Some(EntryKind::Const),
         ItemKind::Let(_) | ItemKind::Enum(_) | ItemKind::Import | ItemKind::Invalid => None,
     }
 }
@@ -61,12 +90,13 @@ fn name_and_default(parameter: &Parameter) -> (String, Option<String>) {
 
 fn outline_entry(NestedItem { item, path, depth }: NestedItem) -> Option<Entry> {
     let mut entry = Entry {
-        kind: outline_keyword(&item.kind)?,
+        kind: outline_kind(&item.kind)?,
         name: path,
         depth,
         line: item.name.place.line(),
         description: item.description.clone(),
-        ..Entry::default()
+        usage: String::new(),
+        parameters: Vec::new(),
     };
     if let ItemKind::Behavior(parameters, body) = &item.kind {
         let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.text.as_str()).collect();
@@ -98,19 +128,21 @@ impl Spec {
     }
 }
 
-fn built_in_entry<T>(kind: &'static str, built_in: &BuiltIn<T>) -> Entry {
+fn built_in_entry<T>(kind: EntryKind, built_in: &BuiltIn<T>) -> Entry {
     Entry {
         kind,
         name: built_in.name.into(),
-        usage: built_in.usage.into(),
+        depth: 0,
+        line: 0,
         description: built_in.description.into(),
-        ..Entry::default()
+        usage: built_in.usage.into(),
+        parameters: Vec::new(),
     }
 }
 
 pub fn built_in() -> Vec<Entry> {
-    let operators = OPERATORS.iter().map(|operator| built_in_entry("operator", operator));
-    let functions = FUNCTIONS.iter().map(|function| built_in_entry("function", function));
+    let operators = OPERATORS.iter().map(|operator| built_in_entry(EntryKind::Operator, operator));
+    let functions = FUNCTIONS.iter().map(|function| built_in_entry(EntryKind::Function, function));
     let mut behaviors = Spec::parse(Source::new("", BEHAVIORS)).outline();
     for behavior in &mut behaviors {
         if let Some(warning) = warning_for_behavior(&behavior.name) {

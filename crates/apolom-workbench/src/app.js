@@ -9,7 +9,10 @@ const state = { model: "", system: 0, file: 0, version: "", savedText: "" };
 const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const editor = /** @type {HTMLTextAreaElement} */ (element("text"));
 const draftForm = /** @type {HTMLFormElement} */ (element("draft"));
-/** @type {Map<string, number>} */
+/**
+ * How many requests of each action have been sent.
+ * @type {Map<string, number>}
+ */
 const latestCalls = new Map();
 
 /**
@@ -47,11 +50,15 @@ function debounced(work) {
   };
 }
 
-/** @type {(factor?: number) => void} */
+/**
+ * Without a factor, fits the diagram to its pane.
+ * @type {(factor?: number) => void}
+ */
 function scaleDiagram(factor) {
   const svg = element("diagram").querySelector("svg");
   if (!svg) return;
-  const [width, height] = [svg.width.baseVal.value, svg.height.baseVal.value];
+  const width = svg.width.baseVal.value;
+  const height = svg.height.baseVal.value;
   const room = element("diagram");
   const fitted = Math.min((room.clientWidth - 30) / width, (room.clientHeight - 30) / height);
   const scale = factor ?? Math.min(Math.max(fitted, 0.6), 1.5);
@@ -63,7 +70,8 @@ function scaleDiagram(factor) {
 async function showSystem(system, found) {
   const values = await ask("show", { system, found, model: state.model });
   if (!values) return;
-  [state.model, state.system] = [values.model, Number(values.system)];
+  state.model = values.model;
+  state.system = Number(values.system);
   scaleDiagram();
   element("diagram").querySelector(".changed")?.scrollIntoView({ block: "center", inline: "center" });
 }
@@ -71,25 +79,33 @@ async function showSystem(system, found) {
 /** @type {() => boolean} */
 const isUnsaved = () => editor.value !== state.savedText;
 
-/** @type {(values?: Record<string, string>) => void} */
-function takeSpec(values) {
+/** @type {() => Promise<void>} */
+async function loadSpec() {
+  const values = await ask("load", { file: state.file });
   if (!values) return;
-  [state.version, state.savedText] = [values.version, values.text];
+  state.version = values.version;
+  state.savedText = values.text;
   if (editor.value !== values.text) editor.value = values.text;
   element("saved").textContent = "Saved";
 }
-
-/** @type {() => Promise<void>} */
-const loadSpec = async () => takeSpec(await ask("load", { file: state.file }));
 
 /** @type {() => Promise<boolean>} */
 async function saveSpec() {
   const text = editor.value;
   const values = await ask("save", { file: state.file, text, version: state.version });
   if (!values) return false;
-  [state.version, state.savedText] = [values.version, text];
+  state.version = values.version;
+  state.savedText = text;
   element("saved").textContent = isUnsaved() ? "Not saved" : "Saved";
   return true;
+}
+
+/**
+ * Gives false if there are changes and they could not be saved.
+ * @type {() => Promise<boolean>}
+ */
+async function saveChanges() {
+  return isUnsaved() ? saveSpec() : true;
 }
 
 /** @type {(topic: string) => void} */
@@ -101,22 +117,25 @@ function filterHelp(topic) {
 
 /** @type {() => void} */
 function helpAtCursor() {
-  const [before, after] = [editor.value.slice(0, editor.selectionStart), editor.value.slice(editor.selectionStart)];
-  const word = (before.slice(-40).match(/\w*$/)?.[0] ?? "") + (after.match(/^\w*/)?.[0] ?? "");
+  const before = editor.value.slice(0, editor.selectionStart);
+  const after = editor.value.slice(editor.selectionStart);
+  const wordStart = before.slice(-40).match(/\w*$/)?.[0] ?? "";
+  const wordEnd = after.match(/^\w*/)?.[0] ?? "";
+  const word = wordStart + wordEnd;
   filterHelp(word.length > 2 ? word : "");
 }
 
 /** @type {(line: number) => void} */
 function goToLine(line) {
   const lines = editor.value.split("\n");
-  const start = lines.slice(0, line - 1).reduce((length, own) => length + own.length + 1, 0);
+  const start = lines.slice(0, line - 1).reduce((length, text) => length + text.length + 1, 0);
   editor.focus();
   editor.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
   editor.scrollTop = (editor.scrollHeight * (line - 5)) / lines.length;
 }
 
-/** @type {(adds: boolean, spared?: string[]) => Promise<unknown>} */
-function sendDraft(adds, spared) {
+/** @type {() => object} */
+function readDraft() {
   const form = new FormData(draftForm);
   /** @type {(part: string) => object} */
   const condition = (part) => ({
@@ -124,8 +143,23 @@ function sendDraft(adds, spared) {
     behavior: form.get(`${part}.behavior`) ?? "",
     arguments: form.getAll(`${part}.arguments`),
   });
-  const draft = { ...Object.fromEntries(form), as_long_as: form.has("as_long_as"), when: condition("when"), then: condition("then") };
-  return ask("wizard", { file: state.file, draft, adds }, spared);
+  return {
+    ...Object.fromEntries(form),
+    as_long_as: form.has("as_long_as"),
+    when: condition("when"),
+    then: condition("then"),
+  };
+}
+
+/** @type {(spared?: string[]) => Promise<unknown>} */
+function previewRule(spared) {
+  return ask("wizard", { file: state.file, draft: readDraft(), adds: false }, spared);
+}
+
+/** @type {() => Promise<void>} */
+async function addRule() {
+  if (!(await saveChanges())) return;
+  await ask("wizard", { file: state.file, draft: readDraft(), adds: true });
 }
 
 /** @type {(tab: string) => Promise<void>} */
@@ -136,17 +170,18 @@ async function openTab(tab) {
     element(id).hidden = id !== tab;
   }
   if (tab === "model") await showSystem(state.system);
-  if (tab === "wizard") await sendDraft(false);
+  if (tab === "wizard") await previewRule();
   if (tab === "spec" && !isUnsaved()) await loadSpec();
 }
 
 /** @type {(button: HTMLButtonElement) => Promise<void>} */
 async function run(button) {
-  if (isUnsaved() && !(await saveSpec())) return;
+  if (!(await saveChanges())) return;
   await openTab("run");
   button.disabled = true;
   element("results").textContent = "Running…";
-  if (!(await ask("run"))) element("results").textContent = "The run did not start.";
+  const hasRun = await ask("run");
+  if (!hasRun) element("results").textContent = "The run did not start.";
   button.disabled = false;
 }
 
@@ -156,57 +191,84 @@ async function zoom(svg, from, to) {
   if (values) svg.outerHTML = values.plot;
 }
 
-/** @type {(event: PointerEvent) => void} */
-function dragToZoom(event) {
-  const svg = /** @type {Element} */ (event.target).closest("svg");
+/** @type {(press: PointerEvent) => void} */
+function dragToZoom(press) {
+  const svg = /** @type {Element} */ (press.target).closest("svg");
   if (!svg) return;
-  const [left, right, start, end] = (svg.dataset.axis ?? "").split(" ").map(Number);
-  /** @type {(at: PointerEvent) => number} */
-  const place = (at) => new DOMPoint(at.clientX, at.clientY).matrixTransform(svg.getScreenCTM()?.inverse()).x;
-  /** @type {(at: PointerEvent) => number[]} */
-  const span = (at) => [place(event), place(at)].sort((a, b) => a - b);
-  const box = document.createElementNS(svg.namespaceURI, "path");
-  box.setAttribute("class", "selection");
-  svg.onpointermove = (at) => svg.appendChild(box).setAttribute("d", `M${span(at)[0]} 0H${span(at)[1]}V9999H${span(at)[0]}z`);
-  document.onpointerup = (at) => {
-    [svg.onpointermove, document.onpointerup] = [null, null];
-    box.remove();
-    const [from, to] = span(at).map((x) => start + ((x - left) / (right - left)) * (end - start));
-    if (span(at)[1] - span(at)[0] > 5) zoom(svg, from, to);
+  const [axisLeft, axisRight, startTime, endTime] = (svg.dataset.axis ?? "").split(" ").map(Number);
+  /** @type {(x: number) => number} */
+  const timeAt = (x) => startTime + ((x - axisLeft) / (axisRight - axisLeft)) * (endTime - startTime);
+  /** @type {(event: PointerEvent) => number} */
+  const plotX = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM()?.inverse()).x;
+  /** @type {(event: PointerEvent) => number[]} */
+  const draggedEdges = (event) => [plotX(press), plotX(event)].sort((a, b) => a - b);
+  const selection = document.createElementNS(svg.namespaceURI, "path");
+  selection.setAttribute("class", "selection");
+  svg.onpointermove = (move) => {
+    svg.appendChild(selection);
+    const [left, right] = draggedEdges(move);
+    selection.setAttribute("d", `M${left} 0H${right}V9999H${left}z`);
+  };
+  document.onpointerup = (release) => {
+    svg.onpointermove = null;
+    document.onpointerup = null;
+    selection.remove();
+    const [left, right] = draggedEdges(release);
+    if (right - left > 5) zoom(svg, timeAt(left), timeAt(right));
   };
 }
 
+/** @type {(block: string | undefined, port: string) => Promise<void>} */
+async function pickSignal(block, port) {
+  for (const line of element("diagram").querySelectorAll(".signal")) {
+    const isPicked = line.getAttribute("data-block") === block && line.getAttribute("data-port") === port;
+    line.classList.toggle("picked", isPicked);
+  }
+  await ask("pick", { block: Number(block), port, model: state.model });
+  element("picked").querySelector("input")?.select();
+}
+
+/** @type {(form: HTMLFormElement) => Promise<void>} */
+async function mapSignal(form) {
+  const block = Number(form.dataset.block);
+  const name = new FormData(form).get("name");
+  const isMapped = await ask("map", { block, port: form.dataset.port, name, model: state.model });
+  if (isMapped) await showSystem(state.system);
+}
+
+/** @type {(name: string) => Promise<void>} */
+async function unmapSignal(name) {
+  const isUnmapped = await ask("unmap", { name });
+  if (isUnmapped) await showSystem(state.system);
+}
+
+const CLICKABLE = "[data-tab], [data-open], g[data-port], [data-unmap], [data-line], [data-scale]";
+
 document.addEventListener("click", async (event) => {
-  const target = /** @type {Element} */ (event.target).closest("[data-tab], [data-open], g[data-port], [data-unmap], [data-line], [data-scale]");
+  const target = /** @type {Element} */ (event.target).closest(CLICKABLE);
   const data = /** @type {HTMLElement | null} */ (target)?.dataset ?? {};
   if (data.tab) await openTab(data.tab);
   if (data.open) await showSystem(Number(data.open), data.found ? Number(data.found) : undefined);
   if (data.line) goToLine(Number(data.line));
   if (data.scale) scaleDiagram(Number(data.scale));
-  if (data.unmap && (await ask("unmap", { name: data.unmap }))) await showSystem(state.system);
-  if (data.port) {
-    for (const line of element("diagram").querySelectorAll(".signal")) {
-      line.classList.toggle("picked", line.getAttribute("data-block") === data.block && line.getAttribute("data-port") === data.port);
-    }
-    await ask("pick", { block: Number(data.block), port: data.port, model: state.model });
-    element("picked").querySelector("input")?.select();
-  }
+  if (data.unmap) await unmapSignal(data.unmap);
+  if (data.port) await pickSignal(data.block, data.port);
 });
 
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (event.target);
   if (form === draftForm) {
-    if (!isUnsaved() || (await saveSpec())) await sendDraft(true);
-    return;
+    await addRule();
+  } else {
+    await mapSignal(form);
   }
-  const fields = { block: Number(form.dataset.block), port: form.dataset.port, name: new FormData(form).get("name"), model: state.model };
-  if (await ask("map", fields)) await showSystem(state.system);
 });
 
 // Only another behavior needs other fields. Drawing the form again at each key would take the cursor away.
 draftForm.addEventListener("input", (event) => {
-  sendDraft(false, /** @type {HTMLInputElement} */ (event.target).name.endsWith(".behavior") ? [] : ["conditions"]);
+  const changesBehavior = /** @type {HTMLInputElement} */ (event.target).name.endsWith(".behavior");
+  previewRule(changesBehavior ? [] : ["conditions"]);
 });
 const lint = debounced(() => ask("lint", { file: state.file, text: editor.value }).then(helpAtCursor));
 editor.addEventListener("input", () => {
@@ -215,7 +277,8 @@ editor.addEventListener("input", () => {
 });
 editor.addEventListener("click", helpAtCursor);
 editor.addEventListener("keydown", (event) => {
-  if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+  const isSaveKey = event.key === "s" && (event.ctrlKey || event.metaKey);
+  if (!isSaveKey) return;
   event.preventDefault();
   saveSpec();
 });
@@ -226,17 +289,21 @@ element("search").addEventListener("input", debounced(() => ask("search", { text
 element("topic").addEventListener("input", () => filterHelp(valueOf("topic")));
 element("files").addEventListener("change", async () => {
   const file = Number(valueOf("files"));
-  if (isUnsaved() && !(await saveSpec())) return;
+  if (!(await saveChanges())) return;
   state.file = file;
   await loadSpec();
 });
 element("save").addEventListener("click", saveSpec);
-element("reload").addEventListener("click", () => (!isUnsaved() || confirm("Drop your changes?")) && loadSpec());
+element("reload").addEventListener("click", () => {
+  if (!isUnsaved() || confirm("Drop your changes?")) loadSpec();
+});
 element("start").addEventListener("click", (event) => run(/** @type {HTMLButtonElement} */ (event.target)));
 element("results").addEventListener("pointerdown", dragToZoom);
 element("results").addEventListener("dblclick", (event) => {
   const svg = /** @type {Element} */ (event.target).closest("svg");
   if (svg) zoom(svg, -Number.MAX_VALUE, Number.MAX_VALUE);
 });
-addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (isUnsaved()) event.preventDefault();
+});
 openTab("model");

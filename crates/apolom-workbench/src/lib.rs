@@ -3,12 +3,16 @@
 //!
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
 
-mod bench;
-mod files;
+mod actions;
+mod mapping_edits;
 mod model_pane;
 mod page;
+mod reply;
+mod results_pane;
 mod server;
 mod spec_pane;
+mod text_file;
 mod wizard;
+mod workspace;
 
 pub use server::Workbench;

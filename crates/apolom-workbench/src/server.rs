@@ -12,10 +12,12 @@ use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 
-use crate::bench::Bench;
+use crate::actions::Action;
+use crate::page;
+use crate::workspace::Workspace;
 
 const MAX_REQUEST_BYTES: usize = 32 << 20;
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
 
 pub struct Workbench {
     listener: TcpListener,
@@ -23,25 +25,30 @@ pub struct Workbench {
 }
 
 struct Site {
-    bench: Bench,
+    workspace: Workspace,
     port: u16,
     token: String,
 }
 
-fn failed(error: impl std::fmt::Display) -> Diagnostic {
+fn cannot_serve(error: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("cannot serve the workbench: {error}"))
         .help("choose another port with --port, or 0 for any that is free")
+}
+
+fn random_token() -> Result<String> {
+    let mut secret = [0; 24];
+    getrandom::fill(&mut secret).map_err(cannot_serve)?;
+    Ok(secret.map(|byte| format!("{byte:02x}")).concat())
 }
 
 impl Workbench {
     /// `path` is a project file, its folder, or a model.
     pub fn open(path: &Path, port: u16) -> Result<Self> {
-        let (bench, mut secret) = (Bench::open(path)?, [0; 24]);
-        getrandom::fill(&mut secret).map_err(failed)?;
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(failed)?;
-        let (port, token) =
-            (listener.local_addr().map_err(failed)?.port(), secret.map(|byte| format!("{byte:02x}")).concat());
-        Ok(Self { listener, site: Arc::new(Site { bench, port, token }) })
+        let workspace = Workspace::open(path)?;
+        let token = random_token()?;
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(cannot_serve)?;
+        let port = listener.local_addr().map_err(cannot_serve)?.port();
+        Ok(Self { listener, site: Arc::new(Site { workspace, port, token }) })
     }
 
     pub fn address(&self) -> String {
@@ -55,56 +62,76 @@ impl Workbench {
             self.listener.set_nonblocking(true)?;
             axum::serve(tokio::net::TcpListener::from_std(self.listener)?, router).await
         };
-        Ok(tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()
-            .and_then(|runtime| runtime.block_on(serve))
-            .map_err(failed)?)
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot_serve)?;
+        runtime.block_on(serve).map_err(cannot_serve)?;
+        Ok(())
     }
 }
 
 impl Site {
     /// Another site can make a browser call us, or point its own name at our address.
-    fn is_own(&self, headers: &HeaderMap) -> bool {
-        let hosts = ["127.0.0.1", "localhost"].map(|host| format!("{host}:{}", self.port));
-        let host = hosts.iter().find(|&own| headers.get(header::HOST).is_some_and(|host| host == own));
-        host.is_some_and(|host| headers.get(header::ORIGIN).is_none_or(|origin| *origin == format!("http://{host}")))
+    fn is_same_origin(&self, headers: &HeaderMap) -> bool {
+        let Some(given_host) = headers.get(header::HOST) else { return false };
+        let our_hosts = ["127.0.0.1", "localhost"].map(|name| format!("{name}:{}", self.port));
+        let Some(host) = our_hosts.iter().find(|&host| given_host == host) else { return false };
+        headers.get(header::ORIGIN).is_none_or(|origin| *origin == format!("http://{host}"))
     }
 
-    /// Takes as long wherever a guess goes wrong.
+    /// Looks at every byte, so that the time taken does not tell where a guess goes wrong.
     fn is_token(&self, given: &[u8]) -> bool {
-        given.len() == self.token.len()
-            && given.iter().zip(self.token.bytes()).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+        if given.len() != self.token.len() {
+            return false;
+        }
+        let mut difference = 0;
+        for (given_byte, token_byte) in given.iter().zip(self.token.bytes()) {
+            difference |= given_byte ^ token_byte;
+        }
+        difference == 0
     }
 }
 
 async fn answer(State(site): State<Arc<Site>>, method: Method, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {
-    let in_query =
-        uri.query().and_then(|query| query.strip_prefix("token=")).is_some_and(|token| site.is_token(token.as_bytes()));
-    let in_header = headers.get("x-apolom-token").is_some_and(|token| site.is_token(token.as_bytes()));
-    let refusal = |status, text: &str| (status, "text/plain", text.to_owned());
-    let (status, kind, text) = match (method, uri.path()) {
-        _ if !site.is_own(&headers) => {
-            refusal(StatusCode::FORBIDDEN, "This request does not come from the workbench's own page.")
+    if !site.is_same_origin(&headers) {
+        return refusal(StatusCode::FORBIDDEN, "This request does not come from the workbench's own page.");
+    }
+    let query_token = uri.query().and_then(|query| query.strip_prefix("token="));
+    let query_has_token = query_token.is_some_and(|token| site.is_token(token.as_bytes()));
+    let header_has_token = headers.get("x-apolom-token").is_some_and(|token| site.is_token(token.as_bytes()));
+    match (method, uri.path()) {
+        (Method::GET, "/") if query_has_token => success("text/html", page::shell(&site.token)),
+        (Method::GET, "/app.js") if query_has_token => success("text/javascript", include_str!("app.js").into()),
+        (Method::GET, "/style.css") if query_has_token => {
+            success("text/css", [PAGE_STYLE, DRAWING_STYLE, include_str!("workbench.css")].concat())
         }
-        (Method::GET, "/" | "/app.js" | "/style.css") if in_query => match uri.path() {
-            "/" => (StatusCode::OK, "text/html", crate::page::shell(&site.token)),
-            "/app.js" => (StatusCode::OK, "text/javascript", include_str!("app.js").into()),
-            _ => (StatusCode::OK, "text/css", [PAGE_STYLE, DRAWING_STYLE, include_str!("workbench.css")].concat()),
-        },
-        (Method::POST, "/api") if in_header => match serde_json::from_slice(&body) {
-            Ok(action) => match tokio::task::spawn_blocking(move || site.bench.act(action)).await {
-                Ok(reply) => (StatusCode::OK, "application/json", reply.to_string()),
-                Err(fault) => refusal(StatusCode::INTERNAL_SERVER_ERROR, &fault.to_string()),
-            },
-            Err(error) => refusal(StatusCode::BAD_REQUEST, &error.to_string()),
-        },
-        _ if in_query || in_header => refusal(StatusCode::NOT_FOUND, "There is no such page."),
+        (Method::POST, "/api") if header_has_token => answer_action(site, &body).await,
+        _ if query_has_token || header_has_token => refusal(StatusCode::NOT_FOUND, "There is no such page."),
         _ => refusal(StatusCode::FORBIDDEN, "Open the address that `apolom workbench` printed, with its token."),
+    }
+}
+
+async fn answer_action(site: Arc<Site>, body: &[u8]) -> Response {
+    let action: Action = match serde_json::from_slice(body) {
+        Ok(action) => action,
+        Err(error) => return refusal(StatusCode::BAD_REQUEST, &error.to_string()),
     };
+    match tokio::task::spawn_blocking(move || action.answer(&site.workspace)).await {
+        Ok(reply) => success("application/json", reply.to_string()),
+        Err(fault) => refusal(StatusCode::INTERNAL_SERVER_ERROR, &fault.to_string()),
+    }
+}
+
+fn success(content_type: &str, text: String) -> Response {
+    response(StatusCode::OK, content_type, text)
+}
+
+fn refusal(status: StatusCode, reason: &str) -> Response {
+    response(status, "text/plain", reason.into())
+}
+
+fn response(status: StatusCode, content_type: &str, text: String) -> Response {
     let headers = [
-        (header::CONTENT_TYPE, format!("{kind}; charset=utf-8")),
-        (header::CONTENT_SECURITY_POLICY, POLICY.into()),
+        (header::CONTENT_TYPE, format!("{content_type}; charset=utf-8")),
+        (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY.into()),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff".into()),
         (header::REFERRER_POLICY, "same-origin".into()),
         (header::CACHE_CONTROL, "no-store".into()),

@@ -8,7 +8,7 @@ use apolom_formats::digest;
 
 const BOM: &[u8] = b"\xef\xbb\xbf";
 
-/// As it was read. One that is not there is empty.
+/// A file as it was read. A missing file counts as empty.
 pub struct TextFile<'a> {
     path: &'a Path,
     bytes: Vec<u8>,
@@ -41,18 +41,21 @@ impl<'a> TextFile<'a> {
 
     /// Keeps the file's line ends and byte order mark, and refuses unless it is still at `version`.
     pub fn replace(&self, text: &str, version: &str) -> Result<()> {
-        let text =
-            if self.bytes.windows(2).any(|pair| pair == b"\r\n") { text.replace('\n', "\r\n") } else { text.into() };
         let mut outputs = Outputs::default();
-        outputs.add(self.path, &[if self.bytes.starts_with(BOM) { BOM } else { b"" }, text.as_bytes()].concat())?;
+        outputs.add(self.path, &self.encode(text))?;
         if digest(&bytes_of(self.path)?) != version {
-            return Diagnostic::error(format!(
-                "{} has been changed elsewhere, so nothing was saved",
-                self.path.display()
-            ))
-            .help("copy your text, reload the file, and make your change again")
-            .into();
+            let message = format!("{} has been changed elsewhere, so nothing was saved", self.path.display());
+            return Diagnostic::error(message)
+                .help("copy your text, reload the file, and make your change again")
+                .into();
         }
         outputs.commit()
+    }
+
+    fn encode(&self, text: &str) -> Vec<u8> {
+        let has_crlf = self.bytes.windows(2).any(|pair| pair == b"\r\n");
+        let text = if has_crlf { text.replace('\n', "\r\n") } else { text.into() };
+        let mark = if self.bytes.starts_with(BOM) { BOM } else { b"" };
+        [mark, text.as_bytes()].concat()
     }
 }

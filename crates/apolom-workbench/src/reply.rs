@@ -1,0 +1,31 @@
+//! What the server answers to an action.
+
+use maud::Markup;
+use serde_json::{Map, Value, json};
+
+/// HTML by the id of the element that it goes into, and plain values by name.
+#[derive(Default)]
+pub struct Reply {
+    html: Map<String, Value>,
+    values: Map<String, Value>,
+}
+
+impl Reply {
+    pub fn with_html(mut self, id: &str, markup: Markup) -> Self {
+        self.html.insert(id.into(), markup.into_string().into());
+        self
+    }
+
+    pub fn with_value(mut self, name: &str, value: String) -> Self {
+        self.values.insert(name.into(), value.into());
+        self
+    }
+
+    pub fn into_json(self) -> Value {
+        json!({ "html": self.html, "values": self.values })
+    }
+}
+
+pub fn error_json(error: &apolom_diag::Error) -> Value {
+    json!({ "html": {}, "values": {}, "error": error.to_string() })
+}

@@ -1,0 +1,64 @@
+//! What the user has filled in so far, as the page sends it.
+
+use serde::Deserialize;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Condition {
+    /// Each in turn is the behavior's first argument, and it must hold of them all.
+    pub(super) signals: Vec<String>,
+    pub(super) behavior: String,
+    /// Numbers, or other signals.
+    pub(super) arguments: Vec<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Draft {
+    pub name: String,
+    pub(super) description: String,
+    pub(super) when: Condition,
+    /// The name of a `Moment`, or empty before the form has been drawn.
+    moment: String,
+    pub(super) then: Condition,
+    pub(super) within: String,
+    pub(super) during: String,
+    pub(super) as_long_as: bool,
+    pub(super) times: String,
+    /// `s`, or empty for instants.
+    pub(super) unit: String,
+}
+
+/// Which instants of the When trigger the rule.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    Holds,
+    Starts,
+    Ends,
+}
+
+impl Moment {
+    pub const ALL: [Self; 3] = [Self::Holds, Self::Starts, Self::Ends];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Holds => "holds",
+            Self::Starts => "starts",
+            Self::Ends => "ends",
+        }
+    }
+
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Holds => "at every instant of that",
+            Self::Starts => "as that starts",
+            Self::Ends => "as that ends",
+        }
+    }
+}
+
+impl Draft {
+    pub(super) fn chosen_moment(&self) -> Option<Moment> {
+        Moment::ALL.into_iter().find(|moment| moment.name() == self.moment)
+    }
+}

@@ -1,0 +1,133 @@
+//! The project that the workbench is open on, and what is kept between requests.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::UNIX_EPOCH;
+
+use apolom::project::{self, Project};
+use apolom::store::paths::{folder_of, resolved};
+use apolom_diag::{Diagnostic, Result, Source, plural};
+use apolom_formats::{Detail, Document, Format};
+
+use crate::text_file::TextFile;
+
+pub struct Workspace {
+    project_file: PathBuf,
+    /// What the project file will hold, where there is none yet. Otherwise empty.
+    new_project_text: String,
+    cached_model: Mutex<Option<LoadedModel>>,
+    editing: Mutex<()>,
+    running: Mutex<()>,
+}
+
+#[derive(Clone)]
+pub struct LoadedModel {
+    path: PathBuf,
+    /// When the file was saved, in nanoseconds since 1970. The page gets it as text, since JavaScript would round it.
+    pub version: i128,
+    pub document: Arc<Document>,
+}
+
+fn is_original_model(path: &Path) -> bool {
+    let is_copy = path.file_stem().is_some_and(|stem| stem.to_string_lossy().ends_with("_instrumented"));
+    !is_copy && Format::is_model_name(path)
+}
+
+/// The model to start a project for: `path` if it is one, or else the only one in `folder`.
+fn choose_model(path: &Path, folder: &Path) -> Result<PathBuf> {
+    let entries = folder.read_dir().map_err(|error| Diagnostic::io("read", folder, &error))?;
+    if is_original_model(path) {
+        return Ok(path.to_owned());
+    }
+    let models: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(|path| is_original_model(path)).collect();
+    let [model] = &models[..] else {
+        let message = format!("{} has no {}, and {}", folder.display(), project::FILE, plural(models.len(), "model"));
+        return Diagnostic::error(message).help("name the model to start a project for: apolom workbench MODEL").into();
+    };
+    Ok(model.clone())
+}
+
+fn project_text_for(model: &Path) -> String {
+    let file_name = model.file_name().unwrap_or_default().to_string_lossy();
+    let quoted_name = toml_edit::Value::from(&*file_name);
+    format!("model = {quoted_name}\nmapping = \"mapping.toml\"\nspecs = [\"spec.trio\"]\n")
+}
+
+fn version_of(path: &Path) -> Result<i128> {
+    let saved =
+        path.metadata().and_then(|file| file.modified()).map_err(|error| Diagnostic::io("read", path, &error))?;
+    Ok(match saved.duration_since(UNIX_EPOCH) {
+        Ok(after) => after.as_nanos() as i128,
+        Err(before) => -(before.duration().as_nanos() as i128),
+    })
+}
+
+impl Workspace {
+    /// `path` is a project file, its folder, or a model.
+    pub fn open(path: &Path) -> Result<Self> {
+        let is_model = is_original_model(path);
+        let folder = if path.is_dir() { path } else { folder_of(path) };
+        let project_file = if path.is_dir() || is_model { folder.join(project::FILE) } else { path.to_owned() };
+        let new_project_text =
+            if project_file.exists() { String::new() } else { project_text_for(&choose_model(path, folder)?) };
+        let workspace = Self {
+            project_file,
+            new_project_text,
+            cached_model: Mutex::default(),
+            editing: Mutex::default(),
+            running: Mutex::default(),
+        };
+        let project = workspace.project()?;
+        if is_model && resolved(&project.model()?) != resolved(path) {
+            return Diagnostic::error(format!("the project here is for {}", project.model()?.display()))
+                .in_file(workspace.project_file.display())
+                .help("move this model to a folder of its own")
+                .into();
+        }
+        // A project need not have a model, but one that cannot be read is refused at the start.
+        if project.model().is_ok() {
+            workspace.model(&project)?;
+        }
+        Ok(workspace)
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        if self.project_file.exists() || self.new_project_text.is_empty() {
+            Project::open(&self.project_file)
+        } else {
+            Project::parse(Source::new(self.project_file.display().to_string(), &self.new_project_text))
+        }
+    }
+
+    /// Reads the model again only if it has been saved since the last call.
+    pub fn model(&self, project: &Project) -> Result<LoadedModel> {
+        let path = project.model()?;
+        let version = version_of(&path)?;
+        let mut cache = self.cached_model.lock().unwrap_or_else(PoisonError::into_inner);
+        let still_current = cache.take().filter(|model| model.path == path && model.version == version);
+        let model = match still_current {
+            Some(model) => model,
+            None => {
+                let document = Arc::new(Document::open(&path, Detail::Everything)?);
+                LoadedModel { path, version, document }
+            }
+        };
+        *cache = Some(model.clone());
+        Ok(model)
+    }
+
+    /// The first save also writes the project file, if there is none.
+    pub fn save(&self, file: &TextFile, text: &str, version: &str) -> Result<()> {
+        let _editing = self.editing.lock().unwrap_or_else(PoisonError::into_inner);
+        file.replace(text, version)?;
+        let project_file = TextFile::read(&self.project_file)?;
+        if !self.project_file.exists() {
+            project_file.replace(&self.new_project_text, &project_file.version())?;
+        }
+        Ok(())
+    }
+
+    pub fn lock_for_run(&self) -> Result<MutexGuard<'_, ()>> {
+        Ok(self.running.try_lock().map_err(|_| Diagnostic::error("a run is under way already"))?)
+    }
+}
