@@ -1,6 +1,7 @@
-//! The names that Scilab code uses and gives values to. MATLAB's expressions read the same way.
+//! The names that Scilab code uses. MATLAB's expressions read the same way.
 
-use super::tokens::{is_word, significant_tokens};
+use super::lexer::is_name;
+use super::tokens::{significant_texts, significant_tokens};
 
 /// Keywords, and functions whose result depends on their arguments alone. The driver seeds those that draw numbers.
 const HARMLESS: &str = include_str!("harmless.txt");
@@ -18,53 +19,37 @@ pub fn is_harmless(name: &str) -> bool {
     name.starts_with('%') || HARMLESS.split_whitespace().any(|harmless| harmless == name)
 }
 
-fn is_name(text: &str) -> bool {
-    text.starts_with(|c: char| is_word(c) && !c.is_ascii_digit() && c != '$')
-}
-
-fn texts(code: &str) -> Vec<&str> {
-    significant_tokens(code).into_iter().map(|token| token.text).collect()
-}
-
 /// Every name but those of fields.
 pub fn mentions(code: &str) -> Vec<Mention<'_>> {
-    let texts = texts(code);
-    let mut found = Vec::new();
-    for (at, &name) in texts.iter().enumerate() {
-        if is_name(name) && (at == 0 || texts[at - 1] != ".") {
-            let first_argument =
-                if let ["(", argument, "," | ")", ..] = texts[at + 1..] { Some(argument) } else { None };
-            found.push(Mention { name, is_call: texts.get(at + 1) == Some(&"("), first_argument });
+    let texts = significant_texts(code);
+    let mut mentions = Vec::new();
+    for (index, &name) in texts.iter().enumerate() {
+        let is_field = index > 0 && texts[index - 1] == ".";
+        if !is_name(name) || is_field {
+            continue;
         }
+        let following = &texts[index + 1..];
+        let first_argument = match following {
+            ["(", argument, "," | ")", ..] => Some(*argument),
+            _ => None,
+        };
+        mentions.push(Mention { name, is_call: following.first() == Some(&"("), first_argument });
     }
-    found
+    mentions
 }
 
-/// The variables that the code assigns, and the functions that it defines with their arguments.
-pub fn names_given(code: &str) -> Vec<&str> {
-    let texts = texts(code);
-    let mut given = Vec::new();
-    let mut statement_start = 0;
-    let mut depth = 0;
-    for (at, &text) in texts.iter().enumerate() {
-        let is_assignment = text == "=" && at > 0 && texts.get(at + 1) != Some(&"=");
-        match text {
-            "(" | "[" => depth += 1,
-            ")" | "]" => depth -= 1,
-            "\n" | ";" | "," if depth <= 0 => statement_start = at + 1,
-            _ if texts[statement_start] == "function" => given.extend(Some(text).filter(|text| is_name(text))),
-            _ if is_assignment && texts[statement_start] == "[" => {
-                given.extend(texts[statement_start..at].iter().filter(|text| is_name(text)))
-            }
-            _ if is_assignment && depth <= 0 && is_name(texts[at - 1]) && (at < 2 || texts[at - 2] != ".") => {
-                given.push(texts[at - 1])
-            }
-            // `a(2) = 1` and `a.b = 1` make `a` too.
-            _ if is_assignment && depth <= 0 && is_name(texts[statement_start]) => given.push(texts[statement_start]),
-            _ => {}
+/// The parts of the code that can read a variable. Strings are among them, since they may be evaluated.
+pub fn read_parts(code: &str) -> impl Iterator<Item = &str> {
+    let mut parts = Vec::new();
+    let mut previous = "";
+    for token in significant_tokens(code) {
+        let is_field = previous == ".";
+        if !token.is_target() && !is_field {
+            parts.push(token.text);
         }
+        previous = token.text;
     }
-    given
+    parts.into_iter()
 }
 
 #[cfg(test)]
@@ -84,12 +69,5 @@ mod tests {
             ("pwd", true, None),
         ];
         assert_eq!(calls, expected);
-    }
-
-    #[test]
-    fn every_way_to_give_a_name_counts() {
-        let code =
-            "a = 1, b(2) = host(a == 1); c.d = 3\n[e, f] = size(a)\nfor g = 1:2, end\nfunction h = i(j)\nendfunction";
-        assert_eq!(names_given(code), ["a", "b", "c", "e", "f", "g", "function", "h", "i", "j"]);
     }
 }

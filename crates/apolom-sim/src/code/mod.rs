@@ -1,7 +1,12 @@
 //! Just enough reading of Scilab code to tell which variables it sets and reads, and which files it writes.
 
+mod assignments;
+mod lexer;
 mod mentions;
+mod outputs;
 mod tokens;
 
-pub use mentions::{Mention, is_harmless, mentions, names_given};
-pub use tokens::{assigns, read_parts, tokens, without_outputs};
+pub use assignments::{assigns, names_given};
+pub use mentions::{Mention, is_harmless, mentions, read_parts};
+pub use outputs::without_outputs;
+pub use tokens::tokens;

@@ -1,0 +1,91 @@
+//! The names that Scilab code gives values to.
+
+use super::lexer::{QUOTES, is_name};
+use super::tokens::{significant_texts, significant_tokens};
+
+/// Whether the code gives a value to this variable even if it has one.
+pub fn assigns(code: &str, name: &str) -> bool {
+    let tokens = significant_tokens(code);
+    let texts: Vec<_> = tokens.iter().map(|token| token.text).collect();
+    // Within `if ~exists('name') then`, an assignment only supplies a default.
+    let mut is_default = false;
+    for (index, token) in tokens.iter().enumerate() {
+        match texts[index..] {
+            ["if", "~", "exists" | "isdef", "(", asked, ")", "then" | "," | "\n", ..] => {
+                is_default = asked.trim_matches(QUOTES) == name;
+            }
+            ["end" | "else" | "elseif", ..] => is_default = false,
+            _ => {}
+        }
+        if token.is_target() && token.text == name && !is_default {
+            return true;
+        }
+    }
+    false
+}
+
+/// The variables that the code assigns, and the functions that it defines with their arguments.
+pub fn names_given(code: &str) -> Vec<&str> {
+    let texts = significant_texts(code);
+    let mut given = Vec::new();
+    let mut statement_start = 0;
+    let mut bracket_depth = 0;
+    for (index, &text) in texts.iter().enumerate() {
+        let first_in_statement = texts[statement_start];
+        let in_signature = first_in_statement == "function";
+        let is_assignment = text == "=" && !in_signature && index > 0 && texts.get(index + 1) != Some(&"=");
+        match text {
+            "(" | "[" => bracket_depth += 1,
+            ")" | "]" => bracket_depth -= 1,
+            "\n" | ";" | "," if bracket_depth <= 0 => statement_start = index + 1,
+            _ if in_signature && is_name(text) => given.push(text),
+            _ if is_assignment && first_in_statement == "[" => {
+                given.extend(texts[statement_start..index].iter().filter(|text| is_name(text)));
+            }
+            _ if is_assignment && bracket_depth <= 0 => {
+                given.extend(assigned_variable(&texts[..index], first_in_statement));
+            }
+            _ => {}
+        }
+    }
+    given
+}
+
+/// The variable that an `=` sets, from the texts `before` it.
+fn assigned_variable<'a>(before: &[&'a str], first_in_statement: &'a str) -> Option<&'a str> {
+    let last = *before.last()?;
+    let is_field = matches!(before, [.., ".", _]);
+    if is_name(last) && !is_field {
+        Some(last)
+    } else if is_name(first_in_statement) {
+        // `a(2) = 1` and `a.b = 1` make `a` too.
+        Some(first_in_statement)
+    } else {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_default_replaces_no_value() {
+        assert!(!assigns("if ~exists('k') then k = 1; end", "k"));
+        for code in [
+            "if exists('k') then k = 1; end",
+            "if ~exists('j') then k = 1; end",
+            "if ~isdef('k'), end; k = 1",
+            "[j, k] = f()",
+        ] {
+            assert!(assigns(code, "k"), "{code}");
+        }
+    }
+
+    #[test]
+    fn every_way_to_give_a_name_counts() {
+        let code =
+            "a = 1, b(2) = host(a == 1); c.d = 3\n[e, f] = size(a)\nfor g = 1:2, end\nfunction h = i(j)\nendfunction";
+        assert_eq!(names_given(code), ["a", "b", "c", "e", "f", "g", "function", "h", "i", "j"]);
+    }
+}
