@@ -50,10 +50,18 @@ def main() -> None:
         output = subprocess.check_output(arguments, cwd=folder, env=headless, stdin=subprocess.DEVNULL, text=True)
     times = np.array([float(line[5:]) for line in output.splitlines() if line.startswith("took")]).reshape(runs, 3).T
     rows = [["0", f"{times[0].mean():.2f} s", f"{times[0].std(ddof=1):.2f} s", "", ""]]
-    for count, own in zip((3, 20), times[1:], strict=True):
-        each = (own.mean() - times[0].mean()) / count / steps * 1e6
-        chance = ttest_ind(own, times[0], equal_var=False).pvalue
-        rows.append([str(count), f"{own.mean():.2f} s", f"{own.std(ddof=1):.2f} s", f"{chance:.0e}", f"{each:.1f} µs"])
+    for count, durations in zip((3, 20), times[1:], strict=True):
+        each = (durations.mean() - times[0].mean()) / count / steps * 1e6
+        chance = ttest_ind(durations, times[0], equal_var=False).pvalue
+        rows.append(
+            [
+                str(count),
+                f"{durations.mean():.2f} s",
+                f"{durations.std(ddof=1):.2f} s",
+                f"{chance:.0e}",
+                f"{each:.1f} µs",
+            ]
+        )
     table(["Dumpers", "Mean", "Standard deviation", "p, two-tailed", "For each sample"], rows)
 
 

@@ -102,11 +102,11 @@ fn each_printed_rule_passes_and_fails_where_it_should() {
             "5",
         ),
     ];
-    let own = "behavior Greater(sequence; value) = sequence > value\n\
+    let behaviors = "behavior Greater(sequence; value) = sequence > value\n\
         behavior Descendant(sequence) = NOT AtEnd(sequence) AND Current(sequence) > Next(sequence, 1)\n";
     for (rule, trace, good, bad) in rules {
         let verdicts = [good, bad].map(|value| {
-            judge(&format!("{own}requirement r: {rule}"), &trace.replace('#', value), "")["verdict"].clone()
+            judge(&format!("{behaviors}requirement r: {rule}"), &trace.replace('#', value), "")["verdict"].clone()
         });
         assert_eq!(verdicts, ["pass", "fail"], "{rule}");
     }

@@ -111,7 +111,7 @@ fn random_edits_are_reported_exactly_and_never_verify() {
         let comparable = |list: Vec<(ChangeKind, String)>| {
             let mut list: Vec<_> = list
                 .into_iter()
-                .filter(|own| own.0 != ChangeKind::SignalName)
+                .filter(|change| change.0 != ChangeKind::SignalName)
                 .map(|(kind, path)| (kind.name(), path.split('#').next().unwrap().to_owned()))
                 .collect();
             list.sort();

@@ -44,7 +44,7 @@ fn each_kind_shows_in_the_values_logged() {
             .lines()
             .skip(1)
             .map(|row| {
-                row.split_once(',').map(|(time, value)| [time, value].map(|own| own.parse::<f64>().unwrap())).unwrap()
+                row.split_once(',').map(|(time, value)| [time, value].map(|cell| cell.parse::<f64>().unwrap())).unwrap()
             })
             .collect();
         (2..6).map(|step| rows.iter().rfind(|row| row[0] < f64::from(step) * 0.2 + 0.01).unwrap()[1]).collect()

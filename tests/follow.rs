@@ -63,7 +63,7 @@ proptest! {
         let (last, expected) = (events.pop().unwrap(), scratch.apolom(&format!("check s.trio {name} --format json")));
         prop_assert_eq!((output.status.code(), &last["requirements"]), (Some(expected.code), &expected.json()["requirements"]));
         for requirement in last["requirements"].as_array().unwrap() {
-            let range = |own: &Value| own["first"].as_u64().unwrap()..=own["last"].as_u64().unwrap();
+            let range = |violation: &Value| violation["first"].as_u64().unwrap()..=violation["last"].as_u64().unwrap();
             let told: Vec<_> = events.iter().filter(|event| event["id"] == requirement["id"]).map(range).collect();
             let real: Vec<_> = requirement["violations"].as_array().unwrap().iter().map(range).collect();
             let lies_in = |inner: &std::ops::RangeInclusive<u64>, outer: &std::ops::RangeInclusive<u64>| outer.contains(inner.start()) && outer.contains(inner.end());

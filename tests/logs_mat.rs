@@ -185,7 +185,7 @@ fn a_long_log_is_summed_up_and_its_time_checked_across_its_parts() {
         scratch.write("l.mat", v4("x", 2, rows as _, &values)).apolom("logs l.mat --format json").exits(0).json();
     let found =
         ["samples", "first_time", "last_time", "min", "max", "mean"].map(|key| listing["signals"][0][key].take());
-    assert_eq!(found.map(|own| own.as_f64().unwrap()), [2.5e6, 0.0, 2_499_999.0, -2499.0, 999.0, -750.0]);
+    assert_eq!(found.map(|statistic| statistic.as_f64().unwrap()), [2.5e6, 0.0, 2_499_999.0, -2499.0, 999.0, -750.0]);
     values[2 << 20] -= 1.5;
     let refusal = scratch.write("l.mat", v4("x", 2, rows as _, &values)).refusal("logs l.mat");
     assert!(refusal.contains("sample 1048577 is at 1048574.5 s, after 1048575 s"), "{refusal}");

@@ -16,7 +16,9 @@ fn shell(scratch: &Scratch, script: &str) -> Command {
 /// The words after each fence of this language, and the block.
 fn blocks(language: &str) -> Vec<(String, String)> {
     let pages = repository("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let pages = pages.filter(|path| path.extension().is_some_and(|own| own == "md")).chain([repository("README.md")]);
+    let pages = pages
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .chain([repository("README.md")]);
     let text: String = pages.map(|page| std::fs::read_to_string(page).unwrap()).collect();
     let fenced =
         text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.split_once('\n'));

@@ -77,7 +77,7 @@ fn a_slip_in_the_name_of_an_output_costs_no_file() {
     for (line, victim) in reports
         .into_iter()
         .flat_map(|line| {
-            ["other.slx", "other.xcos", "bad.csv", "bad.txt", "copy.slx.manifest.json"].map(|own| (line, own))
+            ["other.slx", "other.xcos", "bad.csv", "bad.txt", "copy.slx.manifest.json"].map(|victim| (line, victim))
         })
         .chain(others.map(|line| (line, "other.slx")))
         .chain([(others[1], "bad.txt")])

@@ -109,10 +109,10 @@ fn a_json_diagram_is_read_and_left_alone() {
 #[test]
 fn r2020_lists_the_children_of_the_root_beside_it() {
     let mut parts = boiler_parts();
-    let own =
+    let relationships =
         zipped::text(&parts, "simulink/systems/_rels/system_root.xml.rels").replace("Target=\"", "Target=\"systems/");
     parts.retain(|part| !part.0.contains("systems/_rels"));
-    zipped::set(&mut parts, "simulink/_rels/blockdiagram.xml.rels", &own);
+    zipped::set(&mut parts, "simulink/_rels/blockdiagram.xml.rels", &relationships);
     let copy = zipped::unpack(&instrument("m.slx", &zipped::pack(&parts), "[signals]\na = \"Alarm\""));
     assert!(zipped::text(&copy, "simulink/_rels/blockdiagram.xml.rels").contains("Target=\"systems/system_19.xml\""));
     assert!(!copy.iter().any(|part| part.0.contains("systems/_rels")));
