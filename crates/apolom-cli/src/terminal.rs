@@ -34,7 +34,7 @@ pub fn diagnose(diagnostics: &[Diagnostic]) {
 
 pub fn print_diagnostic(diagnostic: &Diagnostic) {
     // There is nowhere left to report a failure to report.
-    _ = writeln!(anstream::stderr(), "{}", diagnostic.render(true));
+    _ = writeln!(anstream::stderr(), "{}", diagnostic.render_in_colour());
 }
 
 pub fn warn(warnings: &[String]) {

@@ -97,7 +97,15 @@ impl Diagnostic {
         }
     }
 
-    pub fn render(&self, colour: bool) -> String {
+    pub fn render_plain(&self) -> String {
+        self.render(&Renderer::plain())
+    }
+
+    pub fn render_in_colour(&self) -> String {
+        self.render(&Renderer::styled())
+    }
+
+    fn render(&self, renderer: &Renderer) -> String {
         let level = match self.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
@@ -113,7 +121,6 @@ impl Diagnostic {
             }
         }
         group = group.elements(self.help.iter().map(|help| Level::HELP.message(help)));
-        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[group])
     }
 }
@@ -160,7 +167,7 @@ impl<T> From<Diagnostic> for Result<T> {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rendered: Vec<_> = self.0.iter().map(|diagnostic| diagnostic.render(false)).collect();
+        let rendered: Vec<_> = self.0.iter().map(|diagnostic| diagnostic.render_plain()).collect();
         out.write_str(&rendered.join("\n"))
     }
 }

@@ -44,7 +44,7 @@ pub fn compile_text(text: &str, options: &Options) -> Result<Program> {
 
 /// As a user sees them.
 pub fn rendered(problems: &[Diagnostic]) -> String {
-    joined(problems, "\n", |problem| problem.render(false))
+    joined(problems, "\n", |problem| problem.render_plain())
 }
 
 pub fn joined<T>(items: impl IntoIterator<Item = T>, separator: &str, show: impl FnMut(T) -> String) -> String {

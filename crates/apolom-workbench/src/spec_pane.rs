@@ -155,7 +155,7 @@ fn problem_list(problems: &[Diagnostic]) -> Markup {
     html! {
         @for problem in problems {
             @let is_error = problem.severity == Severity::Error;
-            pre.problem[is_error].note[!is_error] data-line=[line_of(problem)] { (problem.render(false)) }
+            pre.problem[is_error].note[!is_error] data-line=[line_of(problem)] { (problem.render_plain()) }
         }
     }
 }

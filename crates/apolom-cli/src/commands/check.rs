@@ -91,7 +91,7 @@ impl Check {
         let inputs = specs_and_logs(&report).chain(self.waivers);
         if self.follow && self.print.is_json() {
             self.print.write_files(&report, inputs)?;
-            print(&Event::Report(report).to_line(true))?;
+            print(&Event::Report(report).to_json_line())?;
         } else {
             self.print.show(&report, inputs)?;
         }
@@ -156,8 +156,10 @@ fn follow(
                 untimed: requirement.untimed,
                 violation: violation.clone(),
             };
-            if output.is_json() || output.is_text() {
-                _ = print(&event.to_line(output.is_json()));
+            if output.is_json() {
+                _ = print(&event.to_json_line());
+            } else if output.is_text() {
+                _ = print(&event.to_text());
             }
         },
     };

@@ -26,10 +26,11 @@ pub enum Event {
 }
 
 impl Event {
-    pub fn to_line(&self, as_json: bool) -> String {
-        if as_json {
-            return serde_json::json!(self).to_string() + "\n";
-        }
+    pub fn to_json_line(&self) -> String {
+        serde_json::json!(self).to_string() + "\n"
+    }
+
+    pub fn to_text(&self) -> String {
         match self {
             Self::Violation { id, untimed, violation: Violation { kind, range, .. }, .. } => {
                 let start = Moment { instant: range.first, time: range.start_time }.describe(*untimed);

@@ -33,7 +33,7 @@ pub fn names_given(code: &str) -> Vec<&str> {
     for (index, &text) in texts.iter().enumerate() {
         let first_in_statement = texts[statement_start];
         let in_signature = first_in_statement == "function";
-        let is_assignment = text == "=" && !in_signature && index > 0 && texts.get(index + 1) != Some(&"=");
+        let is_assignment = !in_signature && is_assignment_sign(&texts, index);
         match text {
             "(" | "[" => bracket_depth += 1,
             ")" | "]" => bracket_depth -= 1,
@@ -49,6 +49,12 @@ pub fn names_given(code: &str) -> Vec<&str> {
         }
     }
     given
+}
+
+/// An `=` that is no part of `==`, `<=`, `>=` or `~=`.
+fn is_assignment_sign(texts: &[&str], index: usize) -> bool {
+    let follows_operand = texts[..index].last().is_some_and(|before| !["=", "<", ">", "~", "@"].contains(before));
+    texts[index] == "=" && follows_operand && texts.get(index + 1) != Some(&"=")
 }
 
 /// The variable that an `=` sets, from the texts `before` it.
@@ -79,6 +85,13 @@ mod tests {
             "[j, k] = f()",
         ] {
             assert!(assigns(code, "k"), "{code}");
+        }
+    }
+
+    #[test]
+    fn a_comparison_or_a_comment_gives_no_name() {
+        for code in ["host('a') == 1", "host('a') <= 1", "[host('a') ~= 1]", "/*/ host = 1 */"] {
+            assert_eq!(names_given(code), [""; 0], "{code}");
         }
     }
 

@@ -39,7 +39,7 @@ fn lexeme_length(before: &str, rest: &str) -> Option<usize> {
     let is_transpose = first == '\'' && before.ends_with(|last| is_word_char(last) || ")]}.'".contains(last));
     let length = match first {
         '/' if rest.starts_with("//") => find_after_first(rest, |next| next == '\n'),
-        '/' if rest.starts_with("/*") => rest.find("*/").map(|end| end + 2),
+        '/' if rest.starts_with("/*") => rest[2..].find("*/").map(|inside| inside + "/**/".len()),
         '"' | '\'' if !is_transpose => find_after_first(rest, |next| "\"'\n".contains(next)).map(|end| end + 1),
         '.' => find_after_first(rest, |next| next != '.'),
         ' ' | '\t' => find_after_first(rest, |next| !BLANKS.contains(&next)),
