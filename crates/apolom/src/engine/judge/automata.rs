@@ -1,16 +1,18 @@
 //! What a machine or a scenario did, in words.
 
+use std::collections::HashSet;
+
 use apolom_diag::{Diagnostic, Result, plural};
-use apolom_oracle::{Kind, Outcome};
+use apolom_oracle::{Interval, Kind, Outcome};
 use apolom_spec::{Automaton, Move, Node, Program, Requirement};
 use apolom_trace::Labels;
 
 const UNCHECKED_END: &str = "the logged state is not checked where the machine ends, since `[*]` has no name; \
     to check it, lead to a state with a name";
 
-/// The course that a machine or a scenario took.
+/// What the report says of a machine or a scenario. It is empty for any other requirement.
 #[derive(Default)]
-pub(super) struct Course {
+pub(super) struct AutomatonSummary {
     pub finding: Option<String>,
     pub never_taken: Vec<String>,
     /// Why the run does not show how it ends.
@@ -21,34 +23,29 @@ pub(super) struct Course {
 }
 
 fn automaton_of<'a>(program: &'a Program, requirement: &Requirement) -> Option<&'a Automaton> {
-    if let Node::Automaton(index, _) = program.graph.node(requirement.automaton?) {
-        program.graph.automata.get(index as usize)
-    } else {
-        None
-    }
+    let Node::Automaton(index, _) = program.graph.node(requirement.automaton?) else { return None };
+    program.graph.automata.get(index as usize)
 }
 
 /// Refuses what no verdict can be given on.
 pub(super) fn check(program: &Program, requirement: &Requirement, outcome: &Outcome) -> Result<()> {
     let Some(automaton) = automaton_of(program, requirement) else { return Ok(()) };
+    let id = &requirement.id;
     let place = format!("{}:{}", requirement.file, requirement.line);
     if outcome.was_merged && requirement.events.is_some() {
-        return Diagnostic::error(format!(
-            "`{}` reads its column of events with signals that are not in the same rows",
-            requirement.id
-        ))
-        .in_file(place)
-        .help("give every row a value in each of those columns, so that no event is lost or repeated")
-        .into();
+        let message = format!("`{id}` reads its column of events with signals that are not in the same rows");
+        return Diagnostic::error(message)
+            .in_file(place)
+            .help("give every row a value in each of those columns, so that no event is lost or repeated")
+            .into();
     }
     for (&code, instant) in &outcome.moves {
         if let (Move::Conflict(first, second), state) = automaton.decode(code) {
-            let [first, second] = [first, second].map(|edge| &automaton.edges[edge].text);
-            let cause = format!(
-                "two guards of `{}` are true in `{}` at instant {instant}",
-                requirement.id, automaton.states[state].name
-            );
-            return Diagnostic::error(format!("{cause}: `{first}` and `{second}`"))
+            let state_name = &automaton.states[state].name;
+            let first_guard = &automaton.edges[first].text;
+            let second_guard = &automaton.edges[second].text;
+            let cause = format!("two guards of `{id}` are true in `{state_name}` at instant {instant}");
+            return Diagnostic::error(format!("{cause}: `{first_guard}` and `{second_guard}`"))
                 .in_file(place)
                 .help("this is a fault in the oracle; make the guards exclude each other, or give one a priority")
                 .into();
@@ -57,65 +54,130 @@ pub(super) fn check(program: &Program, requirement: &Requirement, outcome: &Outc
     Ok(())
 }
 
-impl Course {
+impl AutomatonSummary {
     pub fn of(program: &Program, requirement: &Requirement, outcome: &Outcome, labels: &Labels) -> Self {
         let Some(automaton) = automaton_of(program, requirement) else { return Self::default() };
-        let moves: Vec<_> = outcome.moves.keys().map(|&code| automaton.decode(code)).collect();
-        let allowed = |state: usize| {
-            let edges: Vec<_> =
-                automaton.states[state].edges.iter().map(|&edge| automaton.edges[edge].text.as_str()).collect();
-            if edges.is_empty() { "nothing more".into() } else { edges.join(", ") }
-        };
-        let first = outcome.tally(Kind::NonCritical).kept.first();
-        let at = first.map(|own| format!(" at instant {}", own.first)).unwrap_or_default();
-        let trouble = moves.iter().find_map(|&(action, state)| match action {
-            Move::Overdue => Some(format!("no event had come in time{at}; allowed there: {}", allowed(state))),
-            Move::Misfit(event) => {
-                let logged = || {
-                    let first = first?;
-                    labels.text(*first.nearby.iter().find(|row| row.instant == first.first)?.values.first()?)
-                };
-                let name = Some(automaton.events[event].clone())
-                    .filter(|name| !name.is_empty())
-                    .or_else(logged)
-                    .unwrap_or_default();
-                Some(format!(
-                    "event {}, `{name}`{at}, does not fit; allowed there: {}",
-                    outcome.triggered,
-                    allowed(state)
-                ))
-            }
-            _ => None,
-        });
-        let divergence = || {
-            Some(format!(
-                "the first divergence is{at}, where it expects {}",
-                requirement.main.parts[first?.failed.first()?.1?].0
-            ))
-        };
-        let is_machine = automaton.events.is_empty();
-        let open = match outcome.last_move.map(|code| automaton.decode(code).1) {
-            None => Some("a condition was unknown, so the state is unknown from there on".into()),
-            Some(state) if is_machine && automaton.states[state].is_final && moves.contains(&(Move::Stayed, state)) => {
-                Some("the machine has ended and the log goes on, so the rest is not judged".into())
-            }
-            Some(_) if is_machine && outcome.undecided > 0 => {
-                Some(format!("an expected or logged value is unknown at {}", plural(outcome.undecided, "instant")))
-            }
-            Some(state) => (!is_machine && !automaton.states[state].is_final)
-                .then(|| format!("still open at the end; allowed next: {}", allowed(state))),
-        };
-        let taken: std::collections::HashSet<_> =
-            moves.iter().filter_map(|own| if let Move::Took(edge) = own.0 { Some(edge) } else { None }).collect();
-        let idle = automaton.edges.iter().enumerate().filter(|(edge, _)| is_machine && !taken.contains(edge));
-        let has_ended = is_machine && moves.iter().any(|&(_, state)| automaton.states[state].is_final);
+        let moves = outcome.moves.keys().map(|&code| automaton.decode(code)).collect();
+        let run = AutomatonRun { automaton, outcome, moves };
+        let event_failure = run.event_failure(labels);
+        let why_open = run.why_open();
+        let has_unchecked_end = requirement.compares_state && run.has_machine_ended();
         Self {
-            // After trouble, a scenario has no end to be open.
-            open_end: open.clone().filter(|_| trouble.is_none()),
-            warning: (has_ended && requirement.compares_state).then(|| UNCHECKED_END.into()),
-            is_partial: open.is_some() || trouble.is_some(),
-            finding: trouble.or_else(divergence).or(open),
-            never_taken: idle.map(|(_, edge)| edge.text.clone()).collect(),
+            // A scenario stops at a failure, so its end is not open.
+            open_end: if event_failure.is_some() { None } else { why_open.clone() },
+            warning: has_unchecked_end.then(|| UNCHECKED_END.into()),
+            is_partial: why_open.is_some() || event_failure.is_some(),
+            finding: event_failure.or_else(|| run.first_divergence(requirement)).or(why_open),
+            never_taken: run.transitions_never_taken(),
         }
+    }
+}
+
+/// An automaton, with what it did on the logs.
+struct AutomatonRun<'a> {
+    automaton: &'a Automaton,
+    outcome: &'a Outcome,
+    /// Each move that it made at least once, with the state that it was in afterwards.
+    moves: Vec<(Move, usize)>,
+}
+
+impl AutomatonRun<'_> {
+    /// If not, it is a scenario.
+    fn is_machine(&self) -> bool {
+        self.automaton.events.is_empty()
+    }
+
+    fn is_final(&self, state: usize) -> bool {
+        self.automaton.states[state].is_final
+    }
+
+    fn has_machine_ended(&self) -> bool {
+        self.is_machine() && self.moves.iter().any(|&(_, state)| self.is_final(state))
+    }
+
+    fn first_violation(&self) -> Option<&Interval> {
+        self.outcome.tally(Kind::NonCritical).kept.first()
+    }
+
+    /// Such as ` at instant 7`. Empty if no violation was kept.
+    fn at_first_violation(&self) -> String {
+        self.first_violation().map(|violation| format!(" at instant {}", violation.first)).unwrap_or_default()
+    }
+
+    fn allowed_in(&self, state: usize) -> String {
+        let edges = &self.automaton.states[state].edges;
+        let texts: Vec<_> = edges.iter().map(|&edge| self.automaton.edges[edge].text.as_str()).collect();
+        if texts.is_empty() { "nothing more".into() } else { texts.join(", ") }
+    }
+
+    /// For a scenario: the event that came too late, or did not fit.
+    fn event_failure(&self, labels: &Labels) -> Option<String> {
+        let when = self.at_first_violation();
+        for &(action, state) in &self.moves {
+            let failure = match action {
+                Move::Overdue => format!("no event had come in time{when}"),
+                Move::Misfit(event) => {
+                    let name = self.event_name(event, labels).unwrap_or_default();
+                    format!("event {}, `{name}`{when}, does not fit", self.outcome.triggered)
+                }
+                Move::Stayed | Move::Halted | Move::Took(_) | Move::Conflict(..) => continue,
+            };
+            return Some(format!("{failure}; allowed there: {}", self.allowed_in(state)));
+        }
+        None
+    }
+
+    /// If the scenario has no name for it, the text that was logged at the first violation.
+    fn event_name(&self, event: usize, labels: &Labels) -> Option<String> {
+        let name = &self.automaton.events[event];
+        if !name.is_empty() {
+            return Some(name.clone());
+        }
+        let violation = self.first_violation()?;
+        let sample = violation.nearby.iter().find(|sample| sample.instant == violation.first)?;
+        labels.text(*sample.values.first()?)
+    }
+
+    fn first_divergence(&self, requirement: &Requirement) -> Option<String> {
+        let &(_, failed_part) = self.first_violation()?.failed.first()?;
+        let (expected, _) = &requirement.main.parts[failed_part?];
+        Some(format!("the first divergence is{}, where it expects {expected}", self.at_first_violation()))
+    }
+
+    /// Why the run does not show how it ends.
+    fn why_open(&self) -> Option<String> {
+        let Some(last_move) = self.outcome.last_move else {
+            return Some("a condition was unknown, so the state is unknown from there on".into());
+        };
+        let (_, last_state) = self.automaton.decode(last_move);
+        if self.is_machine() {
+            self.why_machine_is_open(last_state)
+        } else if self.is_final(last_state) {
+            None
+        } else {
+            Some(format!("still open at the end; allowed next: {}", self.allowed_in(last_state)))
+        }
+    }
+
+    fn why_machine_is_open(&self, last_state: usize) -> Option<String> {
+        if self.is_final(last_state) && self.moves.contains(&(Move::Stayed, last_state)) {
+            return Some("the machine has ended and the log goes on, so the rest is not judged".into());
+        }
+        let undecided = self.outcome.undecided;
+        (undecided > 0).then(|| format!("an expected or logged value is unknown at {}", plural(undecided, "instant")))
+    }
+
+    fn transitions_never_taken(&self) -> Vec<String> {
+        if !self.is_machine() {
+            return Vec::new();
+        }
+        let mut taken = HashSet::new();
+        for &(action, _) in &self.moves {
+            if let Move::Took(edge) = action {
+                taken.insert(edge);
+            }
+        }
+        let edges = self.automaton.edges.iter().enumerate();
+        edges.filter(|(index, _)| !taken.contains(index)).map(|(_, edge)| edge.text.clone()).collect()
     }
 }

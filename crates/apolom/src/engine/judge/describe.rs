@@ -7,11 +7,11 @@ use apolom_report::check::{
     ViolationKind,
 };
 use apolom_report::number;
-use apolom_spec::{Requirement, is_unknown};
+use apolom_spec::{Requirement, Rule, is_unknown};
 
-use super::automata::Course;
-use super::bindings::mean_step;
+use super::automata::AutomatonSummary;
 use super::session::Session;
+use super::time_checks::mean_step;
 use crate::verdict::Evidence;
 
 /// Of a requirement's distances in instants, this many of the longest are also given in seconds.
@@ -46,15 +46,15 @@ impl Session<'_> {
                 report.covers.push(self.cover(requirement, outcome));
                 continue;
             }
-            let course = Course::of(&self.program, requirement, outcome, &self.labels);
+            let automaton = AutomatonSummary::of(&self.program, requirement, outcome, &self.labels);
             evidence.push(Evidence {
                 outcome,
                 kinds: outcome.violating().map(|(kind, _)| kind_of(kind)).collect(),
-                unsampled: outcome.unsampled.iter().map(|&input| self.program.inputs[input].0.label.as_str()).collect(),
-                open_end: course.open_end.clone(),
-                is_partial: course.is_partial,
+                unsampled: outcome.unsampled.iter().map(|&input| self.input(input).label.as_str()).collect(),
+                open_end: automaton.open_end.clone(),
+                is_partial: automaton.is_partial,
             });
-            report.requirements.push(self.result(requirement, outcome, course));
+            report.requirements.push(self.result(requirement, outcome, automaton));
         }
         self.judging.policy.conclude(&mut report, &evidence, |id| self.judging.spec.selects(id));
         report
@@ -73,21 +73,12 @@ impl Session<'_> {
     }
 
     /// All but its verdict.
-    fn result(&self, requirement: &Requirement, outcome: &Outcome, course: Course) -> RequirementResult {
-        let inputs: Vec<_> = requirement.inputs.iter().map(|&input| &self.program.inputs[input].0).collect();
-        let mut intervals: Vec<_> = outcome.violating().flat_map(|(_, tally)| &tally.kept).collect();
-        intervals.sort_by_key(|interval| (interval.first, interval.kind));
-        intervals.truncate(self.judging.most_violations);
-        let shown = intervals.first().and_then(|interval| interval.nearby.first()).map_or(0, |row| row.values.len());
-        let is_text = |name: &str| self.logs.catalog.find(name).is_ok_and(|signal| signal.is_text);
-        let is_text: Vec<_> = inputs.iter().take(shown).map(|input| is_text(&input.signal)).collect();
+    fn result(&self, requirement: &Requirement, outcome: &Outcome, automaton: AutomatonSummary) -> RequirementResult {
         let margin = outcome.margin.filter(|(margin, _)| margin.is_finite());
         let untimed = self.bindings.is_untimed(requirement);
-        let rules = requirement.rules().map(|rule| RuleText {
-            name: rule.name.clone(),
-            description: rule.description.clone(),
-            text: rule.text.clone(),
-        });
+        let note = if untimed { None } else { distances_in_seconds(requirement, outcome) };
+        let mut warnings = warnings(outcome);
+        warnings.extend(automaton.warning);
         RequirementResult {
             id: requirement.id.clone(),
             description: requirement.description.clone(),
@@ -98,8 +89,8 @@ impl Session<'_> {
             remainder: None,
             undecided_because: None,
             untimed,
-            rules: rules.collect(),
-            signals: inputs.iter().map(|input| input.label.clone()).collect(),
+            rules: requirement.rules().map(rule_text).collect(),
+            signals: requirement.inputs.iter().map(|&input| self.input(input).label.clone()).collect(),
             instants: outcome.instants,
             triggered: outcome.triggered,
             undecided: outcome.undecided,
@@ -107,47 +98,72 @@ impl Session<'_> {
             first_open_trigger: outcome.first_open_trigger.map(|(instant, time)| Moment { instant, time }),
             violated: outcome.violating().map(|(_, tally)| tally.instants).sum(),
             violation_count: outcome.violating().map(|(_, tally)| tally.intervals).sum(),
-            violations: intervals.into_iter().map(|interval| self.violation(requirement, interval, &is_text)).collect(),
+            violations: self.violations(requirement, outcome),
             spurious_count: outcome.tally(Kind::Spurious).intervals,
             spurious: outcome.tally(Kind::Spurious).kept.iter().map(range_of).collect(),
+            // Adding 0 turns -0 into 0.
             margin: margin.map(|(margin, _)| margin + 0.0),
             margin_time: margin.map(|(_, time)| time),
-            warnings: warnings(outcome).into_iter().chain(course.warning).collect(),
-            notes: distances_in_seconds(requirement, outcome).filter(|_| !untimed).into_iter().collect(),
+            warnings,
+            notes: Vec::from_iter(note),
             overview: None,
-            finding: course.finding,
-            never_taken: course.never_taken,
+            finding: automaton.finding,
+            never_taken: automaton.never_taken,
         }
     }
 
+    /// The earliest ones, of whatever kind.
+    fn violations(&self, requirement: &Requirement, outcome: &Outcome) -> Vec<Violation> {
+        let mut intervals: Vec<_> = outcome.violating().flat_map(|(_, tally)| &tally.kept).collect();
+        intervals.sort_by_key(|interval| (interval.first, interval.kind));
+        intervals.truncate(self.judging.most_violations);
+
+        let first_sample = intervals.first().and_then(|interval| interval.nearby.first());
+        let inputs_shown = requirement.inputs.iter().take(first_sample.map_or(0, |sample| sample.values.len()));
+        let is_text: Vec<_> = inputs_shown.map(|&input| self.is_text(&self.input(input).signal)).collect();
+        intervals.into_iter().map(|interval| self.violation(requirement, interval, &is_text)).collect()
+    }
+
+    /// `is_text` has an entry for each value of a sample.
     fn violation(&self, requirement: &Requirement, interval: &Interval, is_text: &[bool]) -> Violation {
         let rules: Vec<_> = requirement.rules().collect();
-        let failed = |&(rule, part): &(usize, Option<usize>)| FailedRule {
-            rule: rules[rule].name.clone(),
-            part: part.map(|part| rules[rule].parts[part].0.clone()),
-        };
-        let shown = |(&value, &is_text): (&f64, &bool)| match self.labels.text(value).filter(|_| is_text) {
-            _ if is_unknown(value) => serde_json::Value::Null,
-            Some(text) => text.into(),
-            None if value.is_finite() => value.into(),
-            None => value.to_string().into(),
-        };
-        let row = |sample: &Sample| Nearby {
-            instant: sample.instant,
-            time: sample.time,
-            values: sample.values.iter().zip(is_text).map(shown).collect(),
-        };
         Violation {
             kind: kind_of(interval.kind),
             range: range_of(interval),
-            failed: interval.failed.iter().map(failed).collect(),
-            nearby: interval.nearby.iter().map(row).collect(),
-            cause: interval.cause.as_ref().map(row),
+            failed: interval.failed.iter().map(|&(rule, part)| failed_rule(rules[rule], part)).collect(),
+            nearby: interval.nearby.iter().map(|sample| self.nearby(sample, is_text)).collect(),
+            cause: interval.cause.as_ref().map(|sample| self.nearby(sample, is_text)),
             held_until: interval.next_time.or(self.end_time()),
             plot: None,
             waived: false,
         }
     }
+
+    fn nearby(&self, sample: &Sample, is_text: &[bool]) -> Nearby {
+        let values = sample.values.iter().zip(is_text).map(|(&value, &is_text)| self.json_value(value, is_text));
+        Nearby { instant: sample.instant, time: sample.time, values: values.collect() }
+    }
+
+    fn json_value(&self, value: f64, is_text: bool) -> serde_json::Value {
+        if is_unknown(value) {
+            serde_json::Value::Null
+        } else if is_text && let Some(text) = self.labels.text(value) {
+            text.into()
+        } else if value.is_finite() {
+            value.into()
+        } else {
+            value.to_string().into()
+        }
+    }
+}
+
+fn rule_text(rule: &Rule) -> RuleText {
+    RuleText { name: rule.name.clone(), description: rule.description.clone(), text: rule.text.clone() }
+}
+
+fn failed_rule(rule: &Rule, failed_part: Option<usize>) -> FailedRule {
+    let part = failed_part.map(|index| &rule.parts[index]);
+    FailedRule { rule: rule.name.clone(), part: part.map(|(text, _)| text.clone()) }
 }
 
 fn warnings(outcome: &Outcome) -> Vec<String> {
@@ -166,7 +182,10 @@ fn warnings(outcome: &Outcome) -> Vec<String> {
 
 /// A bare distance is easily taken for a time.
 fn distances_in_seconds(requirement: &Requirement, outcome: &Outcome) -> Option<String> {
-    let step = mean_step(outcome).filter(|_| !requirement.counted.is_empty())?;
+    if requirement.counted.is_empty() {
+        return None;
+    }
+    let step = mean_step(outcome)?;
     let longest = &requirement.counted[requirement.counted.len().saturating_sub(DISTANCES_CONVERTED)..];
     let convert = |&count: &u64| format!("{} = {} s", plural(count, "instant"), number(count as f64 * step));
     let converted: Vec<_> = longest.iter().map(convert).collect();

@@ -1,13 +1,13 @@
 //! `check --follow`: judging logs while they are written.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_logs::FileFormat;
 use apolom_oracle::{Outcome, Watcher};
-use apolom_report::check::{CheckReport, RequirementResult, Violation};
+use apolom_report::check::{CheckReport, Range, RequirementResult, Violation};
 use apolom_report::simulation::RunStatus;
 use apolom_trace::Growth;
 
@@ -18,10 +18,11 @@ use crate::context::Context;
 use crate::run_logs::{STANDARD_INPUT, Sources};
 use crate::store::record::Trust;
 
-const POLL: Duration = Duration::from_millis(10);
-/// Working out what is certain takes at most about one part in this many of the time.
-const NEWS_SHARE: u32 = 10;
-const PATIENCE: Duration = Duration::from_secs(2);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+/// After working out what is certain so far, pause for this many times as long as that took.
+const PAUSE_FACTOR: u32 = 10;
+/// After this long without logs, the user is told what is missing.
+const EXPLAIN_AFTER: Duration = Duration::from_secs(2);
 const WAITING: &str = "still waiting:";
 
 pub struct Follower<'a> {
@@ -33,72 +34,206 @@ pub struct Follower<'a> {
     pub violated: &'a (dyn Fn(&RequirementResult, &Violation) + Sync),
 }
 
-struct Watch<'a> {
-    follower: &'a Follower<'a>,
-    sources: &'a Sources,
-    growth: Growth,
-    /// The total size of the logs, and since when.
-    size: (u64, Instant),
-    /// For each requirement, the last instant of each violation that was told, by its first.
-    told: HashMap<String, std::collections::BTreeMap<u64, u64>>,
-}
+impl Follower<'_> {
+    /// Gives nothing if it had seen enough before the logs began.
+    pub fn follow(&self, judge: &Judge, sources: &Sources, context: &Context) -> Result<Option<Checked<CheckReport>>> {
+        judge.check_text()?;
+        let mut logs = GrowingLogs::new(sources, self.idle_limit);
+        let Some(session) = self.wait_for_logs(judge, &mut logs, context)? else { return Ok(None) };
 
-impl Watch<'_> {
-    /// Waits a little, and looks for signs that the writer is done.
-    fn idle(&mut self) {
-        std::thread::sleep(POLL);
-        let found = self.sources.with_trust(Trust::Any).find().unwrap_or_default();
-        let size = found.paths().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum();
-        if size != self.size.0 {
-            self.size = (size, Instant::now());
+        let growth = logs.growth.clone();
+        let mut announced = Announced::default();
+        let mut watcher = LiveWatcher::new(self, &session, &mut logs, &mut announced);
+        let mut checked = session.judge(Some(growth), &mut watcher)?;
+        if watcher.was_stopped {
+            checked.report.prefix = true;
+        } else if !has_pipe(sources) {
+            // Only finished files can be held against their record, which also knows when the run ended.
+            self.wait_for_end_of_run(&session, &mut logs, context)?;
+            checked = judge.check(sources, &context.silenced())?;
+            announced.refuse_if_gone_from(&checked.report)?;
         }
-        let is_over = |status| !matches!(status, RunStatus::Started | RunStatus::Scripted);
-        let is_recorded = !found.records.is_empty() && found.records.iter().all(|record| is_over(record.status));
-        if is_recorded || self.follower.idle_limit.is_some_and(|limit| self.size.1.elapsed() > limit) {
-            self.growth.stop();
-        }
+        self.announce_new_violations(&checked.report, &mut announced);
+        Ok(Some(checked))
     }
 
-    /// An interval can grow at both ends as more is decided, so one that overlaps a known one is no news.
-    fn tell(&mut self, report: &CheckReport) {
+    fn wait_for_logs<'a>(
+        &self,
+        judge: &'a Judge,
+        logs: &mut GrowingLogs,
+        context: &Context,
+    ) -> Result<Option<Session<'a>>> {
+        let cancellation = &context.cancellation;
+        let trust = if logs.sources.trust == Trust::Current { Trust::Begun } else { Trust::Any };
+        let sources = logs.sources.with_trust(trust);
+        let started = Instant::now();
+        let mut has_explained = false;
+        while !(self.has_seen_enough)() {
+            cancellation.check()?;
+            for path in sources.find().unwrap_or_default().paths().filter(|path| !is_pipe(path)) {
+                apolom_logs::check_followable(path)?;
+            }
+            let may_grow = !logs.growth.has_stopped();
+            let opened = if may_grow { sources.open_growing(cancellation) } else { sources.open(cancellation) };
+            // A file that the user named has all its columns once it can be read, so a missing signal will not come.
+            let has_all_signals = opened.is_ok() && !sources.paths.iter().any(|path| may_gain_signals(path));
+            let error = match opened.and_then(|run_logs| judge.session(run_logs)) {
+                Ok(session) => return Ok(Some(session)),
+                Err(error) if has_all_signals => return Err(error),
+                Err(error) => error,
+            };
+            if !may_grow {
+                // With the user's own trust, the record may tell why the logs are not there.
+                return Err(logs.sources.open(cancellation).err().unwrap_or(error));
+            }
+            if has_pipe(&sources) {
+                return Err(error);
+            }
+            if !has_explained && started.elapsed() > EXPLAIN_AFTER {
+                context.progress.done(WAITING, error.diagnostics().first().map(|first| first.message.as_str()));
+                has_explained = true;
+            }
+            logs.poll();
+        }
+        Ok(None)
+    }
+
+    fn wait_for_end_of_run(&self, session: &Session, logs: &mut GrowingLogs, context: &Context) -> Result<()> {
+        let was_running = session.logs.records.iter().any(|record| record.status == RunStatus::Started);
+        while was_running && !logs.growth.has_stopped() && !(self.has_seen_enough)() {
+            context.cancellation.check()?;
+            logs.poll();
+        }
+        Ok(())
+    }
+
+    fn announce_new_violations(&self, report: &CheckReport, announced: &mut Announced) {
         for requirement in &report.requirements {
-            let told = self.told.entry(requirement.id.clone()).or_default();
+            let intervals = announced.by_requirement.entry(requirement.id.clone()).or_default();
             for violation in &requirement.violations {
-                let (first, last) = (violation.range.first, violation.range.last);
-                if told.range(..=last).next_back().is_none_or(|(_, &end)| end < first) {
-                    (self.follower.violated)(requirement, violation);
+                // An interval can grow at both ends as more is decided, so one that overlaps a known one is not new.
+                if !intervals.overlaps(&violation.range) {
+                    (self.violated)(requirement, violation);
                 }
-                told.entry(first).and_modify(|end| *end = last.max(*end)).or_insert(last);
+                intervals.add(&violation.range);
             }
         }
     }
 }
 
-struct Live<'a, 'w> {
-    watch: &'a mut Watch<'w>,
+/// Logs that are being written, and the signs that their writer is done.
+struct GrowingLogs<'a> {
+    sources: &'a Sources,
+    idle_limit: Option<Duration>,
+    growth: Growth,
+    total_bytes: u64,
+    last_change: Instant,
+}
+
+impl<'a> GrowingLogs<'a> {
+    fn new(sources: &'a Sources, idle_limit: Option<Duration>) -> Self {
+        Self { sources, idle_limit, growth: Growth::default(), total_bytes: 0, last_change: Instant::now() }
+    }
+
+    /// Waits a little, and stops `growth` if the writer is done.
+    fn poll(&mut self) {
+        std::thread::sleep(POLL_INTERVAL);
+        let found = self.sources.with_trust(Trust::Any).find().unwrap_or_default();
+        let total_bytes = found.paths().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum();
+        if total_bytes != self.total_bytes {
+            self.total_bytes = total_bytes;
+            self.last_change = Instant::now();
+        }
+        let is_over = |status| !matches!(status, RunStatus::Started | RunStatus::Scripted);
+        let has_run_ended = !found.records.is_empty() && found.records.iter().all(|record| is_over(record.status));
+        let is_idle_too_long = self.idle_limit.is_some_and(|limit| self.last_change.elapsed() > limit);
+        if has_run_ended || is_idle_too_long {
+            self.growth.stop();
+        }
+    }
+}
+
+/// The violations that the user has been told of.
+#[derive(Default)]
+struct Announced {
+    by_requirement: HashMap<String, Intervals>,
+}
+
+impl Announced {
+    fn has_violation_of(&self, id: &str) -> bool {
+        self.by_requirement.get(id).is_some_and(|intervals| !intervals.last_by_first.is_empty())
+    }
+
+    fn refuse_if_gone_from(&self, report: &CheckReport) -> Result<()> {
+        let is_gone = |result: &&RequirementResult| result.violated == 0 && self.has_violation_of(&result.id);
+        let Some(RequirementResult { id, .. }) = report.requirements.iter().find(is_gone) else { return Ok(()) };
+        let message = format!("the logs were rewritten while they were followed, and the violation of `{id}` is gone");
+        Diagnostic::error(message)
+            .help("let each run write logs of its own, or start following after the old ones are removed")
+            .into()
+    }
+}
+
+/// Intervals of instants.
+#[derive(Default)]
+struct Intervals {
+    last_by_first: BTreeMap<u64, u64>,
+}
+
+impl Intervals {
+    fn overlaps(&self, range: &Range) -> bool {
+        let latest_begun = self.last_by_first.range(..=range.last).next_back();
+        latest_begun.is_some_and(|(_, &last)| last >= range.first)
+    }
+
+    fn add(&mut self, range: &Range) {
+        let last = self.last_by_first.entry(range.first).or_insert(range.last);
+        *last = range.last.max(*last);
+    }
+}
+
+/// Asks the evaluator now and then for what is certain so far.
+struct LiveWatcher<'a, 's> {
+    follower: &'a Follower<'a>,
     session: &'a Session<'a>,
+    logs: &'a mut GrowingLogs<'s>,
+    announced: &'a mut Announced,
     has_unseen_rows: bool,
-    /// When news was last asked for, and when it may be again.
+    /// When news was last asked for.
     asked: Instant,
+    /// When it may be asked for again.
     due: Instant,
     was_stopped: bool,
 }
 
-impl Watcher for Live<'_, '_> {
+impl<'a, 's> LiveWatcher<'a, 's> {
+    fn new(
+        follower: &'a Follower<'a>,
+        session: &'a Session<'a>,
+        logs: &'a mut GrowingLogs<'s>,
+        announced: &'a mut Announced,
+    ) -> Self {
+        let now = Instant::now();
+        Self { follower, session, logs, announced, has_unseen_rows: false, asked: now, due: now, was_stopped: false }
+    }
+}
+
+impl Watcher for LiveWatcher<'_, '_> {
     fn wants_news(&mut self, is_idle: bool) -> bool {
         self.has_unseen_rows |= !is_idle;
         let is_due = self.has_unseen_rows && Instant::now() >= self.due;
         if is_idle && !is_due {
-            self.watch.idle();
+            self.logs.poll();
         }
         self.asked = Instant::now();
-        is_due || (self.watch.follower.has_seen_enough)()
+        is_due || (self.follower.has_seen_enough)()
     }
 
     fn news(&mut self, outcomes: &[Outcome]) -> bool {
-        self.watch.tell(&self.session.verdicts(outcomes));
-        (self.has_unseen_rows, self.due) = (false, Instant::now() + self.asked.elapsed() * NEWS_SHARE);
-        self.was_stopped = (self.watch.follower.has_seen_enough)();
+        self.follower.announce_new_violations(&self.session.verdicts(outcomes), self.announced);
+        self.has_unseen_rows = false;
+        self.due = Instant::now() + self.asked.elapsed() * PAUSE_FACTOR;
+        self.was_stopped = (self.follower.has_seen_enough)();
         !self.was_stopped
     }
 }
@@ -107,90 +242,8 @@ fn is_pipe(path: &Path) -> bool {
     path.as_os_str() == STANDARD_INPUT || path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
 }
 
-impl Follower<'_> {
-    /// Gives nothing if it had seen enough before the logs began.
-    pub fn follow(&self, judge: &Judge, sources: &Sources, context: &Context) -> Result<Option<Checked<CheckReport>>> {
-        judge.check_text()?;
-        let mut watch = Watch {
-            follower: self,
-            sources,
-            growth: Growth::default(),
-            size: (0, Instant::now()),
-            told: HashMap::new(),
-        };
-        let Some(session) = self.wait_for_logs(judge, &mut watch, context)? else { return Ok(None) };
-        let (growth, now) = (watch.growth.clone(), Instant::now());
-        let mut live = Live {
-            watch: &mut watch,
-            session: &session,
-            has_unseen_rows: false,
-            asked: now,
-            due: now,
-            was_stopped: false,
-        };
-        let mut checked = session.judge(Some(growth), &mut live)?;
-        if live.was_stopped {
-            checked.report.prefix = true;
-        } else if !sources.paths.iter().any(|path| is_pipe(path)) {
-            // Only now can the files be held against their record, which also knows when the run ended.
-            while session.logs.records.iter().any(|record| record.status == RunStatus::Started)
-                && !watch.growth.has_stopped()
-                && !(self.has_seen_enough)()
-            {
-                context.cancellation.check()?;
-                watch.idle();
-            }
-            checked = judge.check(sources, &context.silenced())?;
-            let was_violated = |id: &String| watch.told.get(id).is_some_and(|told| !told.is_empty());
-            if let Some(own) = checked.report.requirements.iter().find(|own| own.violated == 0 && was_violated(&own.id))
-            {
-                return Diagnostic::error(format!(
-                    "the logs were rewritten while they were followed, and the violation of `{}` is gone",
-                    own.id
-                ))
-                .help("let each run write logs of its own, or start following after the old ones are removed")
-                .into();
-            }
-        }
-        watch.tell(&checked.report);
-        Ok(Some(checked))
-    }
-
-    fn wait_for_logs<'a>(&self, judge: &'a Judge, watch: &mut Watch, context: &Context) -> Result<Option<Session<'a>>> {
-        let cancellation = &context.cancellation;
-        let trust = if watch.sources.trust == Trust::Current { Trust::Begun } else { Trust::Any };
-        let sources = watch.sources.with_trust(trust);
-        let started = Instant::now();
-        let mut has_explained = false;
-        while !(self.has_seen_enough)() {
-            cancellation.check()?;
-            for path in sources.find().unwrap_or_default().paths().filter(|path| !is_pipe(path)) {
-                apolom_logs::check_followable(path)?;
-            }
-            let may_grow = !watch.growth.has_stopped();
-            let opened = if may_grow { sources.open_growing(cancellation) } else { sources.open(cancellation) };
-            // A file that the user named has all its columns once it can be read, so a missing signal will not come.
-            let has_all_signals = opened.is_ok() && !sources.paths.iter().any(|path| may_gain_signals(path));
-            let error = match opened.and_then(|logs| judge.session(logs)) {
-                Ok(session) => return Ok(Some(session)),
-                Err(error) if has_all_signals => return Err(error),
-                Err(error) => error,
-            };
-            if !may_grow {
-                // With the user's own trust, the record may tell why the logs are not there.
-                return Err(watch.sources.open(cancellation).err().unwrap_or(error));
-            }
-            if sources.paths.iter().any(|path| is_pipe(path)) {
-                return Err(error);
-            }
-            if !has_explained && started.elapsed() > PATIENCE {
-                context.progress.done(WAITING, error.diagnostics().first().map(|first| first.message.as_str()));
-                has_explained = true;
-            }
-            watch.idle();
-        }
-        Ok(None)
-    }
+fn has_pipe(sources: &Sources) -> bool {
+    sources.paths.iter().any(|path| is_pipe(path))
 }
 
 /// A folder or a manifest may yet gain logs, and some formats gain variables as they are written.

@@ -6,9 +6,12 @@ mod compiled;
 mod describe;
 mod follow;
 mod judging;
+mod plot_layout;
+mod plot_request;
 mod plots;
 mod session;
 mod signals;
+mod time_checks;
 mod warnings;
 
 use std::ops::RangeInclusive;

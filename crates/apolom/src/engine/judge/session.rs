@@ -9,13 +9,14 @@ use apolom_logs::Log;
 use apolom_oracle::{Ending, Outcome, Run, Settings, Watcher};
 use apolom_report::HashedFile;
 use apolom_report::check::{CheckReport, LogFile};
-use apolom_spec::{Program, Spec};
+use apolom_spec::{Input, Program, Spec};
 use apolom_trace::{Growth, Labels};
 use rayon::prelude::*;
 
 use super::automata;
 use super::bindings::Bindings;
 use super::judging::{Checked, Judging};
+use super::time_checks::check_time;
 use crate::run_logs::RunLogs;
 use crate::store::digests::digest_of;
 
@@ -40,12 +41,21 @@ impl<'a> Session<'a> {
         logs: RunLogs,
     ) -> Result<Self> {
         let bindings = Bindings::new(&program, &logs)?;
-        bindings.check_time(&program, judging, &[])?;
+        check_time(&program, &bindings, &judging.policy.waivers, &[])?;
         Ok(Self { spec, logs, judging, labels, program, bindings })
     }
 
     pub fn end_time(&self) -> Option<f64> {
         self.judging.end_time.or(self.logs.end_time())
+    }
+
+    pub fn input(&self, index: usize) -> &Input {
+        let (input, _) = &self.program.inputs[index];
+        input
+    }
+
+    pub fn is_text(&self, signal_name: &str) -> bool {
+        self.logs.catalog.find(signal_name).is_ok_and(|signal| signal.is_text)
     }
 
     pub fn run(&self, growth: Option<Growth>) -> Run<'_> {
@@ -75,11 +85,9 @@ impl<'a> Session<'a> {
         for (requirement, outcome) in self.program.requirements.iter().zip(&outcomes) {
             automata::check(&self.program, requirement, outcome)?;
         }
-        let unit_guesses = self.bindings.check_time(&self.program, self.judging, &outcomes)?;
-        let hashed =
-            |source: &Source| HashedFile { path: source.name().into(), sha256: digest(source.text().as_bytes()) };
+        let unit_guesses = check_time(&self.program, &self.bindings, &self.judging.policy.waivers, &outcomes)?;
         let mut report = CheckReport {
-            specs: self.spec.sources.iter().map(hashed).collect(),
+            specs: self.spec.sources.iter().map(describe_spec).collect(),
             logs: self.logs.logs.par_iter().map(|log| self.describe_log(log)).collect(),
             warnings: [unit_guesses, self.warnings(&outcomes)].concat(),
             ..self.verdicts(&outcomes)
@@ -89,19 +97,20 @@ impl<'a> Session<'a> {
         if self.judging.plot_bytes > 0 && !is_live && self.logs.logs.iter().all(is_rereadable) {
             self.add_plots(&mut report)?;
         }
-        let warnings =
-            self.program.warnings.iter().cloned().chain(report.warnings.iter().map(Diagnostic::warning)).collect();
+        let mut warnings = self.program.warnings.clone();
+        warnings.extend(report.warnings.iter().map(Diagnostic::warning));
         Ok(Checked { report, warnings })
     }
 
     /// A signal with no samples costs only the requirements that read it. If that is all of them, there is no report.
     fn refuse_empty_logs(&self, outcomes: &[Outcome]) -> Result<()> {
-        let unsampled: Option<Vec<_>> = outcomes.iter().map(|outcome| outcome.unsampled.first()).collect();
+        let all_lack_samples = outcomes.iter().all(|outcome| !outcome.unsampled.is_empty());
         let has_violation = outcomes.iter().any(|outcome| outcome.violating().next().is_some());
-        let Some(&&input) = unsampled.as_ref().and_then(|inputs| inputs.first()).filter(|_| !has_violation) else {
+        if outcomes.is_empty() || !all_lack_samples || has_violation {
             return Ok(());
-        };
-        Diagnostic::error(format!("`{}` has no samples", self.program.inputs[input].0.label))
+        }
+        let input = outcomes[0].unsampled[0];
+        Diagnostic::error(format!("`{}` has no samples", self.input(input).label))
             .in_file(&self.bindings.table_of(input).file)
             .help("an empty log proves nothing; check that the part of the model with this signal ran")
             .into()
@@ -114,6 +123,11 @@ impl<'a> Session<'a> {
         }
         let bytes = std::fs::metadata(path).ok().filter(|file| file.is_file()).map(|file| file.len());
         let is_hashed = bytes.is_some_and(|bytes| bytes <= HASHED_BY_DEFAULT || self.judging.hashes_every_log);
-        LogFile { path: path.into(), bytes, sha256: is_hashed.then(|| digest_of(path.as_ref()).ok()).flatten() }
+        let sha256 = if is_hashed { digest_of(path.as_ref()).ok() } else { None };
+        LogFile { path: path.into(), bytes, sha256 }
     }
+}
+
+fn describe_spec(source: &Source) -> HashedFile {
+    HashedFile { path: source.name().into(), sha256: digest(source.text().as_bytes()) }
 }

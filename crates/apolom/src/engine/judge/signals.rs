@@ -15,22 +15,28 @@ pub struct LoggedSignals<'a> {
     pub labels: Labels,
 }
 
+impl LoggedSignals<'_> {
+    /// Adds to the catalog's `problem` what else is known of why the signal is not there.
+    fn explain_missing(&self, name: &str, mut problem: Diagnostic) -> Diagnostic {
+        if let Some(signal) = self.logs.absent.iter().find(|signal| signal.name == name) {
+            let cure = signal.notes.first().map_or("name the folder that the simulation ran in", String::as_str);
+            return Diagnostic::error(format!("`{name}` is mapped, but its log {} is missing", signal.log)).help(cure);
+        }
+        let mut notes = self.logs.logs.iter().flat_map(|log| &log.notes);
+        let on_skipping = notes.find(|note| note.skipped.as_ref().is_some_and(|variable| variable.starts_with(name)));
+        if let Some(note) = on_skipping {
+            problem = problem.help(&note.text);
+        }
+        problem
+    }
+}
+
 impl Signals for LoggedSignals<'_> {
     fn signal(&self, name: &str) -> Result<Option<SignalInfo>, Diagnostic> {
         if self.logs.never_ran(name) {
             return Ok(None);
         }
-        let explain = |problem: Diagnostic| match self.logs.absent.iter().find(|signal| signal.name == name) {
-            Some(signal) => Diagnostic::error(format!("`{name}` is mapped, but its log {} is missing", signal.log))
-                .help(signal.notes.first().map_or("name the folder that the simulation ran in", String::as_str)),
-            None => {
-                let mut notes = self.logs.logs.iter().flat_map(|log| &log.notes);
-                let skipped =
-                    notes.find(|note| note.skipped.as_ref().is_some_and(|variable| variable.starts_with(name)));
-                skipped.into_iter().map(|note| &note.text).fold(problem, Diagnostic::help)
-            }
-        };
-        let signal = self.logs.catalog.find(name).map_err(explain)?;
+        let signal = self.logs.catalog.find(name).map_err(|problem| self.explain_missing(name, problem))?;
         if signal.imaginary.is_some() {
             return Err(
                 Diagnostic::error(format!("`{name}` is complex")).help(format!("use `{name}.re` and `{name}.im`"))
@@ -57,20 +63,26 @@ pub struct MappedSignals<'a>(pub Option<&'a Mapping>);
 
 impl Signals for MappedSignals<'_> {
     fn signal(&self, name: &str) -> Result<Option<SignalInfo>, Diagnostic> {
-        let is_leaf_of = |own: &str| is_within(name, own);
-        match self.0.filter(|mapping| !mapping.has_selections() && !mapping.names().any(is_leaf_of)) {
-            Some(mapping) => Err(Diagnostic::error(format!("{} maps no signal `{name}`", mapping.source.name()))
-                .suggest(name, mapping.names())),
-            None => Ok(None),
+        let Some(mapping) = self.0 else { return Ok(None) };
+        if mapping.has_selections() || mapping.names().any(|mapped| is_within(name, mapped)) {
+            return Ok(None);
         }
+        let message = format!("{} maps no signal `{name}`", mapping.source.name());
+        Err(Diagnostic::error(message).suggest(name, mapping.names()))
     }
 
     fn has(&self, name: &str) -> bool {
-        self.0.is_some_and(|mapping| mapping.names().any(|own| own == name))
+        self.0.is_some_and(|mapping| mapping.names().any(|mapped| mapped == name))
     }
 
     /// Any number will do, as long as different texts stay different events.
     fn label(&self, text: &str, same_as: Option<f64>) -> f64 {
-        same_as.unwrap_or_else(|| (BuildHasherDefault::<DefaultHasher>::new().hash_one(text) >> 11) as f64)
+        same_as.unwrap_or_else(|| hash_as_double(text))
     }
+}
+
+/// Keeps as many bits of the hash as a double holds exactly.
+fn hash_as_double(text: &str) -> f64 {
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(text);
+    (hash >> (u64::BITS - f64::MANTISSA_DIGITS)) as f64
 }

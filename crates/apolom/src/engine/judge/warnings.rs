@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use apolom_diag::plural;
 use apolom_oracle::Outcome;
-use apolom_spec::Node;
-use apolom_trace::drift;
+use apolom_spec::{Node, Requirement};
+use apolom_trace::{TableInfo, drift};
 
 use super::session::Session;
 
@@ -14,70 +14,101 @@ const SPARSE_SAMPLES: u64 = 50;
 
 impl Session<'_> {
     pub(super) fn warnings(&self, outcomes: &[Outcome]) -> Vec<String> {
-        let alike = |[a, b]: [_; 2]| format!("`{a}` and `{b}` differ only in letter case, and are not equal");
-        let qualified = |[bare, whole]: [_; 2]| {
-            format!("the log has `{whole}`, which is not equal to `{bare}`; write it in full, or declare that `enum`")
-        };
-        let read = self.program.requirements.iter().flat_map(|requirement| self.bindings.tables_of(requirement));
-        (self.logs.records.iter().flat_map(|record| record.warnings.clone()))
-            .chain(self.logs.warnings(read))
-            .chain(self.sparse_signals())
-            .chain(self.seldom_judged(outcomes))
-            .chain(self.stopped_signals(outcomes))
-            .chain(self.early_end(outcomes))
-            .chain(self.labels.look_alikes().map(alike))
-            .chain(self.labels.qualified_twin().map(qualified))
-            .collect()
+        let tables_read = self.program.requirements.iter().flat_map(|requirement| self.bindings.tables_of(requirement));
+        let mut warnings: Vec<_> = self.logs.records.iter().flat_map(|record| record.warnings.clone()).collect();
+        warnings.extend(self.logs.warnings(tables_read));
+        warnings.extend(self.sparse_signals());
+        warnings.extend(self.seldom_judged(outcomes));
+        warnings.extend(self.stopped_signals(outcomes));
+        warnings.extend(self.early_end(outcomes));
+        warnings.extend(self.confusable_labels());
+        warnings
     }
 
-    fn sparse_signals(&self) -> impl Iterator<Item = String> {
+    fn table_of_signal(&self, name: &str) -> Option<&TableInfo> {
         let catalog = &self.logs.catalog;
-        let is_read = |name: &String| self.program.inputs.iter().any(|(input, _)| input.signal == *name);
-        let signals = self.logs.records.iter().flat_map(|record| &record.signals);
-        signals.filter(move |own| own.continuous && is_read(&own.name)).filter_map(|signal| {
-            let rows = catalog.tables[catalog.find(&signal.name).ok()?.table].info().rows;
-            Some(format!(
-                "`{}` is continuous but has only {}, so what it did between them is not judged; set `sample_period` in the mapping",
-                signal.name,
-                plural(rows.filter(|&rows| rows < SPARSE_SAMPLES)?, "sample")
-            ))
-        })
+        let signal = catalog.find(name).ok()?;
+        Some(catalog.tables[signal.table].info())
+    }
+
+    fn sparse_signals(&self) -> Vec<String> {
+        let is_read = |name: &str| self.program.inputs.iter().any(|(input, _)| input.signal == name);
+        let mut warnings = Vec::new();
+        for signal in self.logs.records.iter().flat_map(|record| &record.signals) {
+            if signal.continuous
+                && is_read(&signal.name)
+                && let Some(table) = self.table_of_signal(&signal.name)
+                && let Some(rows) = table.rows
+                && rows < SPARSE_SAMPLES
+            {
+                warnings.push(format!(
+                    "`{}` is continuous but has only {}, so what it did between them is not judged; \
+                     set `sample_period` in the mapping",
+                    signal.name,
+                    plural(rows, "sample")
+                ));
+            }
+        }
+        warnings
     }
 
     /// A simulator logs a signal that seldom changes only when it does.
-    fn seldom_judged(&self, outcomes: &[Outcome]) -> impl Iterator<Item = String> {
-        let seldom = self.program.requirements.iter().zip(outcomes).filter(|(requirement, outcome)| {
-            let graph = &self.program.graph;
-            !self.logs.records.is_empty()
-                && outcome.instants < SPARSE_SAMPLES
-                && graph.needed_by(requirement.roots()).into_iter().any(|id| graph.node(id) == Node::Clock)
-        });
-        seldom.map(|(requirement, outcome)| {
-            format!(
-                "`{}` reads the time, but is judged at only {}, where its signals have samples; let it also read a signal that is logged more often",
-                requirement.id,
-                plural(outcome.instants, "instant")
-            )
-        })
+    fn seldom_judged(&self, outcomes: &[Outcome]) -> Vec<String> {
+        let is_simulated = !self.logs.records.is_empty();
+        let mut warnings = Vec::new();
+        for (requirement, outcome) in self.program.requirements.iter().zip(outcomes) {
+            if is_simulated && outcome.instants < SPARSE_SAMPLES && self.reads_clock(requirement) {
+                warnings.push(format!(
+                    "`{}` reads the time, but is judged at only {}, where its signals have samples; \
+                     let it also read a signal that is logged more often",
+                    requirement.id,
+                    plural(outcome.instants, "instant")
+                ));
+            }
+        }
+        warnings
     }
 
-    fn stopped_signals(&self, outcomes: &[Outcome]) -> impl Iterator<Item = String> {
-        let stopped = outcomes.iter().flat_map(|outcome| &outcome.stopped_early);
-        let by_name: BTreeMap<_, _> =
-            stopped.map(|&(input, time)| (&self.program.inputs[input].0.signal, time)).collect();
-        let catalog = &self.logs.catalog;
-        let is_timed =
-            |name: &str| catalog.find(name).is_ok_and(|signal| catalog.tables[signal.table].info().is_timed());
-        by_name.into_iter().filter(move |(name, _)| is_timed(name)).map(|(name, time)| {
-            format!("`{name}` stops at {time} s while other signals go on, so nothing is known of it from there; check that its log is whole")
-        })
+    fn reads_clock(&self, requirement: &Requirement) -> bool {
+        let graph = &self.program.graph;
+        graph.needed_by(requirement.roots()).into_iter().any(|id| graph.node(id) == Node::Clock)
+    }
+
+    fn stopped_signals(&self, outcomes: &[Outcome]) -> Vec<String> {
+        let mut stop_times = BTreeMap::new();
+        for &(input, time) in outcomes.iter().flat_map(|outcome| &outcome.stopped_early) {
+            stop_times.insert(&self.input(input).signal, time);
+        }
+        let mut warnings = Vec::new();
+        for (name, time) in stop_times {
+            if self.table_of_signal(name).is_some_and(TableInfo::is_timed) {
+                warnings.push(format!(
+                    "`{name}` stops at {time} s while other signals go on, so nothing is known of it from there; \
+                     check that its log is whole"
+                ));
+            }
+        }
+        warnings
     }
 
     fn early_end(&self, outcomes: &[Outcome]) -> Option<String> {
-        let (end, last) =
-            (self.judging.end_time?, outcomes.iter().filter_map(|outcome| Some(outcome.span?.1)).reduce(f64::max)?);
+        let end = self.judging.end_time?;
+        let last = outcomes.iter().filter_map(|outcome| outcome.span).map(|(_, last)| last).reduce(f64::max)?;
         (last > end + drift(end, 1e-6)).then(|| {
             format!("the run is said to end at {end} s, but its logs go on to {last} s, and all of that is judged")
         })
+    }
+
+    fn confusable_labels(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if let Some([first, second]) = self.labels.look_alikes() {
+            warnings.push(format!("`{first}` and `{second}` differ only in letter case, and are not equal"));
+        }
+        if let Some([bare, qualified]) = self.labels.qualified_twin() {
+            warnings.push(format!(
+                "the log has `{qualified}`, which is not equal to `{bare}`; write it in full, or declare that `enum`"
+            ));
+        }
+        warnings
     }
 }

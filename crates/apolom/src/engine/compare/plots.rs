@@ -1,0 +1,106 @@
+//! Plots of a signal in the run and in the baseline, with the band of its tolerance.
+
+use std::ops::RangeInclusive;
+
+use apolom_diag::Result;
+use apolom_report::compare::{Agreement, ComparedSignal};
+use apolom_report::html::{Lane, Plot, Shade};
+use apolom_trace::{Block, Envelope, Labels, Progress, Signal, Tube, is_missing};
+
+use super::pair::{LogPair, LoggedSignal, SignalPair};
+use crate::project::Tolerances;
+
+/// Two plots of two signals and a band.
+const BYTES_PER_SIGNAL: usize = 70_000;
+/// A close-up shows about this many samples on each side of a divergence.
+const SAMPLES_AROUND: f64 = 40.0;
+/// It also shows at least this many times the tolerance in time.
+const TOLERANCES_AROUND: f64 = 3.0;
+
+/// `results` has one for each of `signals`. Those that differ come first, until the room is used up.
+pub fn add_plots(
+    results: &mut [ComparedSignal],
+    signals: &[Signal],
+    logs: &LogPair,
+    tolerances: &Tolerances,
+    plot_bytes: usize,
+) -> Result<()> {
+    let mut candidates: Vec<_> = results.iter_mut().zip(signals).filter(|(result, _)| result.compared > 0).collect();
+    candidates.sort_by_key(|(result, _)| result.status == Agreement::Same);
+    for (result, signal) in candidates.into_iter().take(plot_bytes / BYTES_PER_SIGNAL) {
+        let in_run = logs.run.catalog.find(&signal.name)?;
+        let plotter = Plotter {
+            result,
+            pair: logs.signal_pair(signal, &in_run),
+            element: result.first.as_ref().map_or(0, |first| first.element - 1),
+            tube: tolerances.tube(signal),
+            labels: Labels::default(),
+        };
+        result.plots = plotter.plots()?;
+    }
+    Ok(())
+}
+
+struct Plotter<'a> {
+    result: &'a ComparedSignal,
+    pair: SignalPair<'a>,
+    /// The element that is shown, from 0: the one that diverges first.
+    element: usize,
+    tube: Tube,
+    labels: Labels,
+}
+
+impl Plotter<'_> {
+    /// The whole run and, if that is long, its first divergence from close by.
+    fn plots(&self) -> Result<Vec<Plot>> {
+        let overview = self.plot(f64::MIN..=f64::MAX)?;
+        let is_long = self.result.compared > Envelope::MOST_BUCKETS as u64;
+        if is_long && let Some(first) = &self.result.first {
+            let reach = self.reach_of_close_up(&overview.lanes[0].series[0]);
+            let close_up = self.plot(first.time - reach..=first.time + reach)?;
+            return Ok(vec![overview, close_up]);
+        }
+        Ok(vec![overview])
+    }
+
+    /// In seconds, on each side of the divergence.
+    fn reach_of_close_up(&self, whole_baseline: &Envelope) -> f64 {
+        let buckets = &whole_baseline.buckets;
+        let duration = buckets.last().map_or(0.0, |last| last.end - buckets[0].start);
+        let time_per_value = duration / self.result.compared as f64;
+        let values_per_sample = self.pair.baseline.signal.columns.len() as f64;
+        (SAMPLES_AROUND * time_per_value * values_per_sample).max(TOLERANCES_AROUND * self.tube.seconds)
+    }
+
+    fn plot(&self, times: RangeInclusive<f64>) -> Result<Plot> {
+        let SignalPair { baseline, run } = &self.pair;
+        let series = vec![self.envelope(baseline, &times)?, self.envelope(run, &times)?];
+        let name = &self.result.name;
+        let is_vector = baseline.signal.columns.len() > 1;
+        let label = if is_vector { format!("{name}[{}]", self.element + 1) } else { name.clone() };
+        let divergences = self.result.first.iter().chain(&self.result.worst);
+        let shades =
+            divergences.map(|divergence| Shade { from: divergence.time, to: divergence.time, is_spurious: false });
+        Ok(Plot {
+            lanes: vec![Lane { label, series, tube: Some(self.tube), ..Lane::default() }],
+            strips: Vec::new(),
+            is_untimed: !baseline.is_timed(),
+            shades: shades.collect(),
+        })
+    }
+
+    fn envelope(&self, side: &LoggedSignal, times: &RangeInclusive<f64>) -> Result<Envelope> {
+        let column = side.columns()[self.element];
+        let mut stream = side.read(vec![column], &self.labels)?;
+        let mut envelope = Envelope::default();
+        let mut block = Block::default();
+        while stream.read(&mut block)? == Progress::Rows {
+            for (&time, &value) in block.time.iter().zip(&block.columns[0]) {
+                if times.contains(&time) && !is_missing(value) {
+                    envelope.add(time, value);
+                }
+            }
+        }
+        Ok(envelope)
+    }
+}
