@@ -16,10 +16,10 @@ pub fn taps(document: &Document, mapping: &Mapping) -> Result<Vec<(Port, String)
 
 pub fn run(model: &Path, system: Option<&str>, mapping: Option<&Path>) -> Result<String> {
     let document = Document::open(model, Detail::Everything)?;
-    let (tree, mut diagram) = (document.tree(), Diagram::new(document.tree(), document.dialect()));
-    let system = match system.filter(|path| !["", "/"].contains(path)) {
+    let tree = document.tree();
+    let system = match system {
+        None | Some("" | "/") => BlockId::ROOT,
         Some(path) => Resolver::new(tree, document.file_name()).block(path)?,
-        None => BlockId::ROOT,
     };
     if system != BlockId::ROOT && tree.children(system).is_empty() {
         return Diagnostic::error(format!("`{}` holds no blocks in this file", tree.path(system)))
@@ -27,8 +27,11 @@ pub fn run(model: &Path, system: Option<&str>, mapping: Option<&Path>) -> Result
             .help("`apolom inspect MODEL` lists the subsystems")
             .into();
     }
-    if let Some(mapping) = mapping {
-        diagram.taps.extend(taps(&document, &Mapping::parse(Source::read(mapping)?)?)?);
+    let mut diagram = Diagram::new(tree, document.dialect());
+    if let Some(path) = mapping {
+        let mapping = Mapping::parse(Source::read(path)?)?;
+        diagram.taps.extend(taps(&document, &mapping)?);
     }
-    Ok(diagram.to_svg(system, true).into_string() + "\n")
+    let is_file = true;
+    Ok(diagram.to_svg(system, is_file).into_string() + "\n")
 }

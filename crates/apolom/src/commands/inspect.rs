@@ -12,46 +12,50 @@ use apolom_report::model::{Inspection, Level, Signal, SignalList};
 pub fn inspect(model: &Path, every_block: bool) -> Result<Inspection> {
     let document = Document::open(model, Detail::Wiring)?;
     let tree = document.tree();
-    let is_subsystem = |block: BlockId| {
-        matches!(tree[block].role, Role::Subsystem | Role::External(External::SubsystemReference, _))
-            || !tree.children(block).is_empty()
-    };
     let is_listed = |&block: &BlockId| {
-        every_block && tree[block].role != Role::Junction
-            || is_subsystem(block)
-            || matches!(tree[block].role, Role::External(External::ModelReference, _))
+        let role = &tree[block].role;
+        let is_model_reference = matches!(role, Role::External(External::ModelReference, _));
+        is_subsystem(tree, block) || is_model_reference || (every_block && *role != Role::Junction)
     };
-    let level = |block: BlockId| Level {
+    Ok(Inspection {
+        schema: SchemaVersion::default(),
+        model: document.file_name().into(),
+        format: document.format().name().into(),
+        kind: file_kind_name(tree).into(),
+        release: tree.release.clone(),
+        blocks: tree.blocks().count(),
+        subsystems: tree.blocks().filter(|&block| is_subsystem(tree, block)).count(),
+        dumpers: tree.dumpers().count(),
+        solver: tree.solver.iter().map(|(key, value)| (key.into(), value.into())).collect(),
+        hierarchy: tree.blocks().filter(is_listed).map(|block| level(tree, block)).collect(),
+        warnings: tree.warnings.clone(),
+    })
+}
+
+fn is_subsystem(tree: &ApolomTree, block: BlockId) -> bool {
+    matches!(tree[block].role, Role::Subsystem | Role::External(External::SubsystemReference, _))
+        || !tree.children(block).is_empty()
+}
+
+fn file_kind_name(tree: &ApolomTree) -> &'static str {
+    match tree.file_kind {
+        FileKind::Model => "model",
+        FileKind::ExportedFunctions => "export-function model",
+        FileKind::Library => "library",
+        FileKind::SharedSubsystem => "subsystem",
+    }
+}
+
+fn level(tree: &ApolomTree, block: BlockId) -> Level {
+    Level {
         path: tree.path(block),
         name: tree[block].name.to_string(),
         depth: tree.ancestors(block).count(),
         kind: tree[block].kind.to_string(),
         id: tree[block].id.as_deref().map(String::from),
         blocks: tree.children(block).len(),
-        refers_to: match &tree[block].role {
-            Role::External(_, target) => Some(target.to_string()),
-            _ => None,
-        },
-    };
-    let kind = match tree.file_kind {
-        FileKind::Model => "model",
-        FileKind::ExportedFunctions => "export-function model",
-        FileKind::Library => "library",
-        FileKind::SharedSubsystem => "subsystem",
-    };
-    Ok(Inspection {
-        schema: SchemaVersion::default(),
-        model: document.file_name().into(),
-        format: document.format().name().into(),
-        kind: kind.into(),
-        release: tree.release.clone(),
-        blocks: tree.blocks().count(),
-        subsystems: tree.blocks().filter(|&block| is_subsystem(block)).count(),
-        dumpers: tree.dumpers().count(),
-        solver: tree.solver.iter().map(|(key, value)| (key.into(), value.into())).collect(),
-        hierarchy: tree.blocks().filter(is_listed).map(level).collect(),
-        warnings: tree.warnings.clone(),
-    })
+        refers_to: if let Role::External(_, target) = &tree[block].role { Some(target.to_string()) } else { None },
+    }
 }
 
 pub fn signals(model: &Path, pattern: Option<&str>) -> Result<SignalList> {
@@ -96,30 +100,36 @@ fn matching(tree: &ApolomTree, pattern: &str) -> Result<Vec<BlockId>> {
 
 pub fn describe(document: &Document, outputs: impl Iterator<Item = Port>) -> Vec<Signal> {
     let tree = document.tree();
-    let (safety, resolver) = (Safety::new(tree, document.dialect()), Resolver::new(tree, document.file_name()));
+    let safety = Safety::new(tree, document.dialect());
+    let resolver = Resolver::new(tree, document.file_name());
     let mut names = UniqueNames::default();
-    let signal = |output: Port| {
-        let label = tree[output.block].signal_name(output.index);
-        let assessed = safety.assess(output, None);
-        let refusal = assessed.as_ref().err().copied();
-        let mut notes = Vec::new();
-        if let Ok(assessment) = &assessed {
-            notes.extend((assessment.format == LogFormat::Timeseries).then(|| "logged as a timeseries".to_owned()));
-            notes.extend(assessment.cautions.iter().map(|caution| caution.explain(tree)));
-        }
-        Signal {
+    let mut signals = Vec::new();
+    for output in outputs {
+        let mut signal = Signal {
             name: names.claim(&suggested_name(tree, output)),
             block: tree.path(output.block),
             port: output.index,
-            label: label.map(String::from),
+            label: tree[output.block].signal_name(output.index).map(String::from),
             selector: resolver.selector_for(output),
-            safe: refusal.is_none(),
-            reason: refusal.map(|refusal| refusal.explain(tree)),
-            alternative: refusal
-                .and_then(|refusal| safety.nearest_safe(output, refusal))
-                .map(|safe| resolver.selector_for(safe)),
-            notes,
+            safe: true,
+            reason: None,
+            alternative: None,
+            notes: Vec::new(),
+        };
+        match safety.assess(output, None) {
+            Ok(assessment) => {
+                if assessment.format == LogFormat::Timeseries {
+                    signal.notes.push("logged as a timeseries".into());
+                }
+                signal.notes.extend(assessment.cautions.iter().map(|caution| caution.explain(tree)));
+            }
+            Err(refusal) => {
+                signal.safe = false;
+                signal.reason = Some(refusal.explain(tree));
+                signal.alternative = safety.nearest_safe(output, refusal).map(|safe| resolver.selector_for(safe));
+            }
         }
-    };
-    outputs.map(signal).collect()
+        signals.push(signal);
+    }
+    signals
 }

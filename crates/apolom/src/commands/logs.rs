@@ -8,7 +8,7 @@ use apolom_instrument::{UniqueNames, to_identifier};
 use apolom_logs::{Export, FileFormat};
 use apolom_report::SchemaVersion;
 use apolom_report::logs::{LogListing, LoggedSignal};
-use apolom_trace::{Catalog, Signal, Statistics, Summary};
+use apolom_trace::{Catalog, Signal, Statistics, Summary, TableInfo};
 use rayon::prelude::*;
 
 use crate::context::Cancellation;
@@ -31,65 +31,102 @@ pub fn run(request: &Request, cancellation: &Cancellation) -> Result<LogListing>
     }
     let chosen = request.signals.iter().map(|name| catalog.find(name)).collect::<std::result::Result<Vec<_>, _>>()?;
     let signals = if chosen.is_empty() { catalog.signals() } else { &chosen };
-    let groups: Vec<_> = signals.chunk_by(|a, b| a.table == b.table).collect();
-    let summaries = groups.par_iter().map(|group| summarise(catalog, group)).collect::<Vec<_>>();
-    let summaries = summaries.into_iter().collect::<Result<Vec<_>>>()?;
+    let summaries = summarise(catalog, signals)?;
     if let Some(path) = &request.export {
         export(&run, signals, path)?;
     }
-    let unfinished =
-        run.logs.iter().filter_map(|log| Some(format!("{} is unfinished: {}", log.file, log.unfinished.as_ref()?)));
-    let absent = run.absent.iter().map(|signal| format!("`{}` has no log: {} is not there", signal.name, signal.log));
-    let guesses = run.warnings(signals.iter().map(|signal| signal.table));
-    let notes = run.logs.iter().flat_map(|log| log.notes.iter().map(|note| format!("{}: {}", log.file, note.text)));
     Ok(LogListing {
         schema: SchemaVersion::default(),
-        signals: summaries.into_iter().flatten().collect(),
+        signals: summaries,
         unfinished: run.logs.iter().any(|log| log.unfinished.is_some()),
-        warnings: unfinished.chain(absent).collect(),
-        notes: guesses.into_iter().chain(run.unit_guesses()).chain(notes).collect(),
+        warnings: warnings(&run),
+        notes: notes(&run, signals),
         exported: request.export.as_ref().map(|path| path.display().to_string()),
     })
 }
 
-/// The signals are of one table.
+fn warnings(run: &RunLogs) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for log in run.logs.iter() {
+        if let Some(reason) = &log.unfinished {
+            warnings.push(format!("{} is unfinished: {reason}", log.file));
+        }
+    }
+    for signal in &run.absent {
+        warnings.push(format!("`{}` has no log: {} is not there", signal.name, signal.log));
+    }
+    warnings
+}
+
+fn notes(run: &RunLogs, signals: &[Signal]) -> Vec<String> {
+    let mut notes = run.warnings(signals.iter().map(|signal| signal.table));
+    notes.extend(run.unit_guesses());
+    for log in run.logs.iter() {
+        notes.extend(log.notes.iter().map(|note| format!("{}: {}", log.file, note.text)));
+    }
+    notes
+}
+
+/// Neighbours that are in the same table are read in one pass.
 fn summarise(catalog: &Catalog, signals: &[Signal]) -> Result<Vec<LoggedSignal>> {
+    let groups: Vec<_> = signals.chunk_by(|left, right| left.table == right.table).collect();
+    let results: Vec<_> = groups.par_iter().map(|group| summarise_one_table(catalog, group)).collect();
+    let mut summaries = Vec::new();
+    for result in results {
+        summaries.extend(result?);
+    }
+    Ok(summaries)
+}
+
+fn summarise_one_table(catalog: &Catalog, signals: &[Signal]) -> Result<Vec<LoggedSignal>> {
     let table = &*catalog.tables[signals[0].table];
     let mut columns: Vec<_> = signals.iter().flat_map(|signal| signal.columns.iter().copied()).collect();
     columns.sort_unstable();
     columns.dedup();
-    let slot = |column: &usize| columns.partition_point(|other| other < column);
     let summary = Summary::of(table, &columns)?;
-    let describe = |signal: &Signal| {
-        let (mut all, of) = (Statistics::default(), |column| summary.columns[slot(column)]);
-        signal.columns.iter().filter(|_| !signal.is_text).for_each(|column| all.merge(of(column).1));
-        let extent = signal.columns.first().map_or(summary.rows, |column| of(column).0);
-        let times = extent.times.filter(|_| table.info().is_timed());
-        LoggedSignal {
-            name: signal.name.clone(),
-            file: table.info().file.clone(),
-            variable: signal.variable.clone(),
-            samples: extent.samples,
-            width: signal.columns.len(),
-            shape: signal.shape.clone(),
-            kind: if signal.is_text {
-                "text"
-            } else if signal.imaginary.is_some() {
-                "complex"
-            } else {
-                "real"
-            }
-            .into(),
-            unit: signal.unit.clone(),
-            first_time: times.map(|times| times.0),
-            last_time: times.map(|times| times.1),
-            min: all.mean().map(|_| all.min),
-            max: all.mean().map(|_| all.max),
-            mean: all.mean(),
-            non_finite: all.non_finite,
+    Ok(signals.iter().map(|signal| describe(signal, table.info(), &summary, &columns)).collect())
+}
+
+/// `summary` is of `sorted_columns`, which include those of the signal.
+fn describe(signal: &Signal, table: &TableInfo, summary: &Summary, sorted_columns: &[usize]) -> LoggedSignal {
+    let summary_of = |column: usize| summary.columns[sorted_columns.partition_point(|&other| other < column)];
+    let mut statistics = Statistics::default();
+    if !signal.is_text {
+        for &column in &signal.columns {
+            let (_, of_column) = summary_of(column);
+            statistics.merge(of_column);
         }
-    };
-    Ok(signals.iter().map(describe).collect())
+    }
+    let first_column = signal.columns.first().map(|&column| summary_of(column));
+    let extent = first_column.map_or(summary.rows, |(extent, _)| extent);
+    let times = if table.is_timed() { extent.times } else { None };
+    let has_finite_value = statistics.finite > 0;
+    LoggedSignal {
+        name: signal.name.clone(),
+        file: table.file.clone(),
+        variable: signal.variable.clone(),
+        samples: extent.samples,
+        width: signal.columns.len(),
+        shape: signal.shape.clone(),
+        kind: kind_name(signal).into(),
+        unit: signal.unit.clone(),
+        first_time: times.map(|(first, _)| first),
+        last_time: times.map(|(_, last)| last),
+        min: has_finite_value.then_some(statistics.min),
+        max: has_finite_value.then_some(statistics.max),
+        mean: statistics.mean(),
+        non_finite: statistics.non_finite,
+    }
+}
+
+fn kind_name(signal: &Signal) -> &'static str {
+    if signal.is_text {
+        "text"
+    } else if signal.imaginary.is_some() {
+        "complex"
+    } else {
+        "real"
+    }
 }
 
 fn export(run: &RunLogs, signals: &[Signal], path: &Path) -> Result<()> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use apolom_diag::{Diagnostic, Result};
 use apolom_formats::{Detail, Document};
 use apolom_instrument::{added_blocks, is_added, stripping};
-use apolom_model::Role;
+use apolom_model::{ApolomTree, BlockId, Role};
 use apolom_report::SchemaVersion;
 use apolom_report::verify::Stripping;
 
@@ -14,19 +14,16 @@ use crate::store::outputs::Outputs;
 
 pub fn run(copy: &Path, output: &Path, may_replace: bool) -> Result<Stripping> {
     let document = Document::open(copy, Detail::Everything)?;
-    let (tree, mut outputs) = (document.tree(), Outputs::sparing([copy]));
+    let tree = document.tree();
+    let mut outputs = Outputs::sparing([copy]);
     outputs.check(output)?;
     check_model_name(output, &document)?;
-    let was_ours =
-        |&block: &_| matches!(tree[block].role, Role::Dumper(_) | Role::SamplingClock(_)) && !is_added(tree, block);
-    if let Some(block) = tree.blocks().find(was_ours) {
-        return Diagnostic::error(format!(
-            "`{}` has gained blocks or lines that would be lost with it",
-            tree.path(block)
-        ))
-        .in_file(copy.display())
-        .help("move those out of it, or delete it yourself")
-        .into();
+    if let Some(block) = tree.blocks().find(|&block| was_extended_by_user(tree, block)) {
+        let message = format!("`{}` has gained blocks or lines that would be lost with it", tree.path(block));
+        return Diagnostic::error(message)
+            .in_file(copy.display())
+            .help("move those out of it, or delete it yourself")
+            .into();
     }
     let stripped = document.write(&stripping(tree))?;
     if !may_replace && std::fs::read(output).is_ok_and(|old| !old.is_empty() && old != stripped) {
@@ -38,4 +35,9 @@ pub fn run(copy: &Path, output: &Path, may_replace: bool) -> Result<Stripping> {
     outputs.commit()?;
     let removed = added_blocks(tree).map(|block| tree.path(block)).collect();
     Ok(Stripping { schema: SchemaVersion::default(), model: output.display().to_string(), removed })
+}
+
+/// It began as a block that Apolom added, and has become more than that.
+fn was_extended_by_user(tree: &ApolomTree, block: BlockId) -> bool {
+    matches!(tree[block].role, Role::Dumper(_) | Role::SamplingClock(_)) && !is_added(tree, block)
 }

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use apolom_diag::{Diagnostic, Result};
 use apolom_formats::{Detail, Document};
 use apolom_instrument::{Safety, added_blocks};
-use apolom_model::{BlockId, Change, Edits, Port, Role, Weight, diff};
+use apolom_model::{ApolomTree, BlockId, Change, Diff, Dumper, Edits, Port, Role, Weight, diff};
 use apolom_report::check::Verdict;
 use apolom_report::compare::Comparison;
 use apolom_report::verify::Verification;
 
-use super::diff::describe;
+use super::diff::{Versions, describe};
 use crate::context::Context;
 use crate::engine::{Launch, RunnableModel, Runner, Trial, compare};
 use crate::project::{Setup, Tolerances};
@@ -89,57 +89,78 @@ impl Simulation {
 
 /// Builds each of the copy's dumpers again on the original, and asks what is left over.
 fn compare_files(original: &Document, copy: &Document) -> Result<Verification> {
-    let (old, new, dialect) = (original.tree(), copy.tree(), original.dialect());
-    if old.dumpers().next().is_some() {
+    if original.tree().dumpers().next().is_some() {
         return Diagnostic::error("the original has dumpers itself")
             .in_file(original.file_name())
             .help("name the original first, then the copy")
             .into();
     }
-    let (matched, safety, mut edits) = (diff(old, new), Safety::new(old, dialect), Edits::new(old));
-    let (mut report, mut files) =
-        (Verification { dumpers: new.dumpers().count(), ..Verification::default() }, HashSet::new());
-    for block in added_blocks(new) {
-        let mut problem = |cause: String| report.problems.push(format!("`{}` {cause}", new.path(block)));
-        let source =
-            new.source(block.input(1)).and_then(|own| Some(Port { block: matched.predecessor(own.block)?, ..own }));
-        match (&new[block].role, source) {
-            (Role::SamplingClock(period), _) if new.system_of(block) == BlockId::ROOT => {
-                dialect.add_sampling_clock(&mut edits, new[block].bounds, period);
-                report.warnings.push("the copy has a sampling clock, which changes the solver's steps".into());
-            }
-            (Role::Dumper(dumper), Some(source)) => {
-                let rebuilt = dialect.add_dumper(
-                    &mut edits,
-                    old.system_of(source.block),
-                    &new[block].name,
-                    new[block].bounds,
-                    dumper,
-                );
-                edits.connect(source, rebuilt.input(1));
-                if let Err(refusal) = safety.assess(source, Some(dumper.format)) {
-                    problem(format!("taps an unsafe signal: {}", refusal.explain(old)));
-                } else if !files.insert(dumper.file.to_lowercase())
-                    || !dumper.file.starts_with("apolom_")
-                    || dumper.file.contains(['/', '\\'])
-                {
-                    problem(format!("writes {}, which is not a log of its own", dumper.file));
-                } else if copy.format().is_xcos() && new.support_code.is_none() {
-                    problem("calls a function that the context no longer holds".into());
-                }
-            }
-            _ => problem("is connected to no signal of the original".into()),
-        }
-    }
-    let expected = old.with_edits(&edits)?;
-    let (left_over, trees) = (diff(&expected, new), [&expected, new]);
-    let is_in_dumper =
-        |change: &Change| matches!(change, Change::Param { blocks: (was, _), .. } if !old.contains(*was));
+    let mut report = Verification { dumpers: copy.tree().dumpers().count(), ..Verification::default() };
+    let edits = rebuild_added_blocks(original, copy, &mut report);
+    let expected = original.tree().with_edits(&edits)?;
+
+    let trees = Versions { old: &expected, new: copy.tree() };
+    let left_over = diff(trees.old, trees.new);
     for change in left_over.changes.iter().filter(|change| !describe::is_implied(change, trees, &left_over)) {
-        match change.weight() {
-            Weight::Design => report.changes.push(describe::change(change, trees)),
-            _ => report.ignored += usize::from(!is_in_dumper(change)),
+        let is_in_dumper =
+            matches!(change, Change::Param { blocks: (block, _), .. } if !original.tree().contains(*block));
+        if change.weight() == Weight::Design {
+            report.changes.push(describe::change(change, trees));
+        } else if !is_in_dumper {
+            report.ignored += 1;
         }
     }
     Ok(report)
+}
+
+/// The edits that give the original the copy's dumpers and clock. What is wrong with those goes into the report.
+fn rebuild_added_blocks(original: &Document, copy: &Document, report: &mut Verification) -> Edits {
+    let old = original.tree();
+    let new = copy.tree();
+    let dialect = original.dialect();
+    let matched = diff(old, new);
+    let safety = Safety::new(old, dialect);
+    let lacks_support_code = copy.format().is_xcos() && new.support_code.is_none();
+    let mut edits = Edits::new(old);
+    let mut log_files = HashSet::new();
+    for block in added_blocks(new) {
+        let added = &new[block];
+        let mut add_problem = |cause: &str| report.problems.push(format!("`{}` {cause}", new.path(block)));
+        if let Role::SamplingClock(period) = &added.role
+            && new.system_of(block) == BlockId::ROOT
+        {
+            dialect.add_sampling_clock(&mut edits, added.bounds, period);
+            report.warnings.push("the copy has a sampling clock, which changes the solver's steps".into());
+        } else if let Role::Dumper(dumper) = &added.role
+            && let Some(source) = source_in_original(block, new, &matched)
+        {
+            let system = old.system_of(source.block);
+            let rebuilt = dialect.add_dumper(&mut edits, system, &added.name, added.bounds, dumper);
+            edits.connect(source, rebuilt.input(1));
+            if let Err(refusal) = safety.assess(source, Some(dumper.format)) {
+                add_problem(&format!("taps an unsafe signal: {}", refusal.explain(old)));
+                continue;
+            }
+            let is_only_writer = log_files.insert(dumper.file.to_lowercase());
+            if !is_only_writer || !has_apolom_log_name(dumper) {
+                add_problem(&format!("writes {}, which is not a log of its own", dumper.file));
+            } else if lacks_support_code {
+                add_problem("calls a function that the context no longer holds");
+            }
+        } else {
+            add_problem("is connected to no signal of the original");
+        }
+    }
+    edits
+}
+
+/// The port of the original that a dumper of the copy taps.
+fn source_in_original(dumper: BlockId, copy: &ApolomTree, matched: &Diff) -> Option<Port> {
+    let source = copy.source(dumper.input(1))?;
+    Some(Port { block: matched.predecessor(source.block)?, ..source })
+}
+
+/// Under any other name, or in another folder, it could overwrite a file of the user's.
+fn has_apolom_log_name(dumper: &Dumper) -> bool {
+    dumper.file.starts_with("apolom_") && !dumper.file.contains(['/', '\\'])
 }

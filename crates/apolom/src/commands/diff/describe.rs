@@ -1,134 +1,194 @@
 //! Changes as users read them: by path, and without those that follow from another.
 
 use apolom_diag::plural;
-use apolom_model::{ApolomTree, BlockId, Change, Diff, Role, Weight, Wire};
+use apolom_model::{ApolomTree, BlockId, Change, Diff, Port, Rect, Role, Text, Weight};
 use apolom_report::diff::{ChangeKind, ModelChange};
 
+use super::versions::Versions;
+
 /// The contents of a subsystem come and go with it.
-pub fn is_implied(change: &Change, [old, new]: [&ApolomTree; 2], diff: &Diff) -> bool {
-    let is_in_new = |block| diff.predecessor(new.system_of(block)).is_none();
-    let is_in_gone = |block| diff.successor(old.system_of(block)).is_none();
-    let ends = |wire: Wire| [wire.from.block, wire.to.block];
+pub fn is_implied(change: &Change, Versions { old, new }: Versions<&ApolomTree>, diff: &Diff) -> bool {
+    let is_added = |block| diff.predecessor(block).is_none();
+    let is_removed = |block| diff.successor(block).is_none();
     match *change {
-        Change::Added(block) => is_in_new(block),
-        Change::Removed(block) => is_in_gone(block),
+        Change::Added(block) => is_added(new.system_of(block)),
+        Change::Removed(block) => is_removed(old.system_of(block)),
         Change::Connected(wire) => {
-            is_in_new(wire.to.block) && ends(wire).iter().all(|&end| diff.predecessor(end).is_none())
+            is_added(new.system_of(wire.to.block)) && is_added(wire.from.block) && is_added(wire.to.block)
         }
         Change::Disconnected(wire) => {
-            is_in_gone(wire.to.block) && ends(wire).iter().all(|&end| diff.successor(end).is_none())
+            is_removed(old.system_of(wire.to.block)) && is_removed(wire.from.block) && is_removed(wire.to.block)
         }
-        _ => false,
+        Change::Renamed(..)
+        | Change::Moved(..)
+        | Change::Retyped(..)
+        | Change::Repositioned(..)
+        | Change::Param { .. }
+        | Change::SignalName { .. }
+        | Change::Solver { .. }
+        | Change::Opaque { .. } => false,
     }
 }
 
+/// The block, and everything in it at any depth.
 pub fn with_contents(tree: &ApolomTree, block: BlockId) -> Vec<BlockId> {
-    let (mut all, mut done) = (vec![block], 0);
-    while let Some(&next) = all.get(done) {
-        all.extend(tree.children(next));
-        done += 1;
+    let mut blocks = vec![block];
+    let mut visited = 0;
+    while let Some(&next) = blocks.get(visited) {
+        blocks.extend(tree.children(next));
+        visited += 1;
     }
-    all
+    blocks
 }
 
-fn what_it_is(tree: &ApolomTree, block: BlockId) -> Option<String> {
-    Some(match (&tree[block].role, with_contents(tree, block).len() - 1) {
-        (Role::External(_, target), _) => format!("{} to {}", tree[block].kind, target.replace('\n', " ")),
-        (_, 0) => tree[block].kind.to_string(),
-        (_, inside) => format!("{} with {}", tree[block].kind, plural(inside, "block")),
-    })
+pub fn change(change: &Change, trees: Versions<&ApolomTree>) -> ModelChange {
+    let mut described = as_design_change(change, trees);
+    match change.weight() {
+        Weight::Design => {}
+        Weight::Layout => described.kind = ChangeKind::Layout,
+        Weight::Stamp => described.kind = ChangeKind::Stamp,
+    }
+    described
 }
 
-pub fn change(change: &Change, [old, new]: [&ApolomTree; 2]) -> ModelChange {
-    let text = |value: &Option<apolom_model::Text>| value.as_deref().map(String::from);
-    let source = |tree: &ApolomTree, wire: &Wire| Some(tree.describe(wire.from).replace('`', ""));
-    let place = |tree: &ApolomTree, block: BlockId| {
-        let (bounds, facing) = (tree[block].bounds, tree[block].facing);
-        Some(format!("[{}, {}, {}, {}] facing {}", bounds.left, bounds.top, bounds.right, bounds.bottom, facing.name()))
-    };
-    let (kind, path, name, before, after) = match change {
-        &Change::Added(block) => (ChangeKind::Added, new.path(block), None, None, what_it_is(new, block)),
-        &Change::Removed(block) => (ChangeKind::Removed, old.path(block), None, what_it_is(old, block), None),
-        &Change::Renamed(was, is) => (ChangeKind::Renamed, new.path(is), None, Some(old.path(was)), Some(new.path(is))),
-        &Change::Moved(was, is) => (ChangeKind::Moved, new.path(is), None, Some(old.path(was)), Some(new.path(is))),
-        &Change::Retyped(was, is) => {
-            (ChangeKind::Retyped, new.path(is), None, what_it_is(old, was), what_it_is(new, is))
+fn as_design_change(change: &Change, Versions { old, new }: Versions<&ApolomTree>) -> ModelChange {
+    let at = |path: String, kind: ChangeKind| ModelChange { kind, path, ..ModelChange::default() };
+    let text = |value: &Option<Text>| value.as_deref().map(String::from);
+    match change {
+        &Change::Added(block) => {
+            ModelChange { after: Some(block_summary(new, block)), ..at(new.path(block), ChangeKind::Added) }
         }
-        &Change::Repositioned(was, is) => {
-            (ChangeKind::Layout, new.path(is), Some("position".into()), place(old, was), place(new, is))
+        &Change::Removed(block) => {
+            ModelChange { before: Some(block_summary(old, block)), ..at(old.path(block), ChangeKind::Removed) }
         }
-        Change::Param { blocks, name, before, after, .. } => {
-            let is_binary = [before, after]
-                .into_iter()
-                .flatten()
-                .all(|value| value.starts_with("binary data ") || value.starts_with("bdmxdata:"));
-            let kind = match &**name {
-                "Script" | "Chart" | "Stateflow" | "context" => ChangeKind::Code,
-                _ if is_binary => ChangeKind::Opaque,
-                _ => ChangeKind::Parameter,
-            };
-            (kind, new.path(blocks.1), Some(name.to_string()), text(before), text(after))
-        }
-        Change::SignalName { blocks, output, before, after } => {
-            (ChangeKind::SignalName, new.path(blocks.1), Some(format!("output {output}")), text(before), text(after))
-        }
-        Change::Connected(wire) => {
-            (ChangeKind::Connected, new.path(wire.to.block), Some(wire.to.to_string()), None, source(new, wire))
-        }
-        Change::Disconnected(wire) => {
-            (ChangeKind::Disconnected, old.path(wire.to.block), Some(wire.to.to_string()), source(old, wire), None)
-        }
-        Change::Solver { name, before, after } => {
-            (ChangeKind::Solver, "solver".into(), Some(name.to_string()), text(before), text(after))
-        }
+        &Change::Renamed(old_block, new_block) => ModelChange {
+            before: Some(old.path(old_block)),
+            after: Some(new.path(new_block)),
+            ..at(new.path(new_block), ChangeKind::Renamed)
+        },
+        &Change::Moved(old_block, new_block) => ModelChange {
+            before: Some(old.path(old_block)),
+            after: Some(new.path(new_block)),
+            ..at(new.path(new_block), ChangeKind::Moved)
+        },
+        &Change::Retyped(old_block, new_block) => ModelChange {
+            before: Some(block_summary(old, old_block)),
+            after: Some(block_summary(new, new_block)),
+            ..at(new.path(new_block), ChangeKind::Retyped)
+        },
+        &Change::Repositioned(old_block, new_block) => ModelChange {
+            name: Some("position".into()),
+            before: Some(position(old, old_block)),
+            after: Some(position(new, new_block)),
+            ..at(new.path(new_block), ChangeKind::Layout)
+        },
+        Change::Param { blocks: (_, new_block), name, before, after, .. } => ModelChange {
+            name: Some(name.to_string()),
+            before: text(before),
+            after: text(after),
+            ..at(new.path(*new_block), param_kind(name, before.as_deref(), after.as_deref()))
+        },
+        Change::SignalName { blocks: (_, new_block), output, before, after } => ModelChange {
+            name: Some(format!("output {output}")),
+            before: text(before),
+            after: text(after),
+            ..at(new.path(*new_block), ChangeKind::SignalName)
+        },
+        Change::Connected(wire) => ModelChange {
+            name: Some(wire.to.to_string()),
+            after: Some(unquoted_port(new, wire.from)),
+            ..at(new.path(wire.to.block), ChangeKind::Connected)
+        },
+        Change::Disconnected(wire) => ModelChange {
+            name: Some(wire.to.to_string()),
+            before: Some(unquoted_port(old, wire.from)),
+            ..at(old.path(wire.to.block), ChangeKind::Disconnected)
+        },
+        Change::Solver { name, before, after } => ModelChange {
+            name: Some(name.to_string()),
+            before: text(before),
+            after: text(after),
+            ..at("solver".into(), ChangeKind::Solver)
+        },
         Change::Opaque { name, was_there, is_there, .. } => {
-            let what = if !was_there {
-                "added"
-            } else if !is_there {
-                "removed"
-            } else {
-                "changed"
+            let what_happened = match (was_there, is_there) {
+                (false, _) => "added",
+                (true, false) => "removed",
+                (true, true) => "changed",
             };
-            (
-                ChangeKind::Opaque,
-                name.clone(),
-                Some(what.into()),
-                old.opaque.get(name).cloned(),
-                new.opaque.get(name).cloned(),
-            )
+            ModelChange {
+                name: Some(what_happened.into()),
+                before: old.opaque.get(name).cloned(),
+                after: new.opaque.get(name).cloned(),
+                ..at(name.clone(), ChangeKind::Opaque)
+            }
         }
-    };
-    let kind = match change.weight() {
-        Weight::Design => kind,
-        Weight::Layout => ChangeKind::Layout,
-        Weight::Stamp => ChangeKind::Stamp,
-    };
-    ModelChange { kind, path, name, before, after, signals: None, requirements: None }
+    }
+}
+
+/// Such as `SubSystem with 3 blocks`.
+fn block_summary(tree: &ApolomTree, block: BlockId) -> String {
+    let kind = &tree[block].kind;
+    if let Role::External(_, target) = &tree[block].role {
+        return format!("{kind} to {}", target.replace('\n', " "));
+    }
+    match with_contents(tree, block).len() - 1 {
+        0 => kind.to_string(),
+        inside => format!("{kind} with {}", plural(inside, "block")),
+    }
+}
+
+pub fn position(tree: &ApolomTree, block: BlockId) -> String {
+    let Rect { left, top, right, bottom } = tree[block].bounds;
+    format!("[{left}, {top}, {right}, {bottom}] facing {}", tree[block].facing.name())
+}
+
+fn unquoted_port(tree: &ApolomTree, port: Port) -> String {
+    tree.describe(port).replace('`', "")
+}
+
+fn param_kind(name: &str, before: Option<&str>, after: Option<&str>) -> ChangeKind {
+    if matches!(name, "Script" | "Chart" | "Stateflow" | "context") {
+        ChangeKind::Code
+    } else if before.is_none_or(stands_for_binary_data) && after.is_none_or(stands_for_binary_data) {
+        ChangeKind::Opaque
+    } else {
+        ChangeKind::Parameter
+    }
+}
+
+fn stands_for_binary_data(value: &str) -> bool {
+    value.starts_with("binary data ") || value.starts_with("bdmxdata:")
 }
 
 /// Each release adds and drops settings by the hundred. As one change, they leave the others in sight.
 pub fn fold_settings_of_one_release(changes: &mut Vec<ModelChange>) {
-    let is_setting = |change: &mut ModelChange| {
-        let is_of_model =
-            change.kind == ChangeKind::Solver || change.kind == ChangeKind::Parameter && change.path.is_empty();
-        let is_callback = change.name.as_ref().is_some_and(|name| name.ends_with("Fcn") && !name.contains('.'));
-        is_of_model && !is_callback && change.before.is_some() != change.after.is_some()
-    };
-    let settings: Vec<_> = changes.extract_if(.., is_setting).collect();
-    let listed = |side: fn(&ModelChange) -> &Option<String>| {
-        Some(
-            settings
-                .iter()
-                .filter_map(|own| Some(format!("{} = {}\n", own.name.as_ref()?, side(own).as_ref()?)))
-                .collect(),
-        )
-    };
-    changes.extend(settings.first().map(|first| ModelChange {
+    let settings: Vec<_> = changes.extract_if(.., |change| is_setting_of_one_side(change)).collect();
+    let Some(first) = settings.first() else { return };
+    let mut dropped = String::new();
+    let mut added = String::new();
+    for setting in &settings {
+        let Some(name) = &setting.name else { continue };
+        if let Some(value) = &setting.before {
+            dropped += &format!("{name} = {value}\n");
+        }
+        if let Some(value) = &setting.after {
+            added += &format!("{name} = {value}\n");
+        }
+    }
+    changes.push(ModelChange {
         kind: ChangeKind::Parameter,
         path: String::new(),
         name: Some(format!("{} that only one of the two releases writes", plural(settings.len(), "setting"))),
-        before: listed(|own| &own.before),
-        after: listed(|own| &own.after),
+        before: Some(dropped),
+        after: Some(added),
         ..first.clone()
-    }));
+    });
+}
+
+fn is_setting_of_one_side(change: &ModelChange) -> bool {
+    let is_of_model =
+        change.kind == ChangeKind::Solver || (change.kind == ChangeKind::Parameter && change.path.is_empty());
+    let is_callback = change.name.as_ref().is_some_and(|name| name.ends_with("Fcn") && !name.contains('.'));
+    is_of_model && !is_callback && change.before.is_some() != change.after.is_some()
 }

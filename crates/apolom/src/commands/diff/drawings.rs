@@ -2,48 +2,97 @@
 
 use std::collections::BTreeMap;
 
-use apolom_model::{BlockId, Change, Diff};
+use apolom_model::{BlockId, Change, Diff, Port};
 use apolom_report::html::{Diagram, Mark, Markup};
 
-use super::Side;
+use super::side::Side;
+use super::versions::{Version, Versions};
 
 const MOST_SUBSYSTEMS: usize = 12;
 
-pub fn drawings(changes: &[&Change], sides: [&Side; 2], diff: &Diff) -> Vec<(String, [Option<Markup>; 2])> {
-    let (trees, mut systems) = (sides.map(Side::design), BTreeMap::new());
-    let mut diagrams = sides.map(|side| Some(Diagram::new(side.design(), side.document.as_ref()?.dialect())));
-    for change in changes {
-        let marks = match **change {
-            Change::Added(block) => vec![(1, block, None, Mark::Added)],
-            Change::Removed(block) => vec![(0, block, None, Mark::Removed)],
-            Change::Connected(wire) => vec![(1, wire.to.block, Some(wire.to), Mark::Added)],
-            Change::Disconnected(wire) => vec![(0, wire.to.block, Some(wire.to), Mark::Removed)],
-            Change::Renamed(was, is)
-            | Change::Moved(was, is)
-            | Change::Retyped(was, is)
-            | Change::Repositioned(was, is)
-            | Change::Param { blocks: (was, is), .. }
-            | Change::SignalName { blocks: (was, is), .. } => {
-                vec![(0, was, None, Mark::Changed), (1, is, None, Mark::Changed)]
-            }
-            Change::Solver { .. } | Change::Opaque { .. } => Vec::new(),
+/// The path of each subsystem, with its old drawing and its new one.
+pub fn drawings(changes: &[&Change], sides: Versions<&Side>, diff: &Diff) -> Vec<(String, [Option<Markup>; 2])> {
+    let trees = sides.map(Side::design);
+    let mut diagrams = sides.map(diagram_of);
+    let mut systems_by_path = BTreeMap::new();
+    for highlight in changes.iter().flat_map(|change| highlights(change)) {
+        let Highlight { version, block, .. } = highlight;
+        let Some(diagram) = &mut diagrams[version] else { continue };
+        if block == BlockId::ROOT {
+            continue;
+        }
+        highlight.add_to(diagram);
+
+        let system = trees[version].system_of(block);
+        let in_both = match version {
+            Version::Old => Versions { old: Some(system), new: diff.successor(system) },
+            Version::New => Versions { old: diff.predecessor(system), new: Some(system) },
         };
-        for (side, block, input, mark) in marks.into_iter().filter(|mark| mark.1 != BlockId::ROOT) {
-            let (Some(diagram), system) = (&mut diagrams[side], trees[side].system_of(block)) else { continue };
-            match input {
-                Some(input) => diagram.lines.insert(input, mark),
-                None => diagram.blocks.insert(block, mark),
-            };
-            trees[side].ancestors(block).for_each(|outer| _ = diagram.blocks.entry(outer).or_insert(Mark::Changed));
-            let pair = if side == 0 {
-                [Some(system), diff.successor(system)]
-            } else {
-                [diff.predecessor(system), Some(system)]
-            };
-            systems.insert(pair[1].map_or_else(|| trees[0].path(system), |now| trees[1].path(now)), pair);
+        let path = match in_both.new {
+            Some(new_system) => trees.new.path(new_system),
+            None => trees.old.path(system),
+        };
+        systems_by_path.insert(path, in_both);
+    }
+    let shown = systems_by_path.into_iter().take(MOST_SUBSYSTEMS);
+    shown.map(|(path, system)| (path, [draw(&diagrams.old, system.old), draw(&diagrams.new, system.new)])).collect()
+}
+
+fn diagram_of(side: &Side) -> Option<Diagram<'_>> {
+    let document = side.document.as_ref()?;
+    Some(Diagram::new(side.design(), document.dialect()))
+}
+
+fn draw(diagram: &Option<Diagram>, system: Option<BlockId>) -> Option<Markup> {
+    let is_file = false;
+    Some(diagram.as_ref()?.to_svg(system?, is_file))
+}
+
+/// A mark in one of the two drawings.
+struct Highlight {
+    version: Version,
+    block: BlockId,
+    /// If set, the mark is on the line into this port of the block.
+    input: Option<Port>,
+    mark: Mark,
+}
+
+impl Highlight {
+    fn on_block(version: Version, block: BlockId, mark: Mark) -> Self {
+        Self { version, block, input: None, mark }
+    }
+
+    fn on_line(version: Version, input: Port, mark: Mark) -> Self {
+        Self { version, block: input.block, input: Some(input), mark }
+    }
+
+    /// Also marks the subsystems around it as changed.
+    fn add_to(&self, diagram: &mut Diagram) {
+        match self.input {
+            Some(input) => diagram.lines.insert(input, self.mark),
+            None => diagram.blocks.insert(self.block, self.mark),
+        };
+        for system in diagram.tree.ancestors(self.block) {
+            diagram.blocks.entry(system).or_insert(Mark::Changed);
         }
     }
-    let draw =
-        |pair: [Option<BlockId>; 2]| [0, 1].map(|side| Some(diagrams[side].as_ref()?.to_svg(pair[side]?, false)));
-    systems.into_iter().take(MOST_SUBSYSTEMS).map(|(path, pair)| (path, draw(pair))).collect()
+}
+
+fn highlights(change: &Change) -> Vec<Highlight> {
+    match *change {
+        Change::Added(block) => vec![Highlight::on_block(Version::New, block, Mark::Added)],
+        Change::Removed(block) => vec![Highlight::on_block(Version::Old, block, Mark::Removed)],
+        Change::Connected(wire) => vec![Highlight::on_line(Version::New, wire.to, Mark::Added)],
+        Change::Disconnected(wire) => vec![Highlight::on_line(Version::Old, wire.to, Mark::Removed)],
+        Change::Renamed(old, new)
+        | Change::Moved(old, new)
+        | Change::Retyped(old, new)
+        | Change::Repositioned(old, new)
+        | Change::Param { blocks: (old, new), .. }
+        | Change::SignalName { blocks: (old, new), .. } => vec![
+            Highlight::on_block(Version::Old, old, Mark::Changed),
+            Highlight::on_block(Version::New, new, Mark::Changed),
+        ],
+        Change::Solver { .. } | Change::Opaque { .. } => Vec::new(),
+    }
 }

@@ -6,58 +6,109 @@ use std::path::Path;
 use apolom_diag::Result;
 use apolom_model::{ApolomTree, BlockId, Role, Weight};
 
-use super::Side;
-
-fn entry(name: &str, value: &str) -> String {
-    let text = format!("{name} = {}", value.replace("\r\n", "\n").trim_end())
-        .replace(|c: char| c.is_control() && c != '\n', " ");
-    format!("  {}\n", text.trim_end().replace('\n', "\n      "))
-}
-
-fn block_text(tree: &ApolomTree, block: BlockId, shows: &dyn Fn(Weight) -> bool) -> String {
-    let own = &tree[block];
-    // A value that equals its default is left out, since releases differ in whether they write it.
-    let is_default =
-        |name: &str, value: &str| tree.defaults.get(&own.kind).and_then(|defaults| defaults.get(name)) == Some(value);
-    let params = own.params.iter().filter(|&(name, value)| shows(tree.weight(block, name)) && !is_default(name, value));
-    let mut lines: Vec<_> = params.map(|(name, value)| entry(name, value)).collect();
-    lines.extend(own.signal_names.iter().map(|(port, name)| entry(&format!("name of output {port}"), name)));
-    lines.extend(tree.wires_into(block).map(|wire| entry(&wire.to.to_string(), &tree.describe(wire.from))));
-    let bounds = [own.bounds.left, own.bounds.top, own.bounds.right, own.bounds.bottom];
-    lines.extend(
-        (shows(Weight::Layout) && block != BlockId::ROOT)
-            .then(|| entry("position", &format!("{bounds:?} facing {}", own.facing.name()))),
-    );
-    lines.sort();
-    lines.concat()
-}
+use super::describe::position;
+use super::side::Side;
 
 pub fn to_text(path: &Path, shows_layout: bool) -> Result<String> {
     let side = Side::open(path)?;
-    let (tree, shows) = (side.design(), |weight| weight == Weight::Design || shows_layout && weight == Weight::Layout);
-    let section = |heading: &str, mut lines: Vec<String>| {
-        lines.sort();
-        if lines.is_empty() { String::new() } else { format!("{heading}\n{}", lines.concat()) }
-    };
-    let mut out = format!("model\n{}", block_text(tree, BlockId::ROOT, &shows));
-    out += &section("solver", tree.solver.iter().map(|(name, value)| entry(name, value)).collect());
-    let used: BTreeMap<_, _> =
-        tree.blocks().filter_map(|block| tree.defaults.get_key_value(&tree[block].kind)).collect();
-    let defaults =
-        used.into_iter().flat_map(|(kind, params)| params.iter().map(move |(name, value)| (kind, name, value)));
-    let defaults = defaults.filter(|(kind, name, _)| shows((tree.weigh)(kind, name)));
-    out += &section("defaults", defaults.map(|(kind, name, value)| entry(&format!("{kind}.{name}"), value)).collect());
-    let mut blocks: Vec<_> = tree
-        .blocks()
-        .filter(|&block| tree[block].role != Role::Junction)
-        .map(|block| (tree.path(block), block))
-        .collect();
-    blocks.sort();
-    for (path, block) in blocks {
-        let heading = format!("block {path} ({})", tree[block].kind).replace(char::is_control, " ");
-        out += &format!("{heading}\n{}", block_text(tree, block, &shows));
+    let tree = side.design();
+    let printer = Printer { tree, shows_layout };
+    let solver_entries = tree.solver.iter().map(|(name, value)| entry(name, value));
+    let dumper_entries = side.added.iter().map(|block| entry(&block.path, &block.purpose.to_string()));
+
+    let mut text = format!("model\n{}", printer.block_body(BlockId::ROOT));
+    text += &section("solver", solver_entries.collect());
+    text += &section("defaults", printer.default_entries());
+    text += &printer.blocks();
+    text += &section("opaque", printer.opaque_entries());
+    text += &section("dumpers", dumper_entries.collect());
+    Ok(text)
+}
+
+struct Printer<'a> {
+    tree: &'a ApolomTree,
+    shows_layout: bool,
+}
+
+impl Printer<'_> {
+    fn shows(&self, weight: Weight) -> bool {
+        match weight {
+            Weight::Design => true,
+            Weight::Layout => self.shows_layout,
+            Weight::Stamp => false,
+        }
     }
-    let opaque = tree.opaque.iter().filter(|(name, _)| shows((tree.weigh)("", name)));
-    out += &section("opaque", opaque.map(|(name, digest)| entry(name, digest)).collect());
-    Ok(out + &section("dumpers", side.dumpers.values().map(|(path, what)| entry(path, what)).collect()))
+
+    /// Only for the kinds of block that the model has.
+    fn default_entries(&self) -> Vec<String> {
+        let tree = self.tree;
+        let defaults_by_kind: BTreeMap<_, _> =
+            tree.blocks().filter_map(|block| tree.defaults.get_key_value(&tree[block].kind)).collect();
+        let mut entries = Vec::new();
+        for (kind, defaults) in defaults_by_kind {
+            for (name, value) in defaults.iter() {
+                if self.shows((tree.weigh)(kind, name)) {
+                    entries.push(entry(&format!("{kind}.{name}"), value));
+                }
+            }
+        }
+        entries
+    }
+
+    fn opaque_entries(&self) -> Vec<String> {
+        let shown = self.tree.opaque.iter().filter(|(name, _)| self.shows((self.tree.weigh)("", name)));
+        shown.map(|(name, digest)| entry(name, digest)).collect()
+    }
+
+    /// In the order of their paths.
+    fn blocks(&self) -> String {
+        let tree = self.tree;
+        let listed = tree.blocks().filter(|&block| tree[block].role != Role::Junction);
+        let mut blocks: Vec<_> = listed.map(|block| (tree.path(block), block)).collect();
+        blocks.sort();
+        let mut text = String::new();
+        for (path, block) in blocks {
+            let heading = format!("block {path} ({})", tree[block].kind).replace(char::is_control, " ");
+            text += &format!("{heading}\n{}", self.block_body(block));
+        }
+        text
+    }
+
+    fn block_body(&self, block: BlockId) -> String {
+        let tree = self.tree;
+        let defaults = tree.defaults.get(&tree[block].kind);
+        let mut entries = Vec::new();
+        for (name, value) in tree[block].params.iter() {
+            // A value that equals its default is left out, since releases differ in whether they write it.
+            let is_default = defaults.and_then(|defaults| defaults.get(name)) == Some(value);
+            if !is_default && self.shows(tree.weight(block, name)) {
+                entries.push(entry(name, value));
+            }
+        }
+        for (port, name) in tree[block].signal_names.iter() {
+            entries.push(entry(&format!("name of output {port}"), name));
+        }
+        for wire in tree.wires_into(block) {
+            entries.push(entry(&wire.to.to_string(), &tree.describe(wire.from)));
+        }
+        if self.shows_layout && block != BlockId::ROOT {
+            entries.push(entry("position", &position(tree, block)));
+        }
+        entries.sort();
+        entries.concat()
+    }
+}
+
+/// Empty if there are no entries.
+fn section(heading: &str, mut entries: Vec<String>) -> String {
+    entries.sort();
+    if entries.is_empty() { String::new() } else { format!("{heading}\n{}", entries.concat()) }
+}
+
+/// `name = value`, with the further lines of the value indented.
+fn entry(name: &str, value: &str) -> String {
+    let value = value.replace("\r\n", "\n");
+    let is_unprintable = |character: char| character.is_control() && character != '\n';
+    let text = format!("{name} = {}", value.trim_end()).replace(is_unprintable, " ");
+    format!("  {}\n", text.trim_end().replace('\n', "\n      "))
 }
