@@ -7,15 +7,17 @@ use apolom_report::compare::{Agreement, ComparedSignal};
 use apolom_report::run::{CaseResult, RunReport};
 use apolom_report::verify::Verification;
 
-use super::worst;
+use super::policy::overall_verdict;
 
 pub fn of_comparison(signals: &[ComparedSignal]) -> Verdict {
     if signals.iter().all(|signal| signal.status == Agreement::Same) { Verdict::Pass } else { Verdict::Fail }
 }
 
 pub fn of_verification(report: &Verification) -> Verdict {
+    if !report.changes.is_empty() || !report.problems.is_empty() {
+        return Verdict::Fail;
+    }
     match &report.comparison {
-        _ if !report.changes.is_empty() || !report.problems.is_empty() => Verdict::Fail,
         Some(comparison) => comparison.verdict,
         None if report.simulations.is_empty() => Verdict::Pass,
         None => Verdict::Inconclusive,
@@ -23,36 +25,54 @@ pub fn of_verification(report: &Verification) -> Verdict {
 }
 
 pub fn of_case(case: &CaseResult) -> Verdict {
-    let judged = case.check.as_ref().map(|check| check.verdict);
-    let compared = case.comparison.as_ref().map(|comparison| comparison.verdict);
+    let mut verdicts = Vec::new();
+    if let Some(check) = &case.check {
+        verdicts.push(check.verdict);
+    }
+    if let Some(comparison) = &case.comparison {
+        verdicts.push(comparison.verdict);
+    }
     let has_idle_fault = case.faults.as_ref().is_some_and(|study| !study.idle.is_empty());
-    let spoilt = (case.failed_simulation().is_some() || has_idle_fault).then_some(Verdict::Inconclusive);
-    [judged, compared, spoilt].into_iter().flatten().max().unwrap_or(Verdict::Inconclusive)
+    if case.failed_simulation().is_some() || has_idle_fault {
+        verdicts.push(Verdict::Inconclusive);
+    }
+    verdicts.into_iter().max().unwrap_or(Verdict::Inconclusive)
 }
 
-/// Adds what follows from the cases. One shard cannot tell what no case does.
+/// Adds what follows from the cases.
 pub fn conclude_run(report: &mut RunReport) {
-    let checks: Vec<_> =
-        report.cases.iter().filter(|_| report.shard.is_none()).filter_map(|case| case.check.as_ref()).collect();
-    let is_cut_short =
-        |case: &CaseResult| case.check.as_ref().is_some_and(|check| check.prefix) || case.failed_simulation().is_some();
+    // What one shard leaves untested or unused, another may not.
+    let checks: Vec<_> = match report.shard {
+        Some(_) => Vec::new(),
+        None => report.cases.iter().filter_map(|case| case.check.as_ref()).collect(),
+    };
     let is_whole = report.all_cases && !report.cases.iter().any(is_cut_short);
     report.unused_waivers = if is_whole { unused_everywhere(&checks) } else { Vec::new() };
 
     let requirements = checks.iter().flat_map(|check| &check.requirements);
     report.always_vacuous =
         untested_everywhere(requirements.map(|result| (&result.id, result.counts_as() == Verdict::Vacuous)));
-    report.never_hit =
-        untested_everywhere(checks.iter().flat_map(|check| &check.covers).map(|cover| (&cover.id, !cover.hit)));
+    let covers = checks.iter().flat_map(|check| &check.covers);
+    report.never_hit = untested_everywhere(covers.map(|cover| (&cover.id, !cover.hit)));
 
-    let untested = report.always_vacuous.iter().chain(&report.never_hit).map(|_| Verdict::Vacuous);
-    let unused = report.unused_waivers.iter().map(|_| Verdict::Fail);
-    report.verdict = worst(report.cases.iter().map(|case| case.verdict).chain(untested).chain(unused), report.strict);
+    let mut verdicts: Vec<_> = report.cases.iter().map(|case| case.verdict).collect();
+    if !report.always_vacuous.is_empty() || !report.never_hit.is_empty() {
+        verdicts.push(Verdict::Vacuous);
+    }
+    if !report.unused_waivers.is_empty() {
+        verdicts.push(Verdict::Fail);
+    }
+    report.verdict = overall_verdict(&verdicts, report.strict);
+}
+
+fn is_cut_short(case: &CaseResult) -> bool {
+    case.check.as_ref().is_some_and(|check| check.prefix) || case.failed_simulation().is_some()
 }
 
 /// The waivers for every case that no case uses.
 fn unused_everywhere(checks: &[&CheckReport]) -> Vec<WaiverUse> {
     let shared = || checks.iter().flat_map(|check| &check.waivers).filter(|waiver| waiver.case.is_none());
+    // Without what differs from case to case, the entries of one waiver are equal.
     let as_unused = |waiver: &WaiverUse| WaiverUse { status: WaiverStatus::Unused, violations: 0, ..waiver.clone() };
     let used: Vec<_> = shared().filter(|waiver| waiver.violations > 0).map(as_unused).collect();
     let mut unused = Vec::new();

@@ -1,14 +1,16 @@
 //! Known violations that do not fail a run, until a given day.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use apolom_diag::{Diagnostic, Result, Source};
 use apolom_report::check::{CheckReport, RequirementResult, Violation, ViolationKind, WaiverStatus, WaiverUse};
+use apolom_trace::drift;
 use chrono::{DateTime, NaiveDate, Utc};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Evidence;
+use super::evidence::Evidence;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -41,29 +43,47 @@ impl Waiver {
     /// Those that are for no case in particular.
     pub fn read_all(path: &Path) -> Result<Vec<Self>> {
         let mut waivers = Source::read(path)?.parse_toml::<WaiverFile>()?.waivers;
-        waivers.iter().try_for_each(Self::check).map_err(|error| error.in_file(path.display()))?;
+        for waiver in &waivers {
+            waiver.check().map_err(|error| error.in_file(path.display()))?;
+        }
         waivers.retain(|waiver| waiver.case.is_none());
         Ok(waivers)
     }
 
+    /// It may be written as a TOML date or as a string.
     fn last_day(&self) -> Option<NaiveDate> {
-        self.expires.as_datetime().map(ToString::to_string).or(self.expires.as_str().map(String::from))?.parse().ok()
+        match self.expires.as_datetime() {
+            Some(date) => date.to_string().parse().ok(),
+            None => self.expires.as_str()?.parse().ok(),
+        }
+    }
+
+    pub(super) fn is_expired_on(&self, day: NaiveDate) -> bool {
+        self.last_day().is_none_or(|last_day| last_day < day)
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let (cause, cure) = match self {
-            _ if self.reason.trim().is_empty() => ("has no reason", "say why the violation is accepted"),
-            _ if self.last_day().is_none() => ("has no date under `expires`", "write it as 2027-03-31"),
-            _ if !self.window().contains(self.window().start()) => ("ends before it starts", "put `from` before `to`"),
-            _ => return Ok(()),
+        let refuse = |cause: &str, cure: &str| -> Result<()> {
+            Diagnostic::error(format!("the waiver for `{}` {cause}", self.requirement)).help(cure).into()
         };
-        Diagnostic::error(format!("the waiver for `{}` {cause}", self.requirement)).help(cure).into()
+        if self.reason.trim().is_empty() {
+            return refuse("has no reason", "say why the violation is accepted");
+        }
+        if self.last_day().is_none() {
+            return refuse("has no date under `expires`", "write it as 2027-03-31");
+        }
+        if self.window().is_empty() {
+            return refuse("ends before it starts", "put `from` before `to`");
+        }
+        Ok(())
     }
 
     /// A little wider than written, since stamps are sums of steps.
-    fn window(&self) -> std::ops::RangeInclusive<f64> {
-        let widened = |time: f64, sign: f64| time + sign * apolom_trace::drift(time, 1e-9);
-        self.from.map_or(f64::MIN, |from| widened(from, -1.0))..=self.to.map_or(f64::MAX, |to| widened(to, 1.0))
+    fn window(&self) -> RangeInclusive<f64> {
+        let slack = |time: f64| drift(time, 1e-9);
+        let start = self.from.map_or(f64::MIN, |from| from - slack(from));
+        let end = self.to.map_or(f64::MAX, |to| to + slack(to));
+        start..=end
     }
 
     pub(crate) fn has_window(&self) -> bool {
@@ -72,8 +92,10 @@ impl Waiver {
 
     /// A NaN is never waived.
     fn covers(&self, violation: &Violation) -> bool {
+        let window = self.window();
         violation.kind != ViolationKind::NotANumber
-            && [violation.range.start_time, violation.range.end_time].iter().all(|time| self.window().contains(time))
+            && window.contains(&violation.range.start_time)
+            && window.contains(&violation.range.end_time)
     }
 }
 
@@ -86,16 +108,19 @@ pub(super) fn apply(
 ) {
     let today = DateTime::<Utc>::from(std::time::SystemTime::now()).date_naive();
     for waiver in waivers {
-        let is_expired = waiver.last_day() < Some(today);
+        let is_expired = waiver.is_expired_on(today);
         if !is_expired && !is_judged(&waiver.requirement) {
             continue;
         }
-        let mut results = report.requirements.iter_mut().zip(evidence);
-        let violations = match results.find(|(result, _)| result.id == waiver.requirement) {
-            // What was not judged may hide more violations, up to the end of the run.
-            Some((_, evidence)) if evidence.is_partial && waiver.to.is_some() => 0,
-            Some((result, _)) if !is_expired => waive(waiver, result),
-            _ => 0,
+        let violations = if is_expired { 0 } else { waive_in_report(waiver, report, evidence) };
+        let status = if is_expired {
+            WaiverStatus::Expired
+        } else if violations > 0 {
+            WaiverStatus::Used
+        } else if waiver.is_shared || report.prefix {
+            WaiverStatus::UnusedHere
+        } else {
+            WaiverStatus::Unused
         };
         report.waivers.push(WaiverUse {
             requirement: waiver.requirement.clone(),
@@ -104,18 +129,24 @@ pub(super) fn apply(
             to: waiver.to,
             reason: waiver.reason.clone(),
             expires: waiver.last_day().unwrap_or_default().to_string(),
-            status: match violations {
-                _ if is_expired => WaiverStatus::Expired,
-                0 if waiver.is_shared || report.prefix => WaiverStatus::UnusedHere,
-                0 => WaiverStatus::Unused,
-                _ => WaiverStatus::Used,
-            },
+            status,
             violations,
         });
     }
 }
 
 /// Returns how many violations it waives.
+fn waive_in_report(waiver: &Waiver, report: &mut CheckReport, evidence: &[Evidence]) -> usize {
+    let mut results = report.requirements.iter_mut().zip(evidence);
+    let Some((result, evidence)) = results.find(|(result, _)| result.id == waiver.requirement) else { return 0 };
+    // What was not judged may hide more violations, up to the end of the run.
+    if evidence.is_partial && waiver.to.is_some() {
+        return 0;
+    }
+    waive(waiver, result)
+}
+
+/// Returns how many violations it waives, and warns where it accepts more than its window says.
 fn waive(waiver: &Waiver, result: &mut RequirementResult) -> usize {
     let mut waived = 0;
     let mut held_until = f64::MIN;
@@ -124,17 +155,25 @@ fn waive(waiver: &Waiver, result: &mut RequirementResult) -> usize {
         violation.waived = true;
         waived += 1;
         held_until = held_until.max(violation.held_until.unwrap_or(f64::MIN));
-        let broken_at = violation.cause.as_ref().map(|cause| cause.time);
-        broken_outside = broken_outside.or(broken_at.filter(|time| !waiver.window().contains(time)));
+        if broken_outside.is_none()
+            && let Some(cause) = &violation.cause
+            && !waiver.window().contains(&cause.time)
+        {
+            broken_outside = Some(cause.time);
+        }
     }
-    if let Some(time) = broken_outside.filter(|_| !result.untimed) {
+    if !result.untimed
+        && let Some(time) = broken_outside
+    {
         result.warnings.push(format!(
             "the waiver covers the instant at which the rule is judged, and so also what breaks it at {time} s and later"
         ));
     }
     if result.untimed && waived > 0 && waiver.has_window() {
         result.warnings.push("its log has no time, so the waiver's `from` and `to` are taken for instants".into());
-    } else if let Some(to) = waiver.to.filter(|_| held_until > *waiver.window().end()) {
+    } else if let Some(to) = waiver.to
+        && held_until > *waiver.window().end()
+    {
         result.warnings.push(format!(
             "the waiver ends at {to} s, but the values that it waives are held until {held_until} s; if that is accepted too, raise its `to`"
         ));
