@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use apolom_formats::{Detail, Document};
-use apolom_instrument::injecting;
+use apolom_instrument::fault_edits;
 use apolom_model::{Effect, Fault, Weight};
 
 use crate::support::{Scratch, column, scilab};
@@ -107,7 +107,7 @@ fn simulink_faults_use_only_blocks_and_parameters_that_real_files_show() {
         let scratch = Scratch::new();
         let Some((copy, _)) = crate::simulink_corpus::tap_everything(&scratch, model) else { continue };
         let copy = Document::open(&scratch.path(&copy), Detail::Wiring).unwrap();
-        match injecting(
+        match fault_edits(
             copy.tree(),
             copy.dialect(),
             copy.tree().dumpers().next().unwrap(),

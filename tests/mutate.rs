@@ -1,7 +1,7 @@
 //! Mutants of real models, campaigns on real Scilab, and shards.
 
 use apolom_formats::{Detail, Document};
-use apolom_instrument::{mutants, mutating};
+use apolom_instrument::{mutant_edits, mutants};
 use apolom_model::Alteration;
 use apolom_report::diff::ChangeKind;
 
@@ -137,7 +137,7 @@ fn diff_shows_exactly_the_change_of_a_real_models_mutant() {
             scratch.write(
                 name,
                 document
-                    .write(&mutating(tree, mutant.block, &mutant.mutation.alteration))
+                    .write(&mutant_edits(tree, mutant.block, &mutant.mutation.alteration))
                     .unwrap_or_else(|error| panic!("{error}")),
             );
             let kinds = match mutant.mutation.alteration {

@@ -21,3 +21,4 @@ pub use detail::Detail;
 pub use digest::{digest, digest_of};
 pub use document::{Document, free_in_background};
 pub use format::Format;
+pub use simulink::stands_for_binary_data;

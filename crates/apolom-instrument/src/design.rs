@@ -37,7 +37,7 @@ pub fn added_blocks(tree: &ApolomTree) -> impl Iterator<Item = BlockId> {
 }
 
 /// The edits that leave only the design.
-pub fn stripping(tree: &ApolomTree) -> Edits {
+pub fn strip_edits(tree: &ApolomTree) -> Edits {
     let mut edits = Edits::new(tree);
     for block in added_blocks(tree) {
         edits.remove_block(block);

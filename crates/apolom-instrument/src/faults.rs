@@ -6,7 +6,7 @@ use apolom_model::{ApolomTree, BlockId, Dialect, Edits, Fault, Influence, LogFor
 use crate::placement::Placer;
 
 /// Puts a fault between a dumper's signal and all that reads it, the dumper too. `number` makes its name unique.
-pub fn injecting(
+pub fn fault_edits(
     tree: &ApolomTree,
     dialect: &dyn Dialect,
     dumper: BlockId,

@@ -22,11 +22,11 @@ mod surroundings;
 mod text_or;
 
 pub use choose::Skipped;
-pub use design::{added_blocks, is_added, stripping};
-pub use faults::injecting;
+pub use design::{added_blocks, is_added, strip_edits};
+pub use faults::fault_edits;
 pub use hazard::{Caution, Refusal};
 pub use mapping::{Mapping, MappingFile};
-pub use mutants::{Mutant, mutants, mutating};
+pub use mutants::{Mutant, mutant_edits, mutants};
 pub use names::{UniqueNames, identifier_problem, to_identifier};
 pub use plan::{Plan, Tap, plan};
 pub use resolve::Resolver;

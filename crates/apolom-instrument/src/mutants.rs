@@ -66,7 +66,7 @@ fn hashed_id(block_key: &str, mutation: &Mutation) -> String {
 }
 
 /// The edits that make one mutant.
-pub fn mutating(tree: &ApolomTree, block: BlockId, alteration: &Alteration) -> Edits {
+pub fn mutant_edits(tree: &ApolomTree, block: BlockId, alteration: &Alteration) -> Edits {
     let mut edits = Edits::new(tree);
     match alteration {
         Alteration::Param { name, value } => edits.set_param(block, name, value),

@@ -42,7 +42,7 @@ pub struct Safety<'a> {
 impl<'a> Safety<'a> {
     pub fn new(tree: &'a ApolomTree, dialect: &dyn Dialect) -> Self {
         let routing = Routing::new(tree);
-        let habits = dialect.habits();
+        let behaviour = dialect.behaviour();
         let mut safety = Self {
             tree,
             kinds: kinds::trace(tree, &routing),
@@ -52,14 +52,14 @@ impl<'a> Safety<'a> {
             refused: HashMap::default(),
             origins: HashMap::default(),
             may_feed_hidden_merge: HashMap::default(),
-            used: habits.drops_unused_blocks.then(|| used_outputs(tree)),
+            used: behaviour.drops_unused_blocks.then(|| used_outputs(tree)),
             continuous: HashMap::default(),
         };
-        if habits.drops_unfed_blocks {
+        if behaviour.drops_unfed_blocks {
             let unfed = Propagation::new(tree, &safety.routing).unfed();
             safety.refused.extend(unfed.into_iter().map(|(output, block)| (output, Refusal::Unfed(block))));
         }
-        if habits.logs_only_at_events {
+        if behaviour.logs_only_at_events {
             safety.continuous = Propagation::new(tree, &safety.routing).continuous();
         }
         safety.refuse_by_consumer();

@@ -4,7 +4,7 @@ use crate::{ApolomTree, BlockId, Claim, Dumper, Edits, Face, Fault, LogFormat, M
 
 /// What the simulator does that bears on a tap.
 #[derive(Debug, Clone, Copy)]
-pub struct Habits {
+pub struct SimulatorBehaviour {
     /// A block with an unconnected input is left out, with everything that it feeds.
     pub drops_unfed_blocks: bool,
     pub drops_unused_blocks: bool,
@@ -24,7 +24,7 @@ pub struct Saboteur<'a> {
 }
 
 pub trait Dialect {
-    fn habits(&self) -> Habits;
+    fn behaviour(&self) -> SimulatorBehaviour;
 
     fn mutations(&self, tree: &ApolomTree, block: BlockId) -> Vec<Mutation>;
 

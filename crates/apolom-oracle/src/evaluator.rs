@@ -110,7 +110,7 @@ impl<'a> Evaluator<'a> {
                 self.buffers[slot].numbers.append(&column[range.clone()]);
             }
             loop {
-                let most_added = self.turn(consumer);
+                let most_added = self.advance_operators(consumer);
                 // An operator that did less than it may at a turn has done all that it can.
                 if most_added < MOST_PER_TURN || !self.has_backlog() {
                     break;
@@ -130,14 +130,14 @@ impl<'a> Evaluator<'a> {
         let most_idle_turns = count / MOST_PER_TURN + 1;
         let mut idle_turns = 0;
         while self.buffers.iter().any(|buffer| buffer.end() < count) && idle_turns <= most_idle_turns {
-            let most_added = self.turn(consumer);
+            let most_added = self.advance_operators(consumer);
             idle_turns = if most_added == 0 { idle_turns + 1 } else { 0 };
         }
-        self.turn(consumer);
+        self.advance_operators(consumer);
     }
 
     /// Lets every operator advance once, and returns the most that one added.
-    fn turn(&mut self, consumer: ResultConsumer) -> Instant {
+    fn advance_operators(&mut self, consumer: ResultConsumer) -> Instant {
         self.needed_from.fill(Instant::MAX);
         let mut most_added = 0;
         let mut stamps_needed_from = self.timeline.count() - 1;

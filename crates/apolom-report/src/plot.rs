@@ -7,8 +7,7 @@ use apolom_trace::{Envelope, Tube};
 #[derive(Clone, Debug, Default)]
 pub struct Plot {
     pub lanes: Vec<Lane>,
-    /// Conditions, as 0, 0.5 for unknown, and 1.
-    pub strips: Vec<(String, Envelope)>,
+    pub strips: Vec<Strip>,
     pub shades: Vec<Shade>,
     /// The axis counts rows.
     pub is_untimed: bool,
@@ -23,6 +22,16 @@ pub struct Lane {
     pub names: BTreeMap<String, f64>,
     /// The tolerance around the first series.
     pub tube: Option<Tube>,
+}
+
+/// A condition.
+#[derive(Clone, Debug)]
+pub struct Strip {
+    pub label: String,
+    /// As 0, 0.5 for unknown, and 1.
+    pub truth: Envelope,
+    /// Where it is false, the requirement is broken.
+    pub is_main_rule: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

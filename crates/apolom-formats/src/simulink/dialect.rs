@@ -1,7 +1,7 @@
 //! Simulink's answers to what every dialect is asked.
 
 use apolom_model::{
-    ApolomTree, BlockId, Claim, Dialect, Dumper, Edits, Face, Habits, LogFormat, Mutation, Rect, Saboteur,
+    ApolomTree, BlockId, Claim, Dialect, Dumper, Edits, Face, LogFormat, Mutation, Rect, Saboteur, SimulatorBehaviour,
 };
 
 use super::file::Simulink;
@@ -9,8 +9,8 @@ use super::release::Release;
 use super::{cautions, claims, dumper, faces, mutations, saboteur};
 
 impl Dialect for Simulink {
-    fn habits(&self) -> Habits {
-        Habits { drops_unfed_blocks: false, drops_unused_blocks: true, logs_only_at_events: false }
+    fn behaviour(&self) -> SimulatorBehaviour {
+        SimulatorBehaviour { drops_unfed_blocks: false, drops_unused_blocks: true, logs_only_at_events: false }
     }
 
     fn add_sampling_clock(&self, _: &mut Edits, _: Rect, _: &str) -> Option<BlockId> {

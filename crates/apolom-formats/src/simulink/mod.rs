@@ -31,4 +31,5 @@ mod weights;
 mod write;
 
 pub use file::Simulink;
+pub use opaque::stands_for_binary_data;
 pub use outline::protected_model;

@@ -11,6 +11,13 @@ use crate::syntax::Node;
 
 /// Starts the value of a parameter that is stored as binary data elsewhere in the file.
 const BINARY_PREFIX: &str = "bdmxdata:";
+/// Starts what the tree holds in place of such a value, where the data was found.
+const DIGEST_PREFIX: &str = "binary data ";
+
+/// Whether a parameter's value in the tree is only a name or a digest for data that is no text.
+pub fn stands_for_binary_data(value: &str) -> bool {
+    value.starts_with(BINARY_PREFIX) || value.starts_with(DIGEST_PREFIX)
+}
 
 /// The digest of each binary value, by the name that parameters give in its place.
 type BinaryDigests = HashMap<String, String>;
@@ -79,7 +86,7 @@ fn replace_binary_names(tree: &mut ApolomTree, binaries: &BinaryDigests) {
         let mut replacements = Vec::new();
         for (key, value) in tree[block].params.iter() {
             if let Some(binary_digest) = binaries.get(value) {
-                replacements.push((key.to_owned(), format!("binary data {}", &binary_digest[..12])));
+                replacements.push((key.to_owned(), format!("{DIGEST_PREFIX}{}", &binary_digest[..12])));
                 unused.remove(value);
             }
         }

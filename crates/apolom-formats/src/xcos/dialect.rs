@@ -1,15 +1,15 @@
 //! Xcos's answers to what every dialect is asked.
 
 use apolom_model::{
-    ApolomTree, BlockId, Claim, Dialect, Dumper, Edits, Face, Habits, LogFormat, Mutation, Rect, Saboteur,
+    ApolomTree, BlockId, Claim, Dialect, Dumper, Edits, Face, LogFormat, Mutation, Rect, Saboteur, SimulatorBehaviour,
 };
 
 use super::file::Xcos;
 use super::{claims, dumper, faces, mutations, saboteur};
 
 impl Dialect for Xcos {
-    fn habits(&self) -> Habits {
-        Habits { drops_unfed_blocks: true, drops_unused_blocks: false, logs_only_at_events: true }
+    fn behaviour(&self) -> SimulatorBehaviour {
+        SimulatorBehaviour { drops_unfed_blocks: true, drops_unused_blocks: false, logs_only_at_events: true }
     }
 
     fn face(&self, tree: &ApolomTree, block: BlockId) -> Face {

@@ -78,8 +78,8 @@ fn row_that_names_time(rows: &[Row], candidates: &[usize], width: usize, hints: 
     // `seconds` may head a column, or be its unit.
     let surely_names_time = |cell: &String| names_time(cell) && cell::seconds_per(cell).is_none();
     let is_match = |row: &Row| row.cells.iter().any(names_time) && (row.count_filled() > 1 || width == 1);
-    let doubts = |row: &Row| (!row.cells.iter().any(surely_names_time), is_remark(&row.cells[0]));
-    candidates.iter().copied().filter(|&index| is_match(&rows[index])).min_by_key(|&index| doubts(&rows[index]))
+    let signs_against = |row: &Row| (!row.cells.iter().any(surely_names_time), is_remark(&row.cells[0]));
+    candidates.iter().copied().filter(|&index| is_match(&rows[index])).min_by_key(|&index| signs_against(&rows[index]))
 }
 
 /// The first of the fullest candidates, or the row above it if that one holds units. Remarks come last.

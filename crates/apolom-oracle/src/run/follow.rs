@@ -34,9 +34,9 @@ pub fn follow(
         if has_ended || groups.iter().any(|group| group.must_merge) || !groups.iter().any(Group::wants_more) {
             return Ok(ending);
         }
-        if watcher.wants_news(is_idle) {
+        if watcher.wants_interim_outcomes(is_idle) {
             let outcomes = finish_groups(groups.to_vec(), Ending::Paused);
-            let goes_on = watcher.news(&outcomes);
+            let goes_on = watcher.take_interim_outcomes(&outcomes);
             if !goes_on {
                 return Ok(Ending::Paused);
             }

@@ -11,12 +11,12 @@ pub trait Watcher: Send {
     fn progress(&mut self, _done: u64, _total: Option<u64>) {}
 
     /// While following: whether to work out now what is certain. `is_idle` says that no new rows came.
-    fn wants_news(&mut self, _is_idle: bool) -> bool {
+    fn wants_interim_outcomes(&mut self, _is_idle: bool) -> bool {
         false
     }
 
     /// Each requirement's outcome if the run stopped here, and whether to go on.
-    fn news(&mut self, _outcomes: &[Outcome]) -> bool {
+    fn take_interim_outcomes(&mut self, _outcomes: &[Outcome]) -> bool {
         true
     }
 }

@@ -15,4 +15,4 @@ pub use diagram::{Diagram, Mark};
 pub use maud::Markup;
 pub use page::{DRAWING_STYLE, Html, PAGE_STYLE, badge};
 
-pub use crate::plot::{Lane, Plot, Shade};
+pub use crate::plot::{Lane, Plot, Shade, Strip};

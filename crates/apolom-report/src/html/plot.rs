@@ -6,7 +6,7 @@ use apolom_trace::{Bucket, Envelope};
 use maud::{Markup, html};
 
 use super::scale::Scale;
-use crate::plot::{Lane, Plot, Shade};
+use crate::plot::{Lane, Plot, Shade, Strip};
 use crate::text::{clipped, significant, stamp};
 
 const WIDTH: f64 = 920.0;
@@ -26,8 +26,6 @@ const NAMES_SHOWN: usize = 6;
 const FALSE: f64 = 0.0;
 const UNKNOWN: f64 = 0.5;
 const TRUE: f64 = 1.0;
-/// The label of the strip in which false means that the requirement is broken.
-const MAIN_RULE_LABEL: &str = "the main rule";
 
 /// The path of a signal. Each value holds until the next, as the oracle takes it, and NaN leaves a gap.
 fn step_path(envelope: &Envelope, x: Scale, y: Scale) -> String {
@@ -163,12 +161,13 @@ impl Lane {
 }
 
 /// A condition: true in the upper half, false in the lower, and unknown between them.
-fn draw_strip(label: &str, truth: &Envelope, x: Scale, top: f64) -> Markup {
+fn draw_strip(strip: &Strip, x: Scale, top: f64) -> Markup {
+    let Strip { label, truth, .. } = strip;
     let half = STRIP_HEIGHT / 2.0;
     let while_unknown = spans_where(truth, |bucket| bucket.low == UNKNOWN || bucket.high == UNKNOWN);
     let while_true = spans_where(truth, |bucket| bucket.high == TRUE);
     let while_false = spans_where(truth, |bucket| bucket.low == FALSE);
-    let false_class = if label == MAIN_RULE_LABEL { "broken" } else { "false" };
+    let false_class = if strip.is_main_rule { "broken" } else { "false" };
     html! {
         text.label x=(LEFT) y=(top - 4.0) { (clipped(label, LONGEST_LABEL)) }
         path.unknown d=(box_path(while_unknown, x, top + 3.0, half)) {}
@@ -201,8 +200,8 @@ impl Plot {
                     (self.lane_background(x, lane_top(index)))
                     (lane.draw(x, lane_top(index)))
                 }
-                @for (index, (label, truth)) in self.strips.iter().enumerate() {
-                    (draw_strip(label, truth, x, strip_top(index)))
+                @for (index, strip) in self.strips.iter().enumerate() {
+                    (draw_strip(strip, x, strip_top(index)))
                     @if index == 0 { (strip_legend(strip_top(index))) }
                 }
                 @for tick in x.ticks() { text x=(x.at(tick)) y=(bottom + 16.0) text-anchor="middle" { (stamp(tick)) } }
@@ -213,7 +212,7 @@ impl Plot {
 
     fn time_scale(&self) -> Scale {
         let signals = self.lanes.iter().flat_map(|lane| &lane.series);
-        let conditions = self.strips.iter().map(|(_, truth)| truth);
+        let conditions = self.strips.iter().map(|strip| &strip.truth);
         let buckets = signals.chain(conditions).flat_map(|envelope| &envelope.buckets);
         Scale::over(buckets.flat_map(|bucket| [bucket.start, bucket.end]), LEFT, RIGHT)
     }

@@ -331,9 +331,9 @@ fn block_of(rows: &[Row]) -> Arc<Block> {
 fn align_in_blocks(tables: &[Vec<Row>], block_lengths: &[usize], mode: Mode) -> Result<Vec<Row>, MustMerge> {
     let mut bench = Bench::new(&vec![WIDTH; tables.len()], mode);
     let longest = tables.iter().map(Vec::len).max().unwrap_or(0);
-    for turn in 0..=longest {
+    for block_index in 0..=longest {
         for (source, table) in tables.iter().enumerate() {
-            match table.chunks(block_lengths[source]).nth(turn) {
+            match table.chunks(block_lengths[source]).nth(block_index) {
                 Some(rows) => bench.aligner.push(source, &block_of(rows)),
                 None => bench.aligner.end(source),
             }

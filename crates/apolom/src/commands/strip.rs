@@ -4,7 +4,7 @@ use std::path::Path;
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_formats::{Detail, Document};
-use apolom_instrument::{added_blocks, is_added, stripping};
+use apolom_instrument::{added_blocks, is_added, strip_edits};
 use apolom_model::{ApolomTree, BlockId, Role};
 use apolom_report::SchemaVersion;
 use apolom_report::verify::Stripping;
@@ -25,7 +25,7 @@ pub fn run(copy: &Path, output: &Path, may_replace: bool) -> Result<Stripping> {
             .help("move those out of it, or delete it yourself")
             .into();
     }
-    let stripped = document.write(&stripping(tree))?;
+    let stripped = document.write(&strip_edits(tree))?;
     if !may_replace && std::fs::read(output).is_ok_and(|old| !old.is_empty() && old != stripped) {
         return Diagnostic::error(format!("{} exists, and would be replaced by another model", output.display()))
             .help("write to another name, or pass --force to replace it")

@@ -87,7 +87,7 @@ pub fn update(baseline: &Path, run: &Sources, cancellation: &Cancellation) -> Re
 /// What the user should know after an update. `backup` is where the old baseline is now.
 pub fn update_warning(check: Option<&CheckReport>, backup: Option<&Path>) -> Option<String> {
     let verdict = check.map_or(Verdict::Pass, |check| check.verdict);
-    let news = if verdict != Verdict::Pass {
+    let change = if verdict != Verdict::Pass {
         format!("the new baseline is a run that does not pass its requirements ({})", verdict.name())
     } else if backup.is_some() {
         "the baseline has changed".into()
@@ -95,8 +95,8 @@ pub fn update_warning(check: Option<&CheckReport>, backup: Option<&Path>) -> Opt
         return None;
     };
     Some(match backup {
-        Some(folder) => format!("{news}; the old one is kept in {}", folder.display()),
-        None => news,
+        Some(folder) => format!("{change}; the old one is kept in {}", folder.display()),
+        None => change,
     })
 }
 

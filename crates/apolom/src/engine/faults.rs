@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_formats::{Detail, Document};
-use apolom_instrument::injecting;
+use apolom_instrument::fault_edits;
 use apolom_model::Edits;
 use apolom_report::check::Verdict;
 use apolom_report::compare::{Agreement, Comparison};
@@ -46,7 +46,7 @@ fn edits_for(fault: &DeclaredFault, number: usize, copy: &Document, signals: &[T
             .suggest(&fault.signal, signals.iter().map(|signal| signal.name.as_str()))
             .into();
     };
-    injecting(tree, copy.dialect(), dumper, fault.to_fault().map_err(Diagnostic::error)?, number)
+    fault_edits(tree, copy.dialect(), dumper, fault.to_fault().map_err(Diagnostic::error)?, number)
 }
 
 /// Sets the run without faults beside the one with them. `faulty_logs` is None if that one did not finish.

@@ -1,6 +1,7 @@
 //! Changes as users read them: by path, and without those that follow from another.
 
 use apolom_diag::plural;
+use apolom_formats::stands_for_binary_data;
 use apolom_model::{ApolomTree, BlockId, Change, Diff, Port, Rect, Role, Text, Weight};
 use apolom_report::diff::{ChangeKind, ModelChange};
 
@@ -155,10 +156,6 @@ fn param_kind(name: &str, before: Option<&str>, after: Option<&str>) -> ChangeKi
     } else {
         ChangeKind::Parameter
     }
-}
-
-fn stands_for_binary_data(value: &str) -> bool {
-    value.starts_with("binary data ") || value.starts_with("bdmxdata:")
 }
 
 /// Each release adds and drops settings by the hundred. As one change, they leave the others in sight.

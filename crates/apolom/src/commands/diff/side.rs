@@ -4,7 +4,7 @@ use std::path::Path;
 
 use apolom_diag::Result;
 use apolom_formats::{Detail, Document};
-use apolom_instrument::stripping;
+use apolom_instrument::strip_edits;
 use apolom_model::ApolomTree;
 
 use super::dumpers::AddedBlocks;
@@ -24,7 +24,7 @@ impl Side {
         }
         let document = Document::open(path, Detail::Everything)?;
         let tree = document.tree();
-        let edits = stripping(tree);
+        let edits = strip_edits(tree);
         let stripped = if edits.list().is_empty() { None } else { Some(tree.with_edits(&edits)?) };
         let added = AddedBlocks::of(tree);
         Ok(Self { document: Some(document), stripped, added })

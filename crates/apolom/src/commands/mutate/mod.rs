@@ -8,7 +8,7 @@ use std::path::Path;
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_formats::{Detail, Document};
-use apolom_instrument::mutating;
+use apolom_instrument::mutant_edits;
 use apolom_report::SchemaVersion;
 use apolom_report::check::Verdict;
 use apolom_report::mutate::{MutantList, MutationReport};
@@ -95,7 +95,7 @@ pub fn list(project: &Project, selection: &Selection, folder: Option<&Path>) -> 
     let mut summaries = Vec::new();
     for ChosenMutant { mutant, mut summary } in choose(project, &document, selection)? {
         if let Some(folder) = folder {
-            let bytes = document.write(&mutating(document.tree(), mutant.block, &mutant.mutation.alteration))?;
+            let bytes = document.write(&mutant_edits(document.tree(), mutant.block, &mutant.mutation.alteration))?;
             let mutant_folder = folder.join(&mutant.id);
             let path = mutant_folder.join(model.file_name().unwrap_or_default());
             create_folder(&mutant_folder)?;

@@ -1,7 +1,7 @@
 //! Running each mutant in each case, and seeing what the requirements make of it.
 
 use apolom_diag::{Diagnostic, Error, Result};
-use apolom_instrument::mutating;
+use apolom_instrument::mutant_edits;
 use apolom_model::{ApolomTree, diff};
 use apolom_report::check::Verdict;
 use apolom_report::mutate::MutantResult;
@@ -68,7 +68,7 @@ fn trials_in_case<'a>(
         };
         let name = format!("mutant {} of {} in {}", index + 1, mutants.len(), plan.case.name);
         let logs = plan.project.build.join("mutants").join(&mutant.id).join(plan.case.folder_name());
-        let trial = base_trial.with_edits(name, mutating(copy, block, &mutant.mutation.alteration), logs);
+        let trial = base_trial.with_edits(name, mutant_edits(copy, block, &mutant.mutation.alteration), logs);
         trials.push(MutantTrial { trial, mutant: index, plan, unmutated });
     }
     Ok(trials)

@@ -199,7 +199,7 @@ struct LiveWatcher<'a, 's> {
     logs: &'a mut GrowingLogs<'s>,
     announced: &'a mut Announced,
     has_unseen_rows: bool,
-    /// When news was last asked for.
+    /// When the outcomes so far were last asked for.
     asked: Instant,
     /// When it may be asked for again.
     due: Instant,
@@ -219,7 +219,7 @@ impl<'a, 's> LiveWatcher<'a, 's> {
 }
 
 impl Watcher for LiveWatcher<'_, '_> {
-    fn wants_news(&mut self, is_idle: bool) -> bool {
+    fn wants_interim_outcomes(&mut self, is_idle: bool) -> bool {
         self.has_unseen_rows |= !is_idle;
         let is_due = self.has_unseen_rows && Instant::now() >= self.due;
         if is_idle && !is_due {
@@ -229,7 +229,7 @@ impl Watcher for LiveWatcher<'_, '_> {
         is_due || (self.follower.has_seen_enough)()
     }
 
-    fn news(&mut self, outcomes: &[Outcome]) -> bool {
+    fn take_interim_outcomes(&mut self, outcomes: &[Outcome]) -> bool {
         self.follower.announce_new_violations(&self.session.verdicts(outcomes), self.announced);
         self.has_unseen_rows = false;
         self.due = Instant::now() + self.asked.elapsed() * PAUSE_FACTOR;

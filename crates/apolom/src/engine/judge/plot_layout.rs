@@ -23,6 +23,7 @@ pub struct LaneLayout {
 pub struct StripLayout {
     pub label: String,
     pub node: Id,
+    pub is_main_rule: bool,
 }
 
 impl Layout {
@@ -122,14 +123,15 @@ fn strips(requirement: &Requirement) -> Vec<StripLayout> {
     let main = &requirement.main;
     let mut strips = Vec::new();
     if let Some(node) = requirement.trigger {
-        strips.push(StripLayout { label: "the trigger".into(), node });
+        strips.push(StripLayout { label: "the trigger".into(), node, is_main_rule: false });
     }
     for (text, node) in main.parts.iter().filter(|(_, node)| *node != main.node).take(PARTS_SHOWN) {
-        strips.push(StripLayout { label: text.clone(), node: *node });
+        strips.push(StripLayout { label: text.clone(), node: *node, is_main_rule: false });
     }
-    strips.push(StripLayout { label: "the main rule".into(), node: main.node });
+    strips.push(StripLayout { label: "the main rule".into(), node: main.node, is_main_rule: true });
     for rule in requirement.constraints.iter().chain(&requirement.safeguards) {
-        strips.push(StripLayout { label: format!("{}: {}", rule.name, rule.text), node: rule.node });
+        let label = format!("{}: {}", rule.name, rule.text);
+        strips.push(StripLayout { label, node: rule.node, is_main_rule: false });
     }
     strips
 }

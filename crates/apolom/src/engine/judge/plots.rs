@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use apolom_diag::{Diagnostic, Result};
 use apolom_oracle::View;
 use apolom_report::check::{CheckReport, Range, RequirementResult};
-use apolom_report::html::{Lane, Plot, Shade};
+use apolom_report::html::{Lane, Plot, Shade, Strip};
 use apolom_trace::Envelope;
 
 use super::plot_layout::{LaneLayout, Layout};
@@ -100,7 +100,7 @@ impl Session<'_> {
         }
         let mut strips = Vec::new();
         for (strip, truth) in layout.strips.into_iter().zip(envelopes) {
-            strips.push((strip.label, truth));
+            strips.push(Strip { label: strip.label, truth, is_main_rule: strip.is_main_rule });
         }
         Plot { lanes, strips, shades: shades(result), is_untimed: result.untimed }
     }
