@@ -3,7 +3,7 @@
 //! Each worker reads a batch, and carries it through the groups while it is still in that core's cache. Batches pass
 //! each group in order, so one worker reads while another judges, and different groups are judged at once.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use apolom_diag::{Error, Result};
 
@@ -26,14 +26,13 @@ struct Pipeline<'a, 'g> {
     /// Of all the tables together, if that is known.
     total_rows: Option<u64>,
     next_ticket: AtomicU64,
+    is_over: AtomicBool,
 }
 
 struct Progress<'a> {
     watcher: &'a mut dyn Watcher,
     rows_done: u64,
     error: Option<Error>,
-    /// The last batch has passed.
-    is_over: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,22 +42,17 @@ enum Next {
 }
 
 /// Stops the other workers when one ends, even by a panic.
-struct StopOnDrop<'p, 'a, 'g>(&'p Pipeline<'a, 'g>);
+struct StopOnDrop<'a>(&'a AtomicBool);
 
-impl Drop for StopOnDrop<'_, '_, '_> {
+impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
-        let pipeline = self.0;
-        pipeline.shared_readers.close();
-        for group in &pipeline.groups {
-            group.close();
-        }
-        pipeline.progress.close();
+        self.0.store(true, Ordering::Release);
     }
 }
 
 impl Pipeline<'_, '_> {
     fn work(&self, mut worker_readers: Vec<TableReader>) {
-        let _stop_others = StopOnDrop(self);
+        let _stop_others = StopOnDrop(&self.is_over);
         while self.process_batch(&mut worker_readers) == Next::GoOn {}
     }
 
@@ -77,7 +71,7 @@ impl Pipeline<'_, '_> {
     fn read(&self, ticket: u64, worker_readers: &mut Vec<TableReader>) -> Option<Result<Vec<Batch>>> {
         match self.seekable_rows {
             Some(rows) => Some(self.read_by_seeking(ticket, worker_readers, rows)),
-            None => self.shared_readers.with_ticket(ticket, |readers| read_next_batches(readers)),
+            None => self.shared_readers.with_ticket(ticket, &self.is_over, |readers| read_next_batches(readers)),
         }
     }
 
@@ -93,7 +87,7 @@ impl Pipeline<'_, '_> {
         let mut wants_more = false;
         let mut must_restart = false;
         for group in &self.groups {
-            group.with_ticket(ticket, |group| {
+            group.with_ticket(ticket, &self.is_over, |group| {
                 group.take(batches);
                 wants_more |= group.wants_more();
                 must_restart |= group.must_restart();
@@ -104,13 +98,13 @@ impl Pipeline<'_, '_> {
     }
 
     fn note_progress(&self, ticket: u64, rows: u64, error: Option<&Error>, next: Next) -> Option<Next> {
-        self.progress.with_ticket(ticket, |progress| {
+        self.progress.with_ticket(ticket, &self.is_over, |progress| {
             // Batches that were read beyond the last one do not count, and neither do their errors.
-            let is_beyond_last = progress.is_over;
+            let is_beyond_last = self.is_over.load(Ordering::Acquire);
             if !is_beyond_last {
                 progress.rows_done += rows;
                 progress.error = error.cloned();
-                progress.is_over = next == Next::Stop;
+                self.is_over.fetch_or(next == Next::Stop, Ordering::AcqRel);
             }
             if ticket.is_multiple_of(BATCHES_PER_REPORT) {
                 progress.watcher.progress(progress.rows_done, self.total_rows);
@@ -143,9 +137,10 @@ pub fn feed(
         open,
         shared_readers: TicketLock::new(shared_readers),
         groups: groups.iter_mut().map(TicketLock::new).collect(),
-        progress: TicketLock::new(Progress { watcher, rows_done: 0, error: None, is_over: false }),
+        progress: TicketLock::new(Progress { watcher, rows_done: 0, error: None }),
         total_rows,
         next_ticket: AtomicU64::new(0),
+        is_over: AtomicBool::new(false),
     };
     // A log of one batch needs no threads.
     if pipeline.process_batch(&mut worker_readers) == Next::GoOn {
