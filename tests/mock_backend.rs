@@ -1,6 +1,6 @@
 //! A simulator is one file behind `Backend`: this one is a mock, and `run` and `mutate` go through it unchanged.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
@@ -174,6 +174,27 @@ fn a_model_that_is_saved_during_a_run_gets_no_verdict() {
     let mock = Mock { during_each_job: Some(Arc::new(save)), ..Mock::default() };
     let error = run::run(&project, &on(&mock, 1), &Context::default()).err().unwrap();
     assert!(error.to_string().contains("boiler.zcos has changed"), "{error}");
+}
+
+#[test]
+fn logs_of_an_input_that_changed_during_their_run_stay_stale_when_it_is_changed_back() {
+    let edit: fn(&Path) = |path| std::fs::write(path, "edited").unwrap();
+    let delete: fn(&Path) = |path| std::fs::remove_file(path).unwrap();
+    for change in [edit, delete] {
+        let (scratch, _) = boiler(&[2]);
+        scratch.write("table.txt", "first").replace("apolom.toml", "specs =", "inputs = 'table.txt'\nspecs =");
+        let project = Project::open(&scratch.path("")).unwrap();
+        let table = scratch.path("table.txt");
+        let changing = Mock { during_each_job: Some(Arc::new(move || change(&table))), ..Mock::default() };
+        let error = run::run(&project, &on(&changing, 1), &Context::default()).err().unwrap();
+        assert!(error.to_string().contains("table.txt has changed"), "{error}");
+
+        scratch.write("table.txt", "first");
+        assert!(scratch.refusal("check s.trio build/cases/h2").contains("table.txt has changed"));
+        let mock = Mock::default();
+        run::run(&project, &on(&mock, 1), &Context::default()).unwrap();
+        assert_eq!(*mock.jobs.lock().unwrap(), ["h2"]);
+    }
 }
 
 #[test]

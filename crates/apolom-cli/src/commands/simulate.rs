@@ -6,7 +6,7 @@ use apolom::commands::simulate;
 use apolom::context::Context;
 use apolom::verdict::Exit;
 use apolom_diag::{Diagnostic, Result};
-use apolom_report::simulation::{RunRecord, RunStatus};
+use apolom_report::simulation::RunRecord;
 use clap::Args;
 
 use crate::arguments::launch::LaunchArguments;
@@ -55,8 +55,7 @@ impl Simulate {
         };
         print_problems(&record, &request);
         self.print.show(&record)?;
-        let has_succeeded = matches!(record.status, RunStatus::Finished | RunStatus::Scripted);
-        Ok(if has_succeeded { Exit::Done } else { Exit::SimulatorFailed })
+        Ok(Exit::from(&record))
     }
 }
 

@@ -14,7 +14,16 @@ use crate::context::Context;
 use crate::run_logs::Sources;
 use crate::store::record::Trust;
 
-/// A run that was stopped comes with the verdicts up to then.
+/// Sets its flag even in a panic, when the follower would otherwise wait for ever.
+struct SetOnDrop<'a>(&'a AtomicBool);
+
+impl Drop for SetOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, SeqCst);
+    }
+}
+
+/// Returns the run's record and, if the run was stopped, the verdicts up to then.
 pub fn run(runner: &Runner, trial: &Trial, judge: &Judge) -> Result<(RunRecord, Option<CheckReport>)> {
     let has_failed = AtomicBool::new(false);
     let has_ended = AtomicBool::new(false);
@@ -40,12 +49,11 @@ pub fn run(runner: &Runner, trial: &Trial, judge: &Judge) -> Result<(RunRecord, 
     let record = std::thread::scope(|scope| {
         // The folder holds the last run's logs until the simulator is at work, so following begins only then.
         let following = Once::new();
-        let record = runner.run_until(trial, &|| {
+        let _end_following = SetOnDrop(&has_ended);
+        runner.run_until(trial, &|| {
             following.call_once(|| _ = scope.spawn(follow));
             failing_report.get().is_some()
-        });
-        has_ended.store(true, SeqCst);
-        record
+        })
     })?;
     let early_report = if record.status == RunStatus::Stopped { failing_report.into_inner() } else { None };
     Ok((record, early_report))

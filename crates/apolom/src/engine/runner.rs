@@ -17,10 +17,14 @@ use crate::store::outputs::Outputs;
 use crate::store::paths::create_folder;
 use crate::store::record;
 
-/// Any thread may give it a trial at any time, so a caller can choose the next from the last result. All its trials
-/// must be for one backend.
+/// A record has this for an input that changed during its run. It matches no file, so undoing the change does not make
+/// the logs current.
+const UNKNOWN_DIGEST: &str = "0000000000000000000000000000000000000000000000000000000000000000";
+
+/// Runs trials for any thread at any time, so a caller can choose the next from the last result. All the trials of one
+/// runner must be for one backend.
 pub struct Runner<'a> {
-    /// Simulate also what is up to date.
+    /// Simulate even a trial whose last run is up to date.
     pub is_forced: bool,
     launch: Launch,
     /// Where workers keep their own files.
@@ -30,32 +34,38 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    /// No simulator starts before a trial needs one.
+    /// Starts no simulator yet.
     pub fn new(launch: Launch, workspace: &Path, context: &'a Context) -> Self {
         let workers = WorkerPool::new(launch.processes());
         Self { is_forced: false, launch, workspace: workspace.into(), context, workers }
     }
 
-    /// The record of the trial's run, which may be an earlier one. A run that failed is a record too, and no error.
+    /// Returns the record of the trial's run, or of an earlier one that is up to date. A simulation that fails gives a
+    /// record too. An input that has changed since the trial was made is an error.
     pub fn run(&self, trial: &Trial) -> Result<RunRecord> {
         self.run_until(trial, &|| false)
     }
 
-    /// As [`Self::run`], and `should_stop` is asked again and again while the simulator works.
+    /// Like [`Self::run`], but stops the simulator once `should_stop`, which is polled, says so.
     pub fn run_until(&self, trial: &Trial, should_stop: &dyn Fn() -> bool) -> Result<RunRecord> {
         self.context.cancellation.check()?;
         let model_file = trial.store_model()?;
-        let record = match self.earlier_run(trial, &model_file) {
-            Some(earlier) => earlier,
-            None => self.simulate_file(trial, &model_file, should_stop)?,
-        };
-        if record.status == RunStatus::Finished {
-            trial.refuse_if_stale(&model_file)?;
+        if let Some(input) = trial.changed_input(&model_file) {
+            return record::stale(&trial.logs, &input.path).into();
+        }
+        if let Some(earlier) = self.earlier_run(trial, &model_file) {
+            return Ok(earlier);
+        }
+        let record = self.simulate_file(trial, &model_file, should_stop)?;
+        if record.status == RunStatus::Finished
+            && let Some(input) = record.inputs.iter().find(|input| input.sha256 == UNKNOWN_DIGEST)
+        {
+            return record::stale(&trial.logs, &input.path).into();
         }
         Ok(record)
     }
 
-    /// Simulates whatever is in the trial's folder already, for logs that are not judged at once.
+    /// Always simulates, and leaves it to the reader of the logs to refuse them if they are stale.
     pub fn simulate(&self, trial: &Trial) -> Result<RunRecord> {
         self.simulate_file(trial, &trial.store_model()?, &|| false)
     }
@@ -170,6 +180,11 @@ impl<'a> Runner<'a> {
         record::conclude(&mut record, &trial.logs, outcome)?;
         if record.status == RunStatus::Stopped && cancellation.is_cancelled() {
             record.status = RunStatus::Interrupted;
+        }
+        if let Some(changed) = trial.changed_input(model_file) {
+            for input in record.inputs.iter_mut().filter(|input| input.path == changed.path) {
+                input.sha256 = UNKNOWN_DIGEST.into();
+            }
         }
         record::write(&trial.logs, &record)?;
         Ok(record)

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_model::Edits;
-use apolom_report::SchemaVersion;
 use apolom_report::simulation::{RunRecord, RunStatus};
+use apolom_report::{HashedFile, SchemaVersion};
 use apolom_sim::{Job, Subject};
 
 use super::runnable::RunnableModel;
@@ -16,13 +16,13 @@ use crate::run_logs::Sources;
 use crate::store::digests::FileVersion;
 use crate::store::outputs::write_if_changed;
 use crate::store::paths::absolute;
-use crate::store::record::{self, Trust};
+use crate::store::record::Trust;
 
 /// Progress is read from this many of a trial's logs.
 const LOGS_WATCHED: usize = 4;
 
 pub struct Trial {
-    /// As progress shows it, such as "simulation of climb".
+    /// The name that progress shows, such as "simulation of climb".
     pub name: String,
     /// The folder that gets its logs and its record. No other trial has it.
     pub logs: PathBuf,
@@ -80,12 +80,12 @@ impl Trial {
         Self { name, logs, conditions: self.conditions.clone(), edits: Some(edits) }
     }
 
-    /// Without the trial's edits.
+    /// The model before the trial's edits.
     pub fn model(&self) -> &RunnableModel {
         &self.conditions.model
     }
 
-    /// Its logs, for as long as `record`, which the runner gave, is true of them.
+    /// The trial's logs, to be judged. `record` must be the one that the runner has just given for this trial.
     pub fn sources(&self, record: &RunRecord) -> Sources {
         Sources { known_record: Some(record.clone()), ..Sources::folder(&self.logs, Trust::Current) }
     }
@@ -134,13 +134,10 @@ impl Trial {
         })
     }
 
-    /// Refuses the logs if a file that they come from has changed since the trial was checked.
-    pub(super) fn refuse_if_stale(&self, model_file: &FileVersion) -> Result<()> {
+    /// The first input that is no longer as it was when the trial was made, as the trial's record lists it.
+    pub(super) fn changed_input(&self, model_file: &FileVersion) -> Option<HashedFile> {
         let mut inputs = [model_file].into_iter().chain(&self.conditions.inputs);
-        match inputs.find(|input| input.has_changed()) {
-            Some(input) => record::stale(&self.logs, &input.listed_in(&self.logs).path).into(),
-            None => Ok(()),
-        }
+        inputs.find(|input| !input.is_intact()).map(|input| input.listed_in(&self.logs))
     }
 
     /// How far the running simulation has got, from 0 to 1, where its logs can tell.

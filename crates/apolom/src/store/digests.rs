@@ -8,13 +8,13 @@ use apolom_report::HashedFile;
 
 use super::paths::relative_to;
 
-/// The file may have any size.
+/// Reads in pieces, so the file may have any size.
 pub fn digest_of(path: &Path) -> Result<String> {
     let hashed = std::fs::File::open(path).and_then(apolom_formats::digest_of);
     Ok(hashed.map_err(|error| Diagnostic::io("read", path, &error))?)
 }
 
-/// What saving a file changes.
+/// A file's size and time, which tell without reading it whether it has been saved again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct SaveStamp {
     bytes: u64,
@@ -33,7 +33,7 @@ impl SaveStamp {
 pub(crate) struct FileVersion {
     pub path: PathBuf,
     pub sha256: String,
-    /// From just before it was read, for a file that is not read again unless it has been saved since.
+    /// Set for a file whose bytes are kept in memory, and taken just before they were read.
     pub stamp: Option<SaveStamp>,
 }
 
@@ -46,13 +46,22 @@ impl FileVersion {
         Self { path: path.into(), sha256: apolom_formats::digest(bytes), stamp: None }
     }
 
-    /// Logs are often archived without their model, so a file that is gone does not count as changed.
+    /// Whether the file is there with other contents. Logs are often archived without their model, so one that is gone
+    /// does not count.
     pub fn has_changed(&self) -> bool {
-        let is_untouched = self.stamp.is_some() && self.stamp == SaveStamp::of(&self.path);
-        !is_untouched && digest_of(&self.path).is_ok_and(|now| now != self.sha256)
+        digest_of(&self.path).is_ok_and(|now| now != self.sha256)
     }
 
-    /// As a manifest or a record in `folder` lists it.
+    /// Whether a run that began with this version can still rely on it.
+    pub fn is_intact(&self) -> bool {
+        match self.stamp {
+            // The run works from the bytes in memory, so only a newer design would make it stale.
+            Some(stamp) => SaveStamp::of(&self.path) == Some(stamp) || !self.has_changed(),
+            None => digest_of(&self.path).is_ok_and(|now| now == self.sha256),
+        }
+    }
+
+    /// The entry for this file in a manifest or a record that lies in `folder`.
     pub fn listed_in(&self, folder: &Path) -> HashedFile {
         HashedFile { path: relative_to(folder, &self.path), sha256: self.sha256.clone() }
     }

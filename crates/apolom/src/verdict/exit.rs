@@ -2,6 +2,7 @@
 
 use apolom_report::check::Verdict;
 use apolom_report::run::RunReport;
+use apolom_report::simulation::{RunRecord, RunStatus};
 use apolom_report::verify::Verification;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,6 +28,16 @@ impl From<Verdict> for Exit {
             Verdict::Pass | Verdict::Vacuous => Self::Done,
             Verdict::Inconclusive => Self::Inconclusive,
             Verdict::Fail => Self::Failed,
+        }
+    }
+}
+
+impl From<&RunRecord> for Exit {
+    fn from(record: &RunRecord) -> Self {
+        if matches!(record.status, RunStatus::Finished | RunStatus::Scripted) {
+            Self::Done
+        } else {
+            Self::SimulatorFailed
         }
     }
 }

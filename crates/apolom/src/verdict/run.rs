@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use apolom_report::check::{CheckReport, Verdict, WaiverStatus, WaiverUse};
 use apolom_report::compare::{Agreement, ComparedSignal};
 use apolom_report::run::{CaseResult, RunReport};
+use apolom_report::simulation::RunStatus;
 use apolom_report::verify::Verification;
 
 use super::policy::overall_verdict;
@@ -33,7 +34,8 @@ pub fn of_case(case: &CaseResult) -> Verdict {
         verdicts.push(comparison.verdict);
     }
     let has_idle_fault = case.faults.as_ref().is_some_and(|study| !study.idle.is_empty());
-    if case.failed_simulation().is_some() || has_idle_fault {
+    let was_stopped = case.simulation.as_ref().is_some_and(|record| record.status == RunStatus::Stopped);
+    if case.failed_simulation().is_some() || was_stopped || has_idle_fault {
         verdicts.push(Verdict::Inconclusive);
     }
     verdicts.into_iter().max().unwrap_or(Verdict::Inconclusive)

@@ -54,6 +54,18 @@ fn a_case_is_as_bad_as_its_check_or_its_comparison_and_needs_one_of_them() {
 }
 
 #[test]
+fn a_case_that_was_stopped_early_never_passes() {
+    for (so_far, expected) in [(Pass, Inconclusive), (Fail, Fail)] {
+        let case = CaseResult {
+            simulation: Some(simulation(RunStatus::Stopped)),
+            check: Some(CheckReport { verdict: so_far, ..CheckReport::default() }),
+            ..CaseResult::default()
+        };
+        assert_eq!(of_case(&case), expected);
+    }
+}
+
+#[test]
 fn a_fault_that_changes_nothing_makes_its_case_inconclusive() {
     let study = FaultStudy {
         faults: vec!["stuck".into()],
