@@ -6,10 +6,10 @@ program writes and its schema lacks is found.
 
 import json
 import sys
-import tomllib
 from pathlib import Path
 
 import jsonschema
+import tomllib
 
 
 def closed(schema, is_whole_value=True):
