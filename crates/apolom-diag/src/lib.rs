@@ -12,7 +12,7 @@ pub use diagnostic::{Diagnostic, Error, Result, Severity};
 pub use source::{Source, Span, line_of};
 pub use suggest::closest;
 
-/// `3 blocks`, `1 block`.
+/// A count with its noun, such as `3 blocks` or `1 block`.
 pub fn plural(count: impl TryInto<u64>, noun: &str) -> String {
     match count.try_into().unwrap_or(u64::MAX) {
         1 => format!("1 {noun}"),

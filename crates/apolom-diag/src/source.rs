@@ -29,7 +29,7 @@ impl Source {
         &self.0.text
     }
 
-    /// Both count from 1, and the column counts characters.
+    /// The line and column of the byte at `offset`. Both count from 1, and the column counts characters.
     pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
         let before = &self.text()[..self.text().floor_char_boundary(offset)];
         let column = before.chars().rev().take_while(|&character| character != '\n').count();

@@ -2,7 +2,7 @@
 
 const LONGEST_COMPARED: usize = 200;
 
-/// The candidate that `typed` is most likely a slip for, ignoring letter case.
+/// The candidate that `typed` is most likely a misspelling of, ignoring letter case. `None` if none is close.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     if typed.chars().count() > LONGEST_COMPARED {

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-/// Shared between a package and its syntax trees. Checked for UTF-8 once, so that slices of it need no checking.
+/// Bytes that a package and its syntax trees share. They are checked for UTF-8 once, so slices need no checking.
 #[derive(Clone, PartialEq, Eq)]
 pub struct SharedBytes(Arc<Content>);
 
@@ -22,7 +22,7 @@ impl SharedBytes {
         Self(Arc::new(content))
     }
 
-    /// The same for two values only if one is a clone of the other.
+    /// A cache key that two live values share only if one is a clone of the other.
     pub fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
@@ -46,7 +46,7 @@ impl Deref for SharedBytes {
     }
 }
 
-/// How the first line ends.
+/// The line end that the first line uses, or `\n` if there is only one line.
 pub fn line_end_of(bytes: &[u8]) -> &'static str {
     let is_crlf = memchr::memchr(b'\n', bytes).is_some_and(|at| bytes[..at].ends_with(b"\r"));
     if is_crlf { "\r\n" } else { "\n" }

@@ -22,7 +22,8 @@ pub fn digest_of(mut input: impl Read) -> std::io::Result<String> {
     }
 }
 
-/// Notes data that nothing reads, so that a diff sees when it changes. Namesakes share one digest that covers them all.
+/// Records the digest of data that Apolom does not interpret, so that a diff sees when it changes. If `name` has a
+/// digest already, the two are combined.
 pub(crate) fn add_opaque(tree: &mut ApolomTree, name: &str, data_digest: String) {
     let combined = match tree.opaque.get(name) {
         Some(earlier) => digest(format!("{earlier}{data_digest}").as_bytes()),

@@ -148,7 +148,7 @@ fn check_port_counts(tree: &ApolomTree) -> Result<()> {
         .into()
 }
 
-/// Files whose contents cannot be told from damage.
+/// Refuses unsupported formats by their extension, since by their bytes they could pass for damaged models.
 fn refuse_by_name(file_name: &str) -> Result<()> {
     let extension = Path::new(file_name).extension().unwrap_or_default().to_ascii_lowercase();
     match extension.to_str() {
@@ -159,7 +159,7 @@ fn refuse_by_name(file_name: &str) -> Result<()> {
     }
 }
 
-/// Freeing a large model takes a while, and nothing needs to wait for it.
+/// Drops `model` on another thread, since freeing a large one takes a while.
 pub fn free_in_background(model: impl Send + 'static) {
     rayon::spawn(move || drop(model));
 }

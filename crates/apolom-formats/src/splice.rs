@@ -10,7 +10,7 @@ pub struct Splice {
     pub with: Vec<u8>,
 }
 
-/// Insertions at one place keep their order.
+/// `original` with the splices applied. Insertions at one offset keep their order, and overlapping ranges are an error.
 pub fn apply(original: &[u8], mut splices: Vec<Splice>) -> Result<Vec<u8>> {
     splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
     let inserted: usize = splices.iter().map(|splice| splice.with.len()).sum();

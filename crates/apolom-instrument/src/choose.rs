@@ -30,7 +30,8 @@ pub(crate) struct Choices {
     pub skipped: Vec<Skipped>,
 }
 
-/// A named signal that cannot be tapped is an error. One that a pattern matches is only skipped.
+/// The outputs that a mapping selects. One that cannot be tapped is an error if the mapping names it, and is only
+/// skipped if a pattern matches it.
 pub(crate) fn choose_signals(
     tree: &ApolomTree,
     model: &str,
@@ -144,7 +145,7 @@ impl Chooser<'_> {
         }
     }
 
-    /// Records a problem for each pattern that matches nothing.
+    /// The blocks that match any of the patterns. Records a problem for each pattern that matches nothing.
     fn matching_blocks(&mut self, patterns: &Spanned<TextOr<Vec<String>>>) -> Vec<BlockId> {
         let mut blocks = Vec::new();
         for pattern in patterns.get_ref().as_slice() {

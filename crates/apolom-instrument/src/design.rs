@@ -2,7 +2,8 @@
 
 use apolom_model::{ApolomTree, BlockId, Edits, Role};
 
-/// Whether a block is ours, and still nothing but a sink or a clock. Anything more is the user's design.
+/// Whether Apolom added the block, and it is still only a dumper or a sampling clock. One that a user has extended
+/// counts as design.
 pub fn is_added(tree: &ApolomTree, block: BlockId) -> bool {
     if tree[block].dumper().is_some() {
         is_only_a_sink(tree, block) && holds_only_dumper_parts(tree, block)
@@ -17,7 +18,7 @@ fn is_only_a_sink(tree: &ApolomTree, block: BlockId) -> bool {
     tree.wires_from(block).next().is_none() && tree.wires_into(block).all(|wire| wire.to == block.input(1))
 }
 
-/// The parts are an input, a converter and one block that writes the file.
+/// Whether a dumper holds at most three blocks: only inputs, converters, and at most one that writes a file.
 fn holds_only_dumper_parts(tree: &ApolomTree, dumper: BlockId) -> bool {
     let is_input = |part: BlockId| matches!(tree[part].role, Role::Input { port: 1, .. });
     let is_converter = |part: BlockId| tree[part].role == Role::Elementwise && tree[part].name == "To double";

@@ -5,7 +5,8 @@ use apolom_model::{ApolomTree, BlockId, Dialect, Edits, Fault, Influence, LogFor
 
 use crate::placement::Placer;
 
-/// Puts a fault between a dumper's signal and all that reads it, the dumper too. `number` makes its name unique.
+/// Puts a fault between a dumper's signal and all that reads it, including the dumper. `number` makes the new block's
+/// name unique.
 pub fn fault_edits(
     tree: &ApolomTree,
     dialect: &dyn Dialect,

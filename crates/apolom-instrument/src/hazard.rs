@@ -9,17 +9,17 @@ pub enum Refusal {
     AmongVariants(BlockId),
     Commented(BlockId),
     FeedsMerge(BlockId),
-    /// It triggers a block whose contents are elsewhere, and comes from one that can send function calls.
+    /// The signal triggers this block, whose contents are in another file, and its source may send function calls.
     MayBeCall(BlockId),
     Carries(SignalKind),
-    /// Needs the Timeseries format, which the release lacks or the mapping rules out.
+    /// The signal needs the Timeseries format, which the release lacks or the mapping rules out.
     NoArray(SignalKind),
     NoTimeseries,
     StatePort,
     Physical,
     Event,
     InDumper,
-    /// It depends on this block, which lacks an input.
+    /// The signal depends on this block, which has an unconnected input.
     Unfed(BlockId),
 }
 
@@ -101,7 +101,7 @@ pub enum Caution {
     RateFromConsumers,
     DeadCode,
     MayFeedMerge(BlockId),
-    /// It changes between the events at which it is logged.
+    /// The signal changes between the events at which it is logged.
     Continuous,
 }
 

@@ -10,9 +10,9 @@ use crate::bus_use::mark_buses;
 #[derive(Clone)]
 struct Carried {
     kind: SignalKind,
-    /// The label that a Bus Creator would give it.
+    /// The name that the signal would have as an element of a Bus Creator's output.
     name: Option<Text>,
-    /// For a bus whose layout the file shows: the outputs that its elements come from.
+    /// The name and source of each element, if this is a bus whose layout the file shows.
     elements: Option<Rc<[(Text, Port)]>>,
 }
 
@@ -38,7 +38,7 @@ struct Tracer<'a> {
 enum Visit {
     /// Put what feeds this output on the stack.
     Enter(Port),
-    /// What feeds it is known, so work out what it carries.
+    /// What feeds this output is known, so work out what it carries.
     Finish(Port),
 }
 
@@ -103,12 +103,13 @@ impl Tracer<'_> {
         }
     }
 
-    /// What arrives at these inputs. A loop contributes nothing.
+    /// What arrives at these inputs. A source that is not worked out yet, as in a feedback loop, is left out.
     fn arriving(&self, inputs: &[Port]) -> impl Iterator<Item = &Carried> {
         inputs.iter().flat_map(|&input| self.routing.sources(input)).filter_map(|source| self.known.get(&source))
     }
 
-    /// Of what arrives, the first that is known to be no plain number. Failing that, the first that is unknown.
+    /// The first arriving signal that is known to be more than a plain number, or else the first of unknown kind, or
+    /// else a plain number.
     fn most_specific(&self, inputs: &[Port]) -> Carried {
         let rank = |carried: &&Carried| {
             if carried.kind == SignalKind::Numeric {
@@ -127,7 +128,7 @@ impl Tracer<'_> {
         self.arriving(inputs).map(|carried| carried.kind).find(|kind| kinds.contains(kind))
     }
 
-    /// What the block declares, and the name on the line, outrank what is inferred.
+    /// What an output carries. The kind that its block declares, and the name on its line, override what is inferred.
     fn work_out(&self, output: Port) -> Carried {
         let block = &self.tree[output.block];
         let mut carried = self.infer(output);
@@ -159,7 +160,7 @@ impl Tracer<'_> {
             Role::Input { element: Some(path), .. } => self.element(&incoming, path),
             Role::Subsystem if self.has_elements(self.routing.inner_ends(output)) => self.bus_of_element_ports(output),
             Role::BusCreator(names) => {
-                // One element that cannot be logged makes the whole bus so.
+                // If one element cannot be logged, the bus cannot either, so it takes that element's kind.
                 let kind = self.first_arriving(&inputs, &[String, VariableSize, Message]).unwrap_or(Bus);
                 Carried { kind, ..self.created_bus(output.block, names) }
             }
@@ -192,7 +193,8 @@ impl Tracer<'_> {
         }
     }
 
-    /// Concatenating and selecting keep buses whole, while a Mux or Demux flattens them.
+    /// Whether a regrouping block puts out buses. Concatenating and selecting keep them whole, while a Mux or Demux
+    /// flattens them.
     fn is_array_of_buses(&self, output: Port, inputs: &[Port]) -> bool {
         self.tree[output.block].traits.keeps_buses
             && self.arriving(inputs).any(|carried| carried.kind == SignalKind::Bus)
@@ -214,7 +216,8 @@ impl Tracer<'_> {
         Carried::bus(elements)
     }
 
-    /// An element has the name that the Bus Creator gives it, or else that of its line, or else a numbered one.
+    /// The bus that a Bus Creator makes. An element has the name that the block gives it, or else that of its line, or
+    /// else one such as `signal2`.
     fn created_bus(&self, creator: BlockId, names: &[Text]) -> Carried {
         let mut elements = Vec::new();
         for input in self.tree.ports(creator, PortKind::In) {

@@ -25,12 +25,13 @@ pub struct MappingFile {
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, TextOr<Fields>>")]
     signals: BTreeMap<String, Spanned<TextOr<Fields>>>,
-    /// Many signals at once, named after their paths. Those that are unsafe to tap are skipped.
+    /// Selections of many signals at once, which are named after their paths. Signals that are unsafe to tap are
+    /// skipped.
     #[serde(default)]
     select: Vec<Select>,
 }
 
-/// One of `block`, `name`, `goto` and `id` says where the signal is.
+/// Where a signal is. Give exactly one of `block`, `name`, `goto` and `id`.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Selector")]
@@ -43,11 +44,11 @@ struct Fields {
     goto: Option<String>,
     /// A Simulink SID or an Xcos id, which survives renaming.
     id: Option<TextOr<u64>>,
-    /// With `block` or `id`: the output, from 1.
+    /// Which output of the block to log, from 1. Goes with `block` or `id`.
     port: Option<NonZeroU32>,
-    /// With `block` or `id`: the input, from 1, whose feed is logged.
+    /// Logs what feeds this input of the block, from 1. Goes with `block` or `id`.
     input: Option<NonZeroU32>,
-    /// With `name` or `goto`: the subsystem to look in.
+    /// The subsystem to look in. Goes with `name` or `goto`.
     within: Option<String>,
     format: Option<Format>,
 }
@@ -108,7 +109,7 @@ pub(crate) struct NamedSignal {
 
 pub struct Mapping {
     pub source: Source,
-    /// In the order of the file.
+    /// The entries under `[signals]`, in the order of the file.
     pub(crate) signals: Vec<NamedSignal>,
     pub(crate) selections: Vec<Select>,
     pub(crate) sample_period: Option<Spanned<f64>>,
@@ -150,7 +151,7 @@ impl Mapping {
         self.signals.iter().map(|signal| signal.name.as_str())
     }
 
-    /// Whether it also names signals after paths, which only a model can tell.
+    /// Whether the mapping has `[[select]]` entries. The names of their signals cannot be known without the model.
     pub fn has_selections(&self) -> bool {
         !self.selections.is_empty()
     }

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 const ID_BYTES: usize = 5;
 
 pub struct Mutant {
-    /// It changes only if its block is replaced, or the value that it alters changes.
+    /// The mutant's id. It changes only if the block is replaced, or the value that is mutated changes.
     pub id: String,
     pub block: BlockId,
     pub mutation: Mutation,
@@ -51,7 +51,8 @@ fn changes_something(tree: &ApolomTree, block: BlockId, alteration: &Alteration)
     }
 }
 
-/// It is made from the block's id in the file or its path. Where blocks share those, the position tells them apart.
+/// An id for a mutant, from its block's id in the file or else its path. If that is taken, the block's index is used to
+/// tell them apart. `None` if that is taken too, and the mutant is then left out.
 fn unused_id(tree: &ApolomTree, block: BlockId, mutation: &Mutation, used_ids: &HashSet<String>) -> Option<String> {
     let path = tree.path(block);
     let stable_key = tree[block].id.as_deref().unwrap_or(&path);

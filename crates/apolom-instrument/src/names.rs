@@ -10,7 +10,7 @@ fn is_keyword(name: &str) -> bool {
     KEYWORDS.split(' ').any(|keyword| keyword == name)
 }
 
-/// Why `name` is no MATLAB identifier.
+/// Why `name` is no MATLAB identifier, or `None` if it is one.
 pub fn identifier_problem(name: &str) -> Option<String> {
     if let Some(character) = name.chars().find(|&character| !character.is_ascii_alphanumeric() && character != '_') {
         Some(format!("it holds `{character}`"))
@@ -50,7 +50,7 @@ impl UniqueNames {
         self.last_suffix.entry(name.to_lowercase()).or_insert(1);
     }
 
-    /// `wanted`, or `wanted_2` and so on.
+    /// Reserves and returns the first free name of `wanted`, `wanted_2`, `wanted_3` and so on.
     pub fn claim(&mut self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
         while self.last_suffix.contains_key(&name.to_lowercase()) {

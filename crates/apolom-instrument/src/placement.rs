@@ -5,14 +5,15 @@ use foldhash::HashMap;
 
 const WIDTH: i32 = 40;
 const HEIGHT: i32 = 20;
-/// Leaves room for the name under each block.
+/// The gap kept around a new block, which leaves room for the name under each.
 const CLEARANCE: i32 = 14;
-/// From a port to the first column of places.
+/// The distance from a port to the first column of places.
 const PORT_GAP: i32 = 25;
 const COLUMN_STEP: i32 = 60;
 const ROW_STEP: i32 = 35;
 const COLUMNS_TRIED: i32 = 8;
 const ROWS_TRIED: i32 = 8;
+/// The side of a cell in the grid of [`Occupancy`].
 const CELL: i32 = 128;
 /// A block that spans more cells than this is not indexed, but checked every time.
 const MOST_CELLS: i64 = 1024;
@@ -116,7 +117,7 @@ impl Placer {
         area
     }
 
-    /// Below the diagram, if there is no room near the output.
+    /// Takes a free place near `output`, or below the diagram if there is no room near it.
     pub fn place_near(&mut self, tree: &ApolomTree, output: Port) -> Rect {
         let occupancy = self.occupancy(tree, tree.system_of(output.block));
         let (port, _) = tree[output.block].port_position(output);

@@ -28,7 +28,8 @@ pub struct Plan {
     pub warnings: Vec<String>,
 }
 
-/// `earlier_id` gives the id that a signal's block had when it was last instrumented, to explain a rename.
+/// Plans the dumpers that a mapping asks for. `model` is what messages call the file. `earlier_id` gives the id that a
+/// signal's block had when it was last instrumented, to explain a rename.
 pub fn plan(
     tree: &ApolomTree,
     model: &str,

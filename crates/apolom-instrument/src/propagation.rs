@@ -67,7 +67,7 @@ impl<'a> Propagation<'a> {
         self.propagate(seeds, |_| true)
     }
 
-    /// Outputs that change between events.
+    /// Outputs that change between events, each with the continuous block that causes it.
     pub fn continuous(&self) -> HashMap<Port, BlockId> {
         let tree = self.tree;
         let sources = tree.blocks().filter(|&block| tree[block].traits.is_continuous);

@@ -174,8 +174,8 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    /// A Bus Selector labels its lines with the names of the elements, in angle brackets. So a name in brackets means
-    /// such a line if it can, and any other name means one only if no line has that name itself.
+    /// The output whose line has this name. A Bus Selector labels its lines with element names in angle brackets, so
+    /// `<speed>` prefers such a line, while `speed` means one only if no line is named `speed` itself.
     fn signal_of_line(&self, name: &str, within: Option<&str>) -> Result<Port, Unresolved> {
         let find_bus_element = || self.find_named("line", name, within, self.selected_bus_elements());
         match self.find_named("line", name, within, self.named_lines()) {
@@ -230,7 +230,7 @@ impl<'a> Resolver<'a> {
         if means_root { Ok(BlockId::ROOT) } else { self.block_by_path(path) }
     }
 
-    /// The one candidate that has the name. One right in `within` outranks those further down.
+    /// The one candidate that has the name. One that is directly in `within` wins over those in its subsystems.
     fn find_named(
         &self,
         noun: &str,

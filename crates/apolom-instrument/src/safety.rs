@@ -81,7 +81,8 @@ impl<'a> Safety<'a> {
         }
     }
 
-    /// Their contents are in other files, so what they do with their inputs can only be suspected.
+    /// Guesses the hazards of blocks whose contents are in other files: a trigger that may be a function call, and
+    /// inputs that may feed a Merge block.
     fn examine_external_blocks(&mut self) {
         let tree = self.tree;
         for block in tree.blocks().filter(|&block| matches!(tree[block].role, Role::External(..))) {
@@ -100,7 +101,7 @@ impl<'a> Safety<'a> {
         }
     }
 
-    /// Every output that is the same memory as one of these inputs.
+    /// Every output that shares its memory with one of these inputs.
     fn upstream(&self, mut inputs: Vec<Port>) -> HashSet<Port> {
         let mut found = HashSet::default();
         while let Some(input) = inputs.pop() {
@@ -113,7 +114,7 @@ impl<'a> Safety<'a> {
         found
     }
 
-    /// Refuses every output that is the same memory as one of these inputs.
+    /// Refuses every output that shares its memory with one of these inputs.
     fn refuse_upstream(&mut self, mut inputs: Vec<Port>, refusal: Refusal) {
         let tree = self.tree;
         while let Some(input) = inputs.pop() {
@@ -129,7 +130,7 @@ impl<'a> Safety<'a> {
                     let feeds = self.upstream(tree.ports(source.block, PortKind::In).collect()).into_iter();
                     self.may_feed_hidden_merge.extend(feeds.map(|feed| (feed, source.block)));
                 }
-                // A conditional subsystem copies what it passes on, so the signal outside it is another.
+                // A conditional subsystem copies what it passes on, so the signal outside it does not feed the Merge.
                 let enters_conditional = matches!(block.role, Role::Input { .. })
                     && tree[tree.system_of(source.block)].traits.execution == Execution::Conditional;
                 if !(feeds_merge && enters_conditional) {
@@ -270,7 +271,7 @@ impl<'a> Safety<'a> {
         self.search_safe(start, outputs_downstream).or_else(|| self.search_safe(start, outputs_around))
     }
 
-    /// Breadth first, so that the nearest wins.
+    /// The nearest safe output to `start`, breadth first. `None` if the first [`NEIGHBOURS_SEARCHED`] have none.
     fn search_safe(&self, start: Port, neighbours: fn(&ApolomTree, Port) -> Vec<Port>) -> Option<Port> {
         let mut queue = VecDeque::from([start]);
         let mut seen = HashSet::from_iter([start]);

@@ -7,15 +7,15 @@ use crate::hazard::{Caution, Refusal};
 
 #[derive(Clone, Default)]
 pub(crate) struct Surroundings {
-    /// That of the outermost system that has one.
+    /// Why nothing here may be tapped. If several systems around give a reason, this is the outermost one's.
     pub refusal: Option<Refusal>,
     pub cautions: Vec<Caution>,
-    /// Only virtual subsystems lie between here and the root of an export-function model.
+    /// Whether only virtual subsystems lie between here and the root of an export-function model.
     pub is_exported_root: bool,
 }
 
 impl Surroundings {
-    /// For the root, and for every block that holds others.
+    /// The surroundings inside the root, and inside every block that holds others.
     pub fn by_system(tree: &ApolomTree) -> HashMap<BlockId, Self> {
         let mut by_system = HashMap::from_iter([(BlockId::ROOT, Self::at_root(tree))]);
         for system in tree.blocks().filter(|&block| !tree.children(block).is_empty()) {

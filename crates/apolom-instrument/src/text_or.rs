@@ -8,7 +8,7 @@ use serde::de::value::{I64Deserializer, MapAccessDeserializer, SeqAccessDeserial
 use serde::de::{MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 
-/// Serde's own untagged enums would hide which key was misspelt.
+/// Text, or the other form that the key allows.
 #[derive(JsonSchema)]
 #[schemars(untagged, inline)]
 pub(crate) enum TextOr<T> {
@@ -25,6 +25,7 @@ impl TextOr<Vec<String>> {
     }
 }
 
+// Not derived, since serde's untagged enums would hide which key was misspelt.
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for TextOr<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct TextOrVisitor<T>(PhantomData<T>);

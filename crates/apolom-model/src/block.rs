@@ -23,7 +23,7 @@ pub enum Role {
     #[default]
     Other,
     Subsystem,
-    /// Its contents are in another file.
+    /// A block whose contents are in another file, with the name of what it refers to.
     External(External, Text),
     /// Stands inside a subsystem for one of its input ports, or for one element of the bus there.
     Input {
@@ -38,19 +38,19 @@ pub enum Role {
     From(Text),
     /// Makes a scoped tag visible in its subsystem and below.
     TagVisibility(Text),
-    /// Its inputs share one buffer with its output.
+    /// A block whose inputs share one buffer with its output.
     Merge,
     /// Joins, splits or picks elements without copying them.
     Regroup,
     /// Hands its input on unchanged, without copying it.
     Passthrough,
-    /// Copies one of these inputs to its output, whatever kind of signal it is. No inputs means any.
+    /// Copies one of these inputs to its output, whatever kind of signal it is. An empty list means any of its inputs.
     Carrier(Vec<u32>),
     /// Arithmetic that keeps a matrix a matrix, and a complex signal complex.
     Elementwise,
-    /// Element names, where the block gives them.
+    /// Makes a bus. The list has the elements' names, or is empty if the block gives none.
     BusCreator(Vec<Text>),
-    /// The dotted element name for each output. No names means one output that is a bus.
+    /// Picks elements of a bus, with a dotted name for each output. An empty list means one output that is a bus.
     BusSelector(Vec<Text>),
     BusAssignment,
     /// Declares, reads or writes the data store of this name.
@@ -131,32 +131,32 @@ pub struct Traits {
     pub activity: Activity,
     pub execution: Execution,
     pub seal: Option<Seal>,
-    /// Its children are alternatives, joined to its ports by name and not by lines.
+    /// The block's children are alternatives, joined to its ports by name and not by lines.
     pub has_variants: bool,
-    /// Its outputs exist only in some variants.
+    /// The block's outputs exist only in some variants.
     pub is_variant_switch: bool,
     /// The input that takes a function call.
     pub call_port: Option<PortKind>,
-    /// What the outputs carry: by port, or for all of them.
+    /// What the block says that its outputs carry, by output number. `None` stands for all outputs.
     pub declared: Vec<(Option<u32>, SignalKind)>,
     pub takes_type_from_consumers: bool,
     pub takes_rate_from_consumers: bool,
     pub is_constant: bool,
-    /// It regroups arrays of buses without taking them apart.
+    /// The block regroups arrays of buses without taking them apart.
     pub keeps_buses: bool,
-    /// Its outputs change between events.
+    /// The block's outputs change between events.
     pub is_continuous: bool,
-    /// It causes events again and again.
+    /// The block causes events again and again.
     pub is_clock: bool,
-    /// It can act on the model in ways that no line shows.
+    /// The block can act on the model in ways that no line shows.
     pub reaches_far: bool,
-    /// It decides when, or how often, the subsystem around it runs.
+    /// The block decides when, or how often, the subsystem around it runs.
     pub governs_parent: bool,
-    /// The file gives it no name, so the reader made one up.
+    /// The file gives the block no name, so the reader made one up.
     pub is_unnamed: bool,
-    /// For a round block: the angle of each input from its top, up to 180 degrees.
+    /// The angle of each input from the top, up to 180 degrees. Empty unless the block is round.
     pub round_inputs: Vec<u8>,
-    /// How many bytes the reader added to its name, to tell it from another block of the same name.
+    /// How many bytes the reader added to the block's name, to tell it from another block of the same name.
     pub mark_length: usize,
     /// The shape of each output, where the file shows it. A flat log does not record it.
     pub shapes: Vec<(u32, Shape)>,
@@ -176,16 +176,16 @@ pub struct Block {
     pub ports: PortCounts,
     pub bounds: Rect,
     pub facing: Facing,
-    /// Those written on the block. [`crate::ApolomTree::param`] applies defaults.
+    /// The parameters written on the block. [`crate::ApolomTree::param`] also applies defaults.
     pub params: Params,
-    /// The names of the lines that leave it, by output.
+    /// The names of the lines that leave the block, by output.
     pub signal_names: Vec<(u32, Text)>,
-    /// The lines drawn inside it. Read only on request.
+    /// The lines drawn inside the block. Empty unless the file was read in full detail.
     pub strokes: Vec<Stroke>,
 }
 
 impl Block {
-    /// The name that the user gave it.
+    /// The name that the user gave the block, without what the reader added. Empty if the user gave none.
     pub fn label(&self) -> &str {
         let length = self.name.len() - self.traits.mark_length;
         if self.traits.is_unnamed { "" } else { &self.name[..length] }

@@ -17,7 +17,7 @@ pub struct Saboteur<'a> {
     pub name: &'a str,
     pub bounds: Rect,
     pub fault: Fault,
-    /// The name of the line that it goes into.
+    /// The name of the line that the block is put into, if that has one.
     pub signal_name: Option<&'a str>,
     /// The signal is computed only once, at the start of the run.
     pub is_on_constant: bool,
@@ -33,10 +33,10 @@ pub trait Dialect {
     /// Adds an unconnected block with one input and one output that has the fault, or says why the dialect cannot.
     fn add_saboteur(&self, edits: &mut Edits, parent: BlockId, saboteur: Saboteur) -> Result<BlockId, &'static str>;
 
-    /// For blocks whose role does not say how to draw them.
+    /// How to draw a block. It is used only where the block's role does not decide that.
     fn face(&self, tree: &ApolomTree, block: BlockId) -> Face;
 
-    /// Adds a clock to the root that feeds nothing, if the simulator needs one to log continuous signals.
+    /// Adds a clock that feeds nothing to the root. `None` if the simulator needs none to log continuous signals.
     fn add_sampling_clock(&self, edits: &mut Edits, bounds: Rect, period: &str) -> Option<BlockId>;
 
     /// The format that can hold a bus, a matrix or a complex signal, if this file's release has one.

@@ -13,7 +13,7 @@ pub enum Change {
     Added(BlockId),
     Removed(BlockId),
     Renamed(BlockId, BlockId),
-    /// To another subsystem.
+    /// The block moved to another subsystem.
     Moved(BlockId, BlockId),
     Retyped(BlockId, BlockId),
     Repositioned(BlockId, BlockId),
@@ -71,11 +71,12 @@ pub struct Diff {
 }
 
 impl Diff {
-    /// The block of the new tree that a block of the old one became.
+    /// The block of the new tree that a block of the old one became. `None` if it was removed, or is a junction.
     pub fn successor(&self, old: BlockId) -> Option<BlockId> {
         self.matching.to_new[old.index()]
     }
 
+    /// The block of the old tree that a block of the new one was. `None` if it was added, or is a junction.
     pub fn predecessor(&self, new: BlockId) -> Option<BlockId> {
         self.matching.to_old[new.index()]
     }
@@ -174,7 +175,7 @@ impl TreeComparer<'_> {
             && old[old_block].kind == new[new_block].kind
             && new.enclosing_dumper(new_block).is_none();
         for (name, pair) in pairs.differing() {
-            // The file that does not list the default leaves it to its release.
+            // A default that only one file lists is no change, since the other leaves it to its release.
             if pair.is_default_of_one_file() && !should_list_same_defaults {
                 continue;
             }
@@ -225,7 +226,7 @@ impl ParamPair<'_> {
     }
 }
 
-/// By name. A value that is added later replaces an earlier one.
+/// The pairs by parameter name. A value that is added later replaces an earlier one.
 #[derive(Default)]
 struct ParamPairs<'a>(BTreeMap<&'a str, ParamPair<'a>>);
 
@@ -257,12 +258,12 @@ impl<'a> ParamPairs<'a> {
     }
 }
 
-/// Physical wires have no direction, so a save may turn them round.
+/// A physical wire with its ends in a fixed order, since a save may swap them. Other wires are unchanged.
 fn undirected(wire: Wire) -> Wire {
     if wire.from.kind.is_physical() && wire.to < wire.from { Wire { from: wire.to, to: wire.from } } else { wire }
 }
 
-/// `counterparts` gives the block of `other` for each block of `tree`.
+/// The wires of `tree` that `other` lacks. `counterparts` gives the block of `other` for each block of `tree`.
 fn wires_only_in(
     tree: &ApolomTree,
     other: &ApolomTree,

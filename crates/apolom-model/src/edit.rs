@@ -11,7 +11,7 @@ pub enum Edit {
         parent: BlockId,
         block: Box<Block>,
     },
-    /// Also removes its contents and its wires.
+    /// Removes a block with its contents and its wires.
     RemoveBlock(BlockId),
     Connect(Wire),
     Disconnect(Wire),
@@ -68,6 +68,7 @@ impl ApolomTree {
         self.clone().edited(edits)
     }
 
+    /// Like [`Self::with_edits`], but consumes the tree and so saves a copy.
     pub fn edited(self, edits: &Edits) -> Result<Self> {
         let mut tree = self;
         let mut removed = Vec::new();

@@ -21,7 +21,7 @@ pub enum Icon {
 pub enum Face {
     Text(String),
     Triangle(String),
-    /// A sign for each input. In a round one, `|` leaves a place free.
+    /// A sign for each input. In a round block, `|` leaves a place free.
     Signs {
         signs: String,
         is_round: bool,

@@ -9,7 +9,7 @@ pub struct Point {
 }
 
 impl Point {
-    /// Far beyond any canvas, and small enough that sums of coordinates cannot overflow.
+    /// The largest coordinate. It is far beyond any canvas, and small enough that sums of coordinates cannot overflow.
     const LIMIT: f64 = 1e7;
 
     pub fn from_floats(x: f64, y: f64) -> Self {
@@ -120,8 +120,9 @@ impl Facing {
 /// One unbranched stretch of a drawn line.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Stroke {
-    /// The output whose signal it carries.
+    /// The output whose signal the line carries, if it is connected to one.
     pub source: Option<Port>,
+    /// The port that the stroke ends at. `None` if it ends at a fork or hangs loose.
     pub target: Option<Port>,
     pub points: Vec<Point>,
 }

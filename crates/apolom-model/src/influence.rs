@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use crate::{Activity, ApolomTree, BlockId, Port, PortKind, Role, Routing, Seal, TagScope};
 
-/// A subsystem affects all that it holds. So the root stands for the whole model, and a block that can act anywhere
-/// affects the root.
+/// Which blocks affect which. A subsystem affects all that it holds, so the root affects every block, and a block that
+/// can act anywhere is recorded as affecting the root.
 pub struct Influence<'a> {
     tree: &'a ApolomTree,
     routing: Routing<'a>,
@@ -13,7 +13,7 @@ pub struct Influence<'a> {
     causes: Vec<Vec<BlockId>>,
 }
 
-/// Indexed by block.
+/// The set of blocks that can affect some outputs, as a flag for each block index.
 pub struct Upstream(Vec<bool>);
 
 impl Upstream {
@@ -75,7 +75,8 @@ impl<'a> Influence<'a> {
         }
     }
 
-    /// A chart or another file can use any store or tag without a block that says so. Those are the hidden users.
+    /// Links the blocks that use the same data store. A chart or a block from another file is a hidden user: it can use
+    /// any store or tag without a block that shows it. If there is one, the users of all stores are linked.
     fn link_stores_and_hidden_users(&mut self) {
         let tree = self.tree;
         let has_stores = tree.blocks().any(|block| matches!(tree[block].role, Role::Store(_)));
@@ -105,13 +106,13 @@ impl<'a> Influence<'a> {
         };
         let all_users: Vec<_> = stores.into_values().flatten().chain(hidden_users).collect();
         self.link_each_other(&all_users);
-        // Through the first, they reach all the others.
+        // The hidden users are linked to each other, so a link to the first reaches them all.
         for goto in far_gotos {
             self.link(goto, first_hidden_user);
         }
     }
 
-    /// A chain in both directions is enough for each block to reach all the others.
+    /// Makes each of these blocks affect all the others. A chain in both directions is enough for that.
     fn link_each_other(&mut self, blocks: &[BlockId]) {
         for pair in blocks.windows(2) {
             self.link(pair[0], pair[1]);
@@ -123,7 +124,7 @@ impl<'a> Influence<'a> {
         self.tree[block].traits.seal == Some(Seal::Generated)
     }
 
-    /// Its lines do not show how its inputs reach its outputs.
+    /// Whether the lines inside a subsystem fail to show how its inputs reach its outputs.
     fn is_black_box(&self, system: BlockId) -> bool {
         let block = &self.tree[system];
         let is_physical = block.ports.get(PortKind::PhysicalLeft) > 0 || block.ports.get(PortKind::PhysicalRight) > 0;

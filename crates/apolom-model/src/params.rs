@@ -11,10 +11,12 @@ impl Params {
         self.0.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
+    /// Appends a value, even if the name has one already. [`Self::get`] finds the first.
     pub fn push(&mut self, name: impl Into<Text>, value: impl Into<Text>) {
         self.0.push((name.into(), value.into()));
     }
 
+    /// Replaces the name's value, or appends one if it has none.
     pub fn set(&mut self, name: &str, value: &str) {
         match self.0.iter_mut().find(|(key, _)| key == name) {
             Some((_, stored)) => *stored = value.into(),

@@ -49,7 +49,7 @@ impl<'a> PathIndex<'a> {
         names
     }
 
-    /// The last block on `path` that exists.
+    /// The last block on `path` that exists, or the root if none does.
     pub fn deepest_on(&self, path: &str) -> BlockId {
         let mut block = BlockId::ROOT;
         for name in self.names_below_model(path) {

@@ -45,7 +45,7 @@ impl PathPattern {
         for &start in used_before {
             for (index, segment) in self.segments.iter().enumerate().skip(start) {
                 if segment[..] == ANY_DEPTH {
-                    // It takes this name and maybe more, or it takes none and the next segment is tried.
+                    // `**` matches this name and maybe more, or matches no name and the next segment is tried.
                     used_after.extend([index, index + 1]);
                     continue;
                 }

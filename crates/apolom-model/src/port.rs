@@ -84,7 +84,7 @@ impl fmt::Display for Port {
 pub struct PortCounts([u32; PortKind::COUNT]);
 
 impl PortCounts {
-    /// More than any real block has, and few enough to list.
+    /// The most ports of one kind: more than any real block has, and few enough to list.
     pub const MAX: u32 = 10_000;
 
     pub fn new(inputs: u32, outputs: u32) -> Self {
@@ -98,7 +98,8 @@ impl PortCounts {
         self.0[kind as usize]
     }
 
-    /// A count past the limit stays just past it, for the reader of the file to refuse.
+    /// Raises the count of a kind to at least `count`. A count over the limit is kept as `MAX + 1`, so that the file's
+    /// reader can refuse it.
     pub fn raise(&mut self, kind: PortKind, count: u32) {
         self.0[kind as usize] = self.get(kind).max(count.min(Self::MAX + 1));
     }

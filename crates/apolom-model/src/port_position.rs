@@ -14,7 +14,7 @@ impl Block {
         self.position_on_rectangle(port)
     }
 
-    /// `degrees` count from the top, around the side of the inputs.
+    /// The position and side of an input of a round block. `degrees` count from the top, around the side of the inputs.
     fn position_on_circle(&self, degrees: u8) -> (Point, Facing) {
         let input_side = self.facing.opposite();
         let angle = f64::from(degrees).to_radians();

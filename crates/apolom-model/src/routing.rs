@@ -86,7 +86,8 @@ impl<'a> Routing<'a> {
         }
     }
 
-    /// A choice whose contents are in another file could give its port any name.
+    /// Whether a variant choice's port may have this name. If the choice's contents are in another file, any name may
+    /// fit.
     fn may_be_named(&self, port: Port, name: &str) -> bool {
         if port.kind != PortKind::In && port.kind != PortKind::Out {
             // A control port is named by a block inside that has no inputs.

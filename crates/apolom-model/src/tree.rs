@@ -51,7 +51,7 @@ pub struct ApolomTree {
     pub solver: Params,
     /// Parameter defaults, by type of block.
     pub defaults: HashMap<Text, Params>,
-    /// Digests of the data that the reader does not interpret, by name. Read only on request.
+    /// Digests of the data that the reader does not interpret, by name. Empty unless the file was read in full detail.
     pub opaque: BTreeMap<String, String>,
     /// Code in the file that is there only for the dumpers.
     pub support_code: Option<String>,
@@ -60,7 +60,8 @@ pub struct ApolomTree {
     /// The weight of a parameter, from the block's kind and the parameter's name. Opaque parts have an empty kind.
     pub weigh: fn(&str, &str) -> Weight,
     graph: StableDiGraph<Node, Wire>,
-    /// The graph finds an input's wire only by a scan, which a Mux with thousands of inputs would make quadratic.
+    /// The output that feeds each input. The graph would need a scan, which is quadratic for a Mux with thousands of
+    /// inputs.
     sources: HashMap<Port, Port>,
 }
 
@@ -146,7 +147,7 @@ impl ApolomTree {
         self.graph[block.node()].parent
     }
 
-    /// The subsystem that a block is drawn in.
+    /// The subsystem that a block is drawn in. Unlike [`Self::parent`], it gives the root for the root.
     pub fn system_of(&self, block: BlockId) -> BlockId {
         self.parent(block).unwrap_or(BlockId::ROOT)
     }
@@ -155,7 +156,7 @@ impl ApolomTree {
         &self.graph[block.node()].children
     }
 
-    /// From the parent up to the root.
+    /// The subsystems around a block, from its parent up to the root.
     pub fn ancestors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
         std::iter::successors(self.parent(block), |&block| self.parent(block))
     }
@@ -218,7 +219,7 @@ impl ApolomTree {
         names.join("/")
     }
 
-    /// Such as ``output 2 of `Plant/Engine` ``.
+    /// A port in words, such as ``output 2 of `Plant/Engine` ``.
     pub fn describe(&self, port: Port) -> String {
         format!("{port} of `{}`", self.path(port.block))
     }

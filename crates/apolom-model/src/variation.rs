@@ -35,12 +35,13 @@ pub struct Mutation {
 }
 
 impl Mutation {
+    /// Sets the parameter `name` to `value`. `before` and `after` are how the description shows the old and new values.
     pub fn of_param(operator: MutationOperator, name: &str, value: &str, [before, after]: [&str; 2]) -> Self {
         let description = format!("{name} {before} becomes {after}");
         Self { operator, description, alteration: Alteration::Param { name: name.into(), value: value.into() } }
     }
 
-    /// A constant goes up and down by one, and a gain by a tenth.
+    /// The mutations that raise and lower a value: by one for a constant or a zero, and otherwise by a tenth of itself.
     pub fn of_value(operator: MutationOperator, name: &str, text: &str) -> Vec<Self> {
         let number = text.trim().parse::<f64>().ok();
         let is_step = operator == MutationOperator::Constant || number == Some(0.0);
@@ -74,15 +75,15 @@ pub enum Effect {
     Hold,
     Offset(f64),
     Gain(f64),
-    /// In seconds.
+    /// Delays the signal by this many seconds.
     Delay(f64),
-    /// Uniform within the amplitude, and drawn anew each period.
+    /// Adds noise that is uniform within the amplitude, and drawn anew each period.
     Noise {
         amplitude: f64,
         seed: u32,
         period: f64,
     },
-    /// Of the value's whole part, from 0.
+    /// Flips this bit of the value's whole part. Bit 0 is the lowest.
     BitFlip(u32),
 }
 
@@ -100,7 +101,7 @@ pub enum Term {
     /// Text that goes into a spec as it is.
     Text(&'static str),
     Signal(Port),
-    /// In the simulator's own language.
+    /// An expression in the simulator's own language.
     Expression(String),
 }
 
@@ -108,9 +109,9 @@ pub enum Term {
 #[derive(Clone, Debug)]
 pub struct Claim {
     pub block: BlockId,
-    /// A word for its name, such as `max`.
+    /// A word for the claim's name, such as `max`.
     pub aspect: &'static str,
-    /// The parameter or type that declares it.
+    /// The parameter or block type that declares the condition.
     pub origin: String,
     pub terms: Vec<Term>,
 }

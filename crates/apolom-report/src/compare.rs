@@ -18,9 +18,9 @@ pub struct Comparison {
     pub verdict: Verdict,
     pub baseline: Vec<String>,
     pub run: Vec<String>,
-    /// Those of the baseline.
+    /// The result for each signal of the baseline.
     pub signals: Vec<ComparedSignal>,
-    /// Signals that only the run has. They are no difference.
+    /// Signals that only the run has. They do not count as a difference.
     pub extra: Vec<String>,
     /// What casts doubt on the logs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -39,7 +39,7 @@ pub enum Agreement {
     Missing,
     /// The run starts later or ends earlier.
     Shorter,
-    /// It has other dimensions.
+    /// The signal has other dimensions in the run than in the baseline.
     Reshaped,
 }
 
@@ -62,13 +62,19 @@ pub struct ComparedSignal {
     pub status: Agreement,
     /// Why the two could not be compared throughout.
     pub reason: Option<String>,
+    /// The absolute tolerance, in the signal's unit.
     pub absolute: f64,
+    /// The relative tolerance, as a share of the baseline's value.
     pub relative: f64,
+    /// The time tolerance: the seconds by which a value may come early or late.
     pub time: f64,
+    /// How many values were compared.
     pub compared: u64,
+    /// How many of the compared values are outside the tolerances.
     pub outside: u64,
+    /// The first value outside the tolerances, if there is one.
     pub first: Option<Divergence>,
-    /// The one furthest beyond its tolerance.
+    /// The value furthest outside the tolerances, if there is one.
     pub worst: Option<Divergence>,
     #[serde(skip)]
     pub plots: Vec<Plot>,
@@ -80,10 +86,11 @@ pub struct Divergence {
     /// The logs have no time, so `time` is the number of a row.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub untimed: bool,
-    /// From 1, column by column.
+    /// Which element of the signal differs, counting from 1, column by column.
     pub element: usize,
-    /// Numbers, or text for labels and for what JSON has no number for.
+    /// The baseline's value: a number, or text for a label or for a value that JSON has no number for.
     pub baseline: serde_json::Value,
+    /// The run's value, in the same form as `baseline`.
     pub run: serde_json::Value,
     /// How far the run is beyond the tolerance. Null where that is not finite.
     pub excess: Option<f64>,

@@ -26,12 +26,13 @@ pub struct DiffReport {
     pub old: String,
     pub new: String,
     pub changes: Vec<ModelChange>,
-    /// Changes to what Apolom added. They are no difference in the design.
+    /// Changes to what Apolom added. They do not count as changes to the design.
     pub dumpers: Vec<ModelChange>,
-    /// Changes of layout and save stamps that were not asked for.
+    /// How many changes of layout and save stamps were left out of `changes`.
     pub ignored: usize,
     pub warnings: Vec<String>,
-    /// The subsystems that changed, each as it was and as it is.
+    /// The path of each subsystem that changed, with its old and new drawings. `None` where that side has no such
+    /// subsystem.
     #[serde(skip)]
     pub drawings: Vec<(String, [Option<Markup>; 2])>,
 }
@@ -42,12 +43,12 @@ pub enum ChangeKind {
     Added,
     Removed,
     Renamed,
-    /// To another subsystem.
+    /// The block moved to another subsystem.
     Moved,
     Retyped,
     #[default]
     Parameter,
-    /// Of a Stateflow chart, a MATLAB Function block or an Xcos context.
+    /// A change to the code of a Stateflow chart, a MATLAB Function block or an Xcos context script.
     Code,
     SignalName,
     Connected,
@@ -67,13 +68,14 @@ pub struct ModelChange {
     pub path: String,
     /// The parameter or port.
     pub name: Option<String>,
-    /// Null where there was none, or the file leaves it to its release's default.
+    /// The old value. Null where there was none, or the file leaves it to its release's default.
     pub before: Option<String>,
+    /// The new value. Null where there is none, or the file leaves it to its release's default.
     pub after: Option<String>,
-    /// With `--map`: the mapped signals that it can reach.
+    /// The mapped signals that the change can reach. Present only with `--map`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub signals: Option<Vec<String>>,
-    /// With `--spec`: the requirements that read those.
+    /// The requirements that read those signals. Present only with `--spec`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub requirements: Option<Vec<String>>,
 }
@@ -87,7 +89,7 @@ impl ChangeKind {
 /// One line in the comparison of two long values.
 pub(crate) struct DiffLine {
     pub tag: ChangeTag,
-    /// It starts with `-`, `+` or a blank.
+    /// The line, starting with `-`, `+` or a blank.
     pub text: String,
 }
 
@@ -115,7 +117,7 @@ impl ModelChange {
         if self.path.is_empty() { "(model)" } else { &self.path }
     }
 
-    /// What happened at its place, on one line.
+    /// What changed, on one line and without the place.
     pub fn summary(&self) -> String {
         let name = self.name.as_deref().unwrap_or_default();
         let before = shown_value(self.before.as_deref());
@@ -146,7 +148,7 @@ impl ModelChange {
         plain(&text)
     }
 
-    /// For a long value: the lines that changed, and those around them.
+    /// The lines of a long value that changed, and those around them. Empty if [`Self::summary`] shows the values.
     pub(crate) fn changed_lines(&self) -> Vec<DiffLine> {
         let values_are_paths = matches!(
             self.kind,
@@ -170,7 +172,7 @@ impl ModelChange {
         lines
     }
 
-    /// Which signals and requirements it can affect, if a mapping was given.
+    /// Which signals and requirements the change can affect. `None` if no mapping was given.
     pub fn reach(&self) -> Option<String> {
         let signals = self.signals.as_ref()?;
         if signals.is_empty() {
@@ -185,7 +187,7 @@ impl ModelChange {
         Some(plain(&text))
     }
 
-    /// Whether it is known that no requirement can see it.
+    /// Whether the change is known to affect no requirement.
     fn is_unseen(&self) -> bool {
         self.requirements.as_ref().or(self.signals.as_ref()).is_some_and(Vec::is_empty)
     }
@@ -240,7 +242,7 @@ fn longest_backtick_run(text: &str) -> usize {
     text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
 
-/// Nothing inside a code span is markup, and only a longer run of backticks ends one.
+/// `text` as a Markdown code span, so that none of it is markup. The delimiters are longer than any backticks in it.
 fn code_span(text: &str) -> String {
     let ticks = "`".repeat(longest_backtick_run(text) + 1);
     let pad = if text.contains('`') || text.is_empty() { " " } else { "" };

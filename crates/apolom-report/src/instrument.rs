@@ -22,9 +22,9 @@ pub struct Manifest {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct TappedSignal {
-    /// What specs call it.
+    /// What specs call the signal.
     pub name: String,
-    /// The block that it comes from.
+    /// The block that the signal comes from.
     pub block: String,
     /// The block's output, from 1.
     pub port: u32,
@@ -36,9 +36,9 @@ pub struct TappedSignal {
     pub variable: String,
     /// `array` or `timeseries`.
     pub format: String,
-    /// Whether it is logged only while some subsystem or variant runs.
+    /// Whether the signal is logged only while some subsystem or variant runs.
     pub conditional: bool,
-    /// Xcos: it changes between the events at which it is logged.
+    /// Xcos only: the signal changes between the events at which it is logged.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub continuous: bool,
     /// Xcos: rows and columns, where the model shows a matrix. The log has the elements column by column.
@@ -78,7 +78,7 @@ pub struct Instrumentation {
     pub signals: Vec<TappedSignal>,
     pub skipped: Vec<SkippedSignal>,
     pub warnings: Vec<String>,
-    /// What holds for all the dumpers.
+    /// Notes that apply to all the dumpers.
     pub notes: Vec<String>,
 }
 

@@ -14,7 +14,7 @@ pub(crate) fn error() -> TestCaseStatus {
     TestCaseStatus::non_success(NonSuccessKind::Error)
 }
 
-/// GitLab tells cases apart by their class and name, whatever their suites.
+/// A test case whose class name includes the suite, since GitLab tells cases apart by class and name alone.
 pub(crate) fn case(suite: &str, id: &str, status: TestCaseStatus) -> TestCase {
     let class = match id.rsplit_once('.') {
         Some((module, _)) => format!("{suite}.{module}"),
@@ -36,8 +36,8 @@ pub(crate) fn warn(suite: &mut TestSuite, warnings: &[String]) {
     }
 }
 
-/// Reporters add up the times, and show NaN where one is missing. Requirements are judged together and have no time of
-/// their own, so all are zero, which also lets the same inputs give the same file.
+/// The suites as XML, with every time set to zero. Viewers show NaN for a missing time, and requirements are judged
+/// together, so have none of their own. Zero also lets the same inputs give the same file.
 pub(crate) fn to_xml(suites: impl IntoIterator<Item = TestSuite>) -> String {
     let mut report = quick_junit::Report::new("apolom");
     report.set_time(Duration::ZERO);

@@ -46,7 +46,7 @@ pub struct HashedFile {
 /// One part of a campaign that was split up.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Shard {
-    /// From 1.
+    /// The number of this shard, from 1.
     pub index: usize,
     pub count: usize,
     /// How many cases or mutants all the shards have together.

@@ -26,18 +26,19 @@ pub struct LogListing {
 pub struct LoggedSignal {
     pub name: String,
     pub file: String,
-    /// Where it is in the file, as MATLAB would write it.
+    /// Where the signal is in the file, as MATLAB would write it.
     pub variable: String,
     pub samples: u64,
     /// Elements in a sample.
     pub width: usize,
-    /// Empty for a scalar.
+    /// The dimensions of a sample. Empty for a scalar.
     pub shape: Vec<usize>,
     /// `real`, `complex` or `text`.
     pub kind: String,
     pub unit: Option<String>,
-    /// In seconds. Null where there are no samples or no time stamps.
+    /// The time of the first sample, in seconds. Null where there are no samples or no time stamps.
     pub first_time: Option<f64>,
+    /// The time of the last sample, in seconds. Null where there are no samples or no time stamps.
     pub last_time: Option<f64>,
     pub min: Option<f64>,
     pub max: Option<f64>,
@@ -46,7 +47,7 @@ pub struct LoggedSignal {
 }
 
 impl LoggedSignal {
-    /// Such as `2x3`.
+    /// The size of a sample, such as `2x3`.
     fn size(&self) -> String {
         if self.shape.is_empty() {
             return self.width.to_string();

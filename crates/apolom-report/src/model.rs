@@ -24,7 +24,7 @@ pub struct Inspection {
     pub subsystems: usize,
     pub dumpers: usize,
     pub solver: BTreeMap<String, String>,
-    /// Parents before their children. With `--all` every block, and otherwise those that hold others.
+    /// The blocks that hold others, or with `--all` every block. Parents come before their children.
     pub hierarchy: Vec<Level>,
     pub warnings: Vec<String>,
 }
@@ -37,9 +37,9 @@ pub struct Level {
     #[serde(rename = "type")]
     pub kind: String,
     pub id: Option<String>,
-    /// How many blocks it holds directly.
+    /// How many blocks this one holds directly.
     pub blocks: usize,
-    /// Where its contents are, if in another file.
+    /// Where the block's contents are, if in another file.
     pub refers_to: Option<String>,
 }
 
@@ -105,18 +105,18 @@ pub struct SignalList {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Signal {
-    /// A name for it in a mapping.
+    /// A suggested name for the signal in a mapping.
     pub name: String,
     pub block: String,
     pub port: u32,
-    /// The name on its line.
+    /// The name on the signal's line, if that has one.
     pub label: Option<String>,
-    /// The TOML that selects it.
+    /// The TOML that selects the signal.
     pub selector: String,
     pub safe: bool,
-    /// Why it cannot be tapped.
+    /// Why the signal cannot be tapped. Null if it can.
     pub reason: Option<String>,
-    /// The selector of the nearest signal that can.
+    /// The selector of the nearest signal that can be tapped, if this one cannot.
     pub alternative: Option<String>,
     pub notes: Vec<String>,
 }

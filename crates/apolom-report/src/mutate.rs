@@ -15,9 +15,9 @@ pub struct MutantSummary {
     pub operator: String,
     pub block: String,
     pub description: String,
-    /// Whether its block can reach a mapped signal.
+    /// Whether the mutated block can reach a mapped signal.
     pub observed: bool,
-    /// With `--write`.
+    /// The file that the mutant was written to. Present only with `--write`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
 }
@@ -34,7 +34,7 @@ pub struct MutantList {
 pub enum Fate {
     Killed,
     Survived,
-    /// It did not load or run in any case, which says nothing of the requirements.
+    /// The mutant did not load or run in any case, which says nothing about the requirements.
     Invalid,
 }
 
@@ -43,11 +43,11 @@ pub struct MutantResult {
     #[serde(flatten)]
     pub mutant: MutantSummary,
     pub outcome: Fate,
-    /// Requirements, and `baseline` for a case's baseline.
+    /// The requirements that killed the mutant, and `baseline` if a comparison with a case's baseline did.
     pub killed_by: Vec<String>,
     /// Whether any log differs from the unmutated model's.
     pub has_effect: bool,
-    /// Why it is invalid.
+    /// Why the mutant is invalid, if it is.
     pub reason: Option<String>,
 }
 
@@ -55,13 +55,13 @@ pub struct MutantResult {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct MutationReport {
     pub schema: SchemaVersion,
-    /// `fail` if the score is below `min_score`, and inconclusive if there is none.
+    /// `fail` if the score is below `min_score`, and inconclusive if there is no score. An unmerged shard passes.
     pub verdict: Verdict,
-    /// The share that was killed, of all but the invalid. The unobserved count as not killed.
+    /// The share of mutants that were killed. Invalid mutants are left out, and unobserved ones count as not killed.
     pub score: Option<f64>,
     pub min_score: Option<f64>,
     pub mutants: Vec<MutantResult>,
-    /// Their blocks reach no mapped signal, so they were not simulated.
+    /// The mutants that were not simulated, since their blocks reach no mapped signal.
     pub unobserved: Vec<MutantSummary>,
     pub requirements: Vec<String>,
     pub killed_nothing: Vec<String>,
@@ -108,7 +108,7 @@ impl MutantResult {
     }
 }
 
-/// Rounded down, so that a score just short of its minimum does not seem to reach it.
+/// A share as a percentage. It is rounded down, so that a score just short of its minimum does not seem to reach it.
 fn percent(share: f64) -> String {
     format!("{} %", (share * 1000.0).floor() / 10.0)
 }

@@ -9,7 +9,7 @@ pub struct Plot {
     pub lanes: Vec<Lane>,
     pub strips: Vec<Strip>,
     pub shades: Vec<Shade>,
-    /// The axis counts rows.
+    /// Whether the axis counts rows, because the log has no time.
     pub is_untimed: bool,
 }
 
@@ -18,7 +18,7 @@ pub struct Lane {
     pub label: String,
     pub series: Vec<Envelope>,
     pub limits: Vec<f64>,
-    /// For text: what each value stands for.
+    /// The number that each text of a text signal is drawn at. Empty for other signals.
     pub names: BTreeMap<String, f64>,
     /// The tolerance around the first series.
     pub tube: Option<Tube>,
@@ -28,9 +28,9 @@ pub struct Lane {
 #[derive(Clone, Debug)]
 pub struct Strip {
     pub label: String,
-    /// As 0, 0.5 for unknown, and 1.
+    /// The condition over time: 0 for false, 0.5 for unknown and 1 for true.
     pub truth: Envelope,
-    /// Where it is false, the requirement is broken.
+    /// Whether this is the main rule, so that the requirement is broken where it is false.
     pub is_main_rule: bool,
 }
 

@@ -17,7 +17,8 @@ use crate::{Junit, Report, SchemaVersion, junit};
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct RunReport {
     pub schema: SchemaVersion,
-    /// The worst of the cases. With `strict`, it is inconclusive also if either list below has an entry.
+    /// The worst verdict of the cases, or `fail` if a waiver is unused. With `strict`, it is at best inconclusive if
+    /// `always_vacuous` or `never_hit` has an entry.
     pub verdict: Verdict,
     pub strict: bool,
     pub cases: Vec<CaseResult>,
@@ -36,29 +37,33 @@ pub struct RunReport {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct CaseResult {
     pub name: String,
-    /// Inconclusive if the simulator failed.
+    /// The case's verdict, which is inconclusive if the simulator failed.
     pub verdict: Verdict,
-    /// Null for a case that names existing logs.
+    /// The record of the simulation. Null for a case that names existing logs.
     pub simulation: Option<RunRecord>,
-    /// Null if the simulator failed.
+    /// The verdicts on the case's logs. Null if the simulator failed, or the case has no spec.
     pub check: Option<CheckReport>,
-    /// Against the case's baseline, if it has one.
+    /// The comparison with the case's baseline, if it has one.
     pub comparison: Option<Comparison>,
-    /// For a case that has faults. The rest of its result is with them in the model.
+    /// What the case's faults did. Null if it has none. `simulation`, `check` and `comparison` are of the run with
+    /// faults.
     pub faults: Option<FaultStudy>,
-    /// About the case itself. Its simulation, check and comparison have their own.
+    /// Warnings about the case itself. Its simulation, check and comparison have their own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct FaultStudy {
+    /// A description of each fault.
     pub faults: Vec<String>,
-    /// Those that left their signal as it was. They tested nothing, so the case is inconclusive.
+    /// The faults that left their signal as it was. They tested nothing, so the case is inconclusive.
     pub idle: Vec<String>,
-    /// The run without faults, its verdicts, and how the run with them differs from it.
+    /// The record of the run without faults.
     pub simulation: RunRecord,
+    /// Each requirement's verdict in the run without faults. Empty if that did not finish, or the case has no spec.
     pub without: BTreeMap<String, Verdict>,
+    /// How the run with faults differs from the run without. Null unless both finished.
     pub effect: Option<Comparison>,
 }
 
@@ -90,7 +95,7 @@ impl FaultStudy {
 }
 
 impl CaseResult {
-    /// Those of a check include those of its simulation.
+    /// The check's warnings, which include the simulation's. Without a check, the simulation's alone.
     pub(crate) fn warnings_of_logs(&self) -> &[String] {
         match (&self.check, &self.simulation) {
             (Some(check), _) => &check.warnings,
@@ -111,13 +116,16 @@ impl CaseResult {
         warnings
     }
 
+    /// The simulation that failed: the case's own, or else its run without faults. A stop by `--fail-fast` is no
+    /// failure.
     pub fn failed_simulation(&self) -> Option<&RunRecord> {
         let has_failed = |record: &&RunRecord| !matches!(record.status, RunStatus::Finished | RunStatus::Stopped);
         let without_faults = self.faults.as_ref().map(|study| &study.simulation);
         self.simulation.as_ref().filter(has_failed).or(without_faults.filter(has_failed))
     }
 
-    /// Its simulation, if that failed or was stopped early.
+    /// The case's own simulation, if it did not finish. Unlike [`Self::failed_simulation`], this includes a stop by
+    /// `--fail-fast`, and ignores the run without faults.
     pub(crate) fn unfinished_simulation(&self) -> Option<&RunRecord> {
         self.simulation.as_ref().filter(|record| record.status != RunStatus::Finished)
     }

@@ -15,18 +15,18 @@ use crate::{HashedFile, Report, SchemaVersion};
 pub enum RunStatus {
     /// A script was written, for someone else to run.
     Scripted,
-    /// It is running, or Apolom was killed while it was.
+    /// The simulation is running, or Apolom was killed while it was.
     Started,
     Finished,
     Failed,
     TimedOut,
-    /// `--fail-fast` stopped it at a violation.
+    /// `--fail-fast` stopped the simulation at a violation.
     Stopped,
     Interrupted,
 }
 
 impl RunStatus {
-    /// Follows "the simulation".
+    /// The status as words that follow "the simulation", such as "ran past its time limit".
     pub fn phrase(self) -> &'static str {
         match self {
             Self::Scripted => "has a script that has not run to its end",
@@ -52,17 +52,17 @@ pub struct RunRecord {
     /// Why the model may read more than `inputs`, if it may.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hidden_read: Option<String>,
-    /// Null for the model's own.
+    /// The stop time that was asked for. Null if the model's own was used.
     pub stop_time: Option<f64>,
     pub variables: BTreeMap<String, serde_json::Value>,
     /// When the run ended, in simulated seconds. Null where the simulator cannot tell.
     pub end_time: Option<f64>,
-    /// The simulator's own words.
+    /// The simulator's error message, if it gave one.
     pub error: Option<String>,
     pub signals: Vec<TappedSignal>,
     pub logs: Vec<RecordedLog>,
     pub warnings: Vec<String>,
-    /// Those of the warnings that name a parameter which the simulator could not evaluate. Absent until the run is over.
+    /// The warnings that name a parameter which the simulator could not evaluate. Absent until the run is over.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unevaluated: Option<Vec<String>>,
 }

@@ -85,12 +85,12 @@ pub fn stamp(time: f64) -> String {
     significant(time, if time.abs() < 1e6 { 12 } else { 16 })
 }
 
-/// A log with no time has the numbers of its rows in place of times.
+/// `at 2 s`, or `at instant 2` for a log with no time, where `time` is a row number.
 pub fn at_time(time: f64, is_untimed: bool) -> String {
     if is_untimed { format!("at instant {time}") } else { format!("at {} s", stamp(time)) }
 }
 
-/// With a stand-in for each character that XML cannot hold, even escaped.
+/// `text` with U+FFFD in place of each character that XML cannot hold, even escaped.
 pub fn as_xml_text(text: &str) -> String {
     text.replace(is_forbidden_in_xml, "\u{fffd}")
 }

@@ -22,11 +22,11 @@ pub struct Verification {
     pub changes: Vec<ModelChange>,
     /// Dumpers that are unsafe, or that could not log.
     pub problems: Vec<String>,
-    /// Changes of layout and save stamps.
+    /// How many changes of layout and save stamps were ignored.
     pub ignored: usize,
-    /// With `--simulate`: the original's run, and the copy's.
+    /// The records of the original's run and the copy's. Empty without `--simulate`.
     pub simulations: Vec<RunRecord>,
-    /// The model's own outputs in those runs.
+    /// How the model's own outputs compare between those two runs.
     pub comparison: Option<Comparison>,
     pub warnings: Vec<String>,
 }

@@ -15,9 +15,12 @@ use crate::splice;
 use part::Rewrite;
 pub use part::{Part, PartChanges};
 
+/// The name of the only part of a [`Container::Plain`] file.
+pub const PLAIN_PART: &str = "";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Container {
-    /// The file is its only part, which has no name.
+    /// The whole file is one part, named [`PLAIN_PART`].
     Plain,
     Zip,
     Text,
@@ -39,7 +42,7 @@ impl Package {
         } else if text::recognises(&original) {
             (Container::Text, text::read(&original)?)
         } else {
-            (Container::Plain, vec![Part { name: String::new(), bytes: original.clone() }])
+            (Container::Plain, vec![Part { name: PLAIN_PART.into(), bytes: original.clone() }])
         };
         Self::from_parts(container, parts, original)
     }
@@ -58,6 +61,7 @@ impl Package {
         &self.original
     }
 
+    /// The index in `parts` of the part with this name.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.by_name.get(name).copied()
     }
@@ -66,8 +70,8 @@ impl Package {
         self.find(name).map(|index| &self.parts[index].bytes)
     }
 
-    /// The changed file. `check` sees its parts while they are being packed, and they are unpacked again to be sure
-    /// that the file holds what it saw.
+    /// The bytes of the changed file. `check` is given the changed parts while they are being packed. The result is
+    /// then unpacked again, and refused unless it holds those same parts.
     pub fn write(&self, changes: PartChanges, check: impl FnOnce(&Self) -> Result<()> + Send) -> Result<Vec<u8>> {
         let rewrite = self.apply_splices(changes)?;
         if let Some(taken) = rewrite.added.iter().find(|part| self.find(&part.name).is_some()) {

@@ -1,4 +1,4 @@
-//! The text package that `.mdl` files are from R2021b: the parts of an `.slx`, one after another.
+//! The text package, which is the format of `.mdl` files from R2021b on: the parts of an `.slx`, one after another.
 
 use std::ops::Range;
 
@@ -44,7 +44,7 @@ fn lines_starting_with(bytes: &[u8], marker: &str) -> Vec<usize> {
     memmem::find_iter(bytes, marker).filter(|&at| at > 0 && bytes[at - 1] == b'\n').collect()
 }
 
-/// The frames, and where the closing line starts.
+/// The frame of each part, and the offset of the package's closing line.
 fn frames(bytes: &[u8]) -> Result<(Vec<Frame>, usize)> {
     let Some(&end) = lines_starting_with(bytes, PACKAGE_END).last() else {
         return damaged(format!("the file is truncated, as it has no closing line {PACKAGE_END}")).into();

@@ -12,7 +12,7 @@ use super::part::{Part, Rewrite};
 use crate::errors::{MAX_MODEL_BYTES, damaged, too_large};
 
 const MAX_ENTRIES: usize = 500_000;
-/// Model text packs about 20 to 1, and a large entry that packs ten times better is no model.
+/// An entry over [`SUSPECT_ENTRY_BYTES`] that packs better than this is refused. Model text packs about 20 to 1.
 const MAX_PACKING_RATIO: u64 = 250;
 const SUSPECT_ENTRY_BYTES: u64 = 32 << 20;
 /// Packing dominates the time to write a large model, and higher levels gain little.
@@ -64,7 +64,7 @@ fn unpack(archive: &mut Archive, index: usize) -> ZipResult<Part> {
     let name = entry.name()?.into_owned();
     let size = entry.size();
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    // One byte more than declared reaches the checksum, and shows up an entry that lies about its size.
+    // Asking for one byte more than declared makes the reader verify the checksum, and reveals an oversized entry.
     entry.take(size + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 != size {
         return Err(ZipError::InvalidArchive(format!("{name} is not of its declared size").into()));

@@ -9,12 +9,12 @@ pub struct BlockParams<'a> {
 }
 
 impl<'a> BlockParams<'a> {
-    /// Empty if there is no such parameter.
+    /// The parameter's written value, or else its default, or else the empty string.
     pub fn get(self, name: &str) -> &'a str {
         self.written.get(name).or_else(|| self.defaults?.get(name)).unwrap_or_default()
     }
 
-    /// The fallback also stands for an empty value.
+    /// Like [`Self::get`], but gives `fallback` if the parameter is missing or empty.
     pub fn get_or(self, name: &str, fallback: &'a str) -> &'a str {
         match self.get(name) {
             "" => fallback,

@@ -30,7 +30,7 @@ pub fn linked_parent(link: &str) -> &str {
     link.trim_matches('[').split(' ').next().unwrap_or_default()
 }
 
-/// Made from a truth table, whose own cells say the same.
+/// Whether Stateflow generated the object from a truth table. It only repeats the table's cells, so it is left out.
 fn is_generated(object: Node) -> bool {
     object.first("autogen").and_then(|autogen| autogen.param("isAutoCreated")).as_deref() == Some("1")
 }
@@ -46,10 +46,10 @@ fn title(node: Node) -> String {
 
 /// What to call the objects of one chart where others refer to them.
 struct Labels<'a> {
-    /// By node, for the junctions and for the states that their titles do not tell apart.
+    /// The numbered label of each junction, and of each state that shares its title, by node index.
     numbered: HashMap<u32, String>,
     by_id: HashMap<Cow<'a, str>, String>,
-    /// By node, the label of the state whose XML element holds it.
+    /// The label of the state whose XML element holds an object, by the object's node index.
     enclosing_state: HashMap<u32, String>,
     chart_id: Option<Cow<'a, str>>,
 }
@@ -164,7 +164,7 @@ fn xml_cells(array: Node) -> String {
     cells.join("|")
 }
 
-/// Between braces, a cell array of text is one value: `100 C1x2{T"a",T"b"}`.
+/// `a|b`, from `100 C1x2{T"a",T"b"}`, which is how classic files write a cell array of text. `None` for other values.
 fn classic_cells(value: &str) -> Option<String> {
     let (_size, cells) = value.strip_prefix("100 C")?.split_once("{T\"")?;
     Some(cells.strip_suffix("\"}")?.replace("\",T\"", "|"))

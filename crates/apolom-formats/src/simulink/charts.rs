@@ -16,7 +16,7 @@ use crate::syntax::Node;
 const OBJECT_TAGS: [&str; 8] = ["state", "transition", "junction", "data", "event", "message", "target", "machine"];
 
 struct Chart<'a> {
-    /// The path of its block.
+    /// The path of the chart's block.
     path: Cow<'a, str>,
     /// The chart itself, and then every object in it.
     objects: Vec<Node<'a>>,
@@ -61,7 +61,7 @@ impl<'a> Stateflow<'a> {
                 enclosing_chart(&chart_nodes, object)
             } else {
                 let owner = linked_chart(&chart_by_id, object);
-                // Its children name only it, and not the chart.
+                // The object's children name it and not the chart, so its id must lead to the chart too.
                 if let (Some(id), Some(owner)) = (object.param("id"), owner) {
                     chart_by_id.insert(id, owner);
                 }
@@ -76,13 +76,14 @@ impl<'a> Stateflow<'a> {
     }
 }
 
-/// In XML an object lies inside its chart.
+/// The index in `charts` of the chart whose XML element holds `object`.
 fn enclosing_chart(charts: &[Node], object: Node) -> Option<usize> {
     let last_before = charts.partition_point(|chart| chart.index < object.index).checked_sub(1)?;
     charts[last_before].span().contains(&object.span().start).then_some(last_before)
 }
 
-/// Between braces objects lie side by side, and name their chart or their parent by id.
+/// The index of an object's chart in a classic file. There, objects are not nested, but name their chart or their
+/// parent by id.
 fn linked_chart(chart_by_id: &HashMap<Cow<str>, usize>, object: Node) -> Option<usize> {
     match object.param("chart") {
         Some(id) => chart_by_id.get(&*id).copied(),

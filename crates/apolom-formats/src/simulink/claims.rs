@@ -30,7 +30,7 @@ pub fn claims(tree: &ApolomTree, block: BlockId) -> Vec<Claim> {
     claims
 }
 
-/// Its methods give `None` where a parameter is not set or an input is not connected.
+/// Builds one block's claims. The methods give `None` where a parameter is not set or an input is not connected.
 #[derive(Clone, Copy)]
 struct ClaimReader<'a> {
     tree: &'a ApolomTree,
@@ -84,7 +84,7 @@ impl<'a> ClaimReader<'a> {
             "Checks_Gradient" => {
                 vec![Text("gradient("), self.input(1)?, Text("; "), self.value("gradient")?, Text(")")]
             }
-            // With a list of values in place of a step, it checks something else.
+            // Given a list of values in place of a step size, the block checks something else, so it gets no claim.
             "Checks_Resolution" if !self.param("resolution")?.contains('[') => {
                 vec![Text("resolution("), self.input(1)?, Text("; "), self.value("resolution")?, Text(")")]
             }
@@ -96,6 +96,7 @@ impl<'a> ClaimReader<'a> {
         self.tree.param(self.block, name).map(str::trim)
     }
 
+    /// The parameter as a bound. `None` if it is missing, empty or infinite.
     fn value(self, name: &str) -> Option<Term> {
         let value = self.param(name)?;
         let is_unset = matches!(value.to_lowercase().as_str(), "" | "[]" | "inf" | "-inf");
@@ -112,7 +113,7 @@ impl<'a> ClaimReader<'a> {
         if has_output { Some(Term::Signal(self.block.output(1))) } else { self.input(1) }
     }
 
-    /// Strict if the parameter that includes the bound is off.
+    /// ` < ` if the parameter named `includes_bound` is off, and otherwise ` <= `.
     fn less_than(self, includes_bound: &str) -> Term {
         Term::Text(if self.param(includes_bound) == Some("off") { " < " } else { " <= " })
     }

@@ -14,7 +14,7 @@ pub fn is_configuration_set(node: Node) -> bool {
     !node.is_param() && nested::class_of(node).is_some_and(|class| class.starts_with("Simulink.ConfigSet"))
 }
 
-/// The part that holds the active configuration set, where it has one of its own.
+/// The name of the part that holds the active configuration set. `None` if the set has no part of its own.
 pub fn active_part(outline: Outline) -> Option<String> {
     let name = listed_in_xml(outline).or_else(|| listed_in_json(outline)).or_else(|| first_part(outline))?;
     Some(name.trim_start_matches('/').to_owned())
@@ -26,6 +26,8 @@ fn listed_in_xml(outline: Outline) -> Option<String> {
     Some(active.attribute("PartName")?.into_owned())
 }
 
+/// The active set's part, by `configSetInfo.json`. A malformed list counts as missing, so the caller uses the first
+/// set.
 fn listed_in_json(outline: Outline) -> Option<String> {
     let Ok(Some(list)) = json_part(outline, "simulink/configSetInfo.json") else { return None };
     let active = list["ConfigSetInfo"].as_array()?.iter().find(|set| set["Active"] == true)?;
@@ -37,7 +39,7 @@ fn first_part(outline: Outline) -> Option<String> {
     names.into_iter().find(|name| outline.package.find(name).is_some()).map(str::to_owned)
 }
 
-/// The active set, unless it is JSON.
+/// The active configuration set. `None` if there is none, or it is stored as JSON: see [`active_json`].
 pub fn active_section(outline: Outline<'_>) -> Option<Node<'_>> {
     if let Some(part) = active_part(outline) {
         return outline.part(&part);
@@ -55,6 +57,7 @@ fn object_id(node: Node<'_>) -> Option<Cow<'_, str>> {
     node.attribute_or_param("ObjectID").or_else(|| node.param("$ObjectID"))
 }
 
+/// The active configuration set. `None` unless it is stored as JSON.
 pub fn active_json(outline: Outline) -> Result<Option<Json>> {
     match active_part(outline) {
         Some(name) if name.ends_with(".json") => json_part(outline, &name),
@@ -62,6 +65,7 @@ pub fn active_json(outline: Outline) -> Result<Option<Json>> {
     }
 }
 
+/// The part `name`, parsed. `None` if the package has no such part.
 pub fn json_part(outline: Outline, name: &str) -> Result<Option<Json>> {
     let Some(bytes) = outline.package.get(name) else { return Ok(None) };
     let json = serde_json::from_slice(bytes).map_err(|error| damaged(format!("{error} of {name}")))?;

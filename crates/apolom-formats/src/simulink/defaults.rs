@@ -5,8 +5,8 @@ use apolom_model::ApolomTree;
 use super::outline::Outline;
 use crate::syntax::Node;
 
-/// From R2022a files list no defaults. These are the ones that older files agree on and that users ask about,
-/// as the type of block, the parameter and its value.
+/// Defaults for files that list none, as is so from R2022a on. Each is a block type, a parameter and its value. Only
+/// those that older files agree on and that users ask about are here.
 const RELEASE_DEFAULTS: [(&str, &str, &str); 21] = [
     ("DataTypeConversion", "OutDataTypeStr", "Inherit: Inherit via back propagation"),
     ("Step", "SampleTime", "-1"),

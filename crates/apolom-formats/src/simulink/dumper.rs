@@ -23,7 +23,8 @@ pub fn add(release: Release, edits: &mut Edits, parent: BlockId, name: &str, bou
     subsystem
 }
 
-/// Every value is written out, because the defaults inside files are not those of the library browser.
+/// The block that converts the signal to double. Its parameters are all written out, because the defaults that a file
+/// lists differ from those of the library browser.
 fn conversion_to_double(release: Release) -> Block {
     let type_key = if release >= Release::R2008A { "OutDataTypeStr" } else { "OutDataTypeMode" };
     let mut params = vec![(type_key, "double")];
@@ -46,7 +47,7 @@ fn to_file(release: Release, dumper: &Dumper) -> Block {
     new_block("ToFile", LOG_BLOCK, PortCounts::new(1, 0), Rect::new(225, 35, 120, 30), &params)
 }
 
-/// Marks the subsystems that hold our To File block. Whether one is still as we wrote it is for `verify` to say.
+/// Gives the dumper role to each subsystem that holds our To File block. `verify` checks whether it is unaltered.
 pub fn recognise_all(tree: &mut ApolomTree) {
     let logs: Vec<_> =
         tree.blocks().filter(|&block| tree[block].name == LOG_BLOCK && tree[block].kind == "ToFile").collect();

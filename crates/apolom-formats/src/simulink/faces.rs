@@ -23,7 +23,7 @@ pub fn face(tree: &ApolomTree, block: BlockId) -> Face {
     }
 }
 
-/// A block that only counts its inputs has the usual sign for each.
+/// The signs in the `Inputs` parameter. If that is only a count, each input gets the `usual` sign.
 fn signs(tree: &ApolomTree, block: BlockId, usual: &str) -> String {
     match tree.param(block, "Inputs") {
         Some(signs) if signs.contains(['+', '-', '*', '/']) => signs.to_owned(),

@@ -15,7 +15,7 @@ pub struct Simulink {
     format: Format,
     pub(super) release: Release,
     parts: ParsedParts,
-    /// By the index of each block.
+    /// Where each block's text is, by block index.
     origins: Vec<Origin>,
 }
 
@@ -47,10 +47,12 @@ impl Simulink {
         self.format
     }
 
+    /// The `Block` section of a block. It is an error for the root, and for a block that the file does not have.
     pub(super) fn block_text(&self, block: BlockId) -> Result<PartNode<'_>> {
         self.text_at(self.origins.get(block.index()).and_then(|origin| origin.block))
     }
 
+    /// The `System` section inside a block. It is an error if the file has no contents for the block.
     pub(super) fn system_text(&self, block: BlockId) -> Result<PartNode<'_>> {
         self.text_at(self.origins.get(block.index()).and_then(|origin| origin.system))
     }

@@ -38,10 +38,12 @@ impl PortFinder {
         }
     }
 
+    /// The port that a line or branch starts at. `None` if it names none, or names a block that is not in the system.
     pub fn source(&self, segment: Node) -> Option<Port> {
         self.find(segment, &SOURCE)
     }
 
+    /// The port that a line or branch ends at. `None` if it names none, or names a block that is not in the system.
     pub fn target(&self, segment: Node) -> Option<Port> {
         self.find(segment, &TARGET)
     }
@@ -66,7 +68,7 @@ pub fn segments(line: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     std::iter::once(line).chain(line.descendants().filter(|node| node.is("Branch")))
 }
 
-/// Where a line meets a port.
+/// Where a line's own points start or end: [`PORT_STUB`] outside the port.
 pub fn stub_end(tree: &ApolomTree, port: Port) -> Point {
     let (point, side) = tree[port.block].port_position(port);
     point.moved(side.step(PORT_STUB))

@@ -20,7 +20,7 @@ const FILTERS: &str = "Gain Abs Bias Signum Saturate DeadZone Backlash Quantizer
 const SINKS: &str = "Outport Goto Terminator ToFile ToWorkspace DataStoreWrite Stop Assertion ArgOut";
 const ELEMENTWISE: &str = "Gain Sum Product Bias UnaryMinus Abs Saturate DeadZone Quantizer Signum Sqrt Rounding \
     Trigonometry DataTypeConversion Integrator DiscreteIntegrator RateLimiter";
-/// They stop the run, run the user's own code, or act on other blocks with no line between.
+/// Blocks that stop the run, run the user's own code, or act on other blocks with no line between.
 const FAR_REACHING: &str = "Stop Assertion S-Function M-S-Function MATLABFcn MATLABSystem CCaller CFunction \
     FunctionCaller ArgIn ArgOut StateWriter StateReader ParameterWriter EventListener";
 
@@ -109,7 +109,7 @@ fn reaches_far(block: &Block) -> bool {
     is_listed(FAR_REACHING, &block.kind)
 }
 
-/// A round Sum spreads the characters of a text such as `|+-` over half a circle.
+/// The angle of each input of a round Sum, which spreads the characters of a text such as `|+-` over half a circle.
 fn input_angles(places: &str) -> Vec<u8> {
     let gaps = places.len().saturating_sub(1).max(1);
     places.match_indices(['+', '-']).map(|(place, _)| (180 * place / gaps) as u8).collect()
@@ -119,8 +119,8 @@ fn split_names(list: &str) -> Vec<Text> {
     list.split(',').map(|name| name.trim().trim_matches('\'').into()).collect()
 }
 
-/// The port of the subsystem that a port block stands for, and the element of the bus there, if any.
-/// Several bus element ports can share one port.
+/// The number of the subsystem's port that a port block stands for, and the element of the bus there, if any. The
+/// number is 1 if none is given. Several bus element ports can share one port.
 fn port_and_element(params: BlockParams, node: Node) -> (u32, Option<Text>) {
     let interface =
         node.all("List").find(|list| list.attribute_or_param("ListType").as_deref() == Some("InterfaceData"));

@@ -24,7 +24,7 @@ pub fn mutations(tree: &ApolomTree, block: BlockId) -> Vec<Mutation> {
     }
 }
 
-/// Such as `Compare To Constant` and `Compare To Zero`.
+/// Whether it is a library block such as `Compare To Constant` or `Compare To Zero`.
 fn is_library_comparison(source_type: &str) -> bool {
     source_type.starts_with("Compare To ")
 }
@@ -37,7 +37,7 @@ fn other_choices(operator: MutationOperator, name: &str, current: &str, choices:
     others.map(|other| Mutation::of_param(operator, name, other, [current, other])).collect()
 }
 
-/// `inputs` is a sign for each input, or their count.
+/// A mutation for each input, with that input's sign flipped. `inputs` is a sign for each input, or their count.
 fn flip_each_sign(inputs: &str, input_count: u32, plain: char, inverse: char) -> Vec<Mutation> {
     let is_count = inputs.trim().parse() == Ok(input_count);
     let signs = if is_count { plain.to_string().repeat(input_count as usize) } else { inputs.to_owned() };

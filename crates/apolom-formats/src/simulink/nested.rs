@@ -81,7 +81,7 @@ pub fn holds_only_text(section: Node) -> bool {
     !section.has_children() && !section.text().trim().is_empty()
 }
 
-/// Between braces, even one number stands in brackets.
+/// `3`, from `[3]`. Classic files put even a single number in brackets, and XML does not.
 fn unbracket_number(text: Cow<'_, str>) -> Cow<'_, str> {
     match text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
         Some(number) if number.parse::<f64>().is_ok() => number.to_owned().into(),
@@ -105,7 +105,7 @@ pub fn section_text(section: Node) -> String {
     print_settings(&settings_of(section))
 }
 
-/// Sections of one name share a parameter.
+/// Adds a section as a parameter named after it. A later section of the same name is appended to that parameter.
 pub fn read_section(section: Node, params: &mut Params) {
     let key = section_name(section);
     let text = section_text(section);
@@ -153,7 +153,7 @@ fn read_port(port: Node, params: &mut Params) {
     read_sections_in(port, params);
 }
 
-/// The values that users set get a parameter each. The rest is the mask's definition.
+/// Adds a parameter `Mask.NAME` for each value that users set, and one named `Mask` for the rest of the definition.
 fn read_mask(mask: Node, params: &mut Params) {
     for parameter in mask.descendants().filter(|&node| is_mask_parameter(node)) {
         let value = parameter.param("Value").or_else(|| parameter.first("Value").map(Node::text));

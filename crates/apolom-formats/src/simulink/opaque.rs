@@ -34,7 +34,7 @@ fn digest_of_section(section: Node) -> String {
     digest(nested::section_text(section).as_bytes())
 }
 
-/// The sections beside the model section.
+/// Digests the top-level sections other than the model's own and Stateflow's.
 fn digest_sections(outline: Outline, tree: &mut ApolomTree, binaries: &mut BinaryDigests) {
     let Some(file) = outline.file else { return };
     for section in file.sections() {
@@ -78,7 +78,8 @@ fn digest_parts(outline: Outline, origins: &[Origin], tree: &mut ApolomTree, bin
     }
 }
 
-/// A binary value that no parameter names is listed with the other opaque data.
+/// Replaces each parameter value that names binary data with that data's digest. Data that no parameter names goes into
+/// `tree.opaque`.
 fn replace_binary_names(tree: &mut ApolomTree, binaries: &BinaryDigests) {
     let mut unused: HashSet<&str> = binaries.keys().map(String::as_str).collect();
     let blocks: Vec<_> = [BlockId::ROOT].into_iter().chain(tree.blocks()).collect();

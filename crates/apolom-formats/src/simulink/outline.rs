@@ -15,9 +15,9 @@ const ROOT_TAGS: [&str; 3] = ["Model", "Library", "Subsystem"];
 pub struct Outline<'a> {
     pub package: &'a Package,
     pub parts: &'a ParsedParts,
-    /// Holds the model section, and in older files Stateflow's too.
+    /// The top of the file or of its diagram part. It holds the model section, and in older files Stateflow's too.
     pub file: Option<Node<'a>>,
-    /// Absent where the top part is JSON.
+    /// The model section. `None` if the diagram part is JSON, and then so is `file`.
     pub model: Option<Node<'a>>,
     pub root_system: PartNode<'a>,
 }

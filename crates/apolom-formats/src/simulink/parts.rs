@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::detail::Detail;
-use crate::package::{Container, Package, Part};
+use crate::package::{Container, PLAIN_PART, Package, Part};
 use crate::syntax::{Node, Syntax};
 
 pub const DIAGRAM_PART: &str = "simulink/blockdiagram.xml";
@@ -15,7 +15,7 @@ pub const JSON_DIAGRAM_PART: &str = "simulink/blockDiagram.json";
 pub const SYSTEMS_FOLDER: &str = "simulink/systems/";
 pub const STATEFLOW_PREFIX: &str = "simulink/stateflow";
 pub const ROOT_SYSTEM: &str = "system_root";
-/// How the names start of the XML parts, beside the diagram, that must parse.
+/// Name prefixes of the XML parts that must parse, besides the diagram itself.
 const NEEDED_PREFIXES: [&str; 6] = [
     SYSTEMS_FOLDER,
     "simulink/bddefaults",
@@ -79,6 +79,7 @@ impl ParsedParts {
         Ok(Self(parsed.into_iter().collect::<Result<_>>()?))
     }
 
+    /// The syntax tree of the part at this index. `None` if the part was not parsed.
     pub fn syntax(&self, part: usize) -> Option<&Syntax> {
         self.0[part].as_deref()
     }
@@ -94,6 +95,7 @@ impl ParsedParts {
     }
 }
 
+/// `None` for a part that is not XML, that `detail` does not call for, or that is optional and malformed.
 fn parse_if_wanted(part: &Part, detail: Detail, cache: &SyntaxCache) -> Result<Option<Arc<Syntax>>> {
     let name = part.name.as_str();
     if !name.ends_with(".xml") {
@@ -101,7 +103,7 @@ fn parse_if_wanted(part: &Part, detail: Detail, cache: &SyntaxCache) -> Result<O
     } else if name == DIAGRAM_PART || NEEDED_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
         parse_xml(part, cache).map(Some)
     } else if detail == Detail::Everything {
-        // One that does not parse is compared by its bytes.
+        // The error is dropped, since an optional part that does not parse can still be compared by its bytes.
         Ok(parse_xml(part, cache).ok())
     } else {
         Ok(None)
@@ -118,7 +120,7 @@ fn parse_xml(part: &Part, cache: &SyntaxCache) -> Result<Arc<Syntax>> {
 
 /// Adds the name of a part to a message that ends with a line number.
 pub fn in_part(mut diagnostic: Diagnostic, part: &str) -> Diagnostic {
-    if !part.is_empty() {
+    if part != PLAIN_PART {
         diagnostic.message += &format!(" of {part}");
     }
     diagnostic

@@ -19,6 +19,7 @@ const COUNTED: [(PortKind, &str); 9] = [
     (PortKind::Reset, "reset"),
 ];
 
+/// The numbers in a vector such as `[1, 2; 3, 4]`. Words that are no numbers are skipped.
 pub fn numbers(text: &str) -> impl Iterator<Item = f64> {
     text.split(['[', ']', ',', ';', ' ', '\t', '\n']).filter_map(|number| number.parse().ok())
 }
@@ -41,6 +42,7 @@ pub fn counts_from_vector(text: &str) -> PortCounts {
     counts
 }
 
+/// The counts in a `PortCounts` element. A kind of port that is not known counts as an event input.
 pub fn counts_from_element(element: Node) -> PortCounts {
     let mut counts = PortCounts::default();
     for (name, count) in element.attributes() {
@@ -55,12 +57,14 @@ pub fn index_of(port: Node<'_>) -> Option<Cow<'_, str>> {
     port.attribute("Index").or_else(|| port.param("PortNumber"))
 }
 
-/// The name that a line or a port gives its signal. One in angle brackets only shows a name from upstream.
+/// The name that a line or a port gives its signal. A name such as `<speed>` only repeats one from upstream, so it
+/// gives `None`.
 pub fn signal_name(line_or_port: Node<'_>) -> Option<Cow<'_, str>> {
     line_or_port.param("Name").filter(|name| !name.is_empty() && !name.starts_with('<'))
 }
 
-/// Reads `2`, `out:2`, `enable`, `LConn1` or `lconn:1`. A bare number is of the usual kind.
+/// Reads `2`, `out:2`, `enable`, `LConn1` or `lconn:1` as a kind and a number. A bare number is of `usual_kind`, an
+/// unknown word is an event input, and a missing number is 1.
 pub fn parse(text: &str, usual_kind: PortKind) -> (PortKind, u32) {
     let first_digit = text.find(|character: char| character.is_ascii_digit()).unwrap_or(text.len());
     let (word, number) = text.split_at(first_digit);
@@ -74,11 +78,12 @@ pub fn parse(text: &str, usual_kind: PortKind) -> (PortKind, u32) {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Linking {
     BySid,
-    /// Classic files do, and so did the first `.slx` files.
+    /// Used by classic files and by the first `.slx` files.
     ByName,
 }
 
-/// A port as the end of a line: after the SID and a `#`, or as `SrcPort` and `DstPort`.
+/// A port as a line names it: after the SID and a `#`, or as `SrcPort` and `DstPort`. `None` for the kinds of port that
+/// Apolom cannot write a line to.
 pub fn print(kind: PortKind, index: u32, linking: Linking) -> Option<String> {
     match kind {
         PortKind::In | PortKind::Out if linking == Linking::ByName => Some(index.to_string()),

@@ -98,9 +98,9 @@ fn read_block(node: Node, detail: Detail) -> std::result::Result<Block, Diagnost
 
 struct BlockReader {
     block: Block,
-    /// An empty name counts as one.
+    /// Whether the block has a `Name`, even an empty one.
     has_name: bool,
-    /// Which way it faces before any mirroring.
+    /// Which way the block faces before any mirroring.
     rotated: Facing,
     is_mirrored: bool,
 }

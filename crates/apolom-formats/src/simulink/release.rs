@@ -13,7 +13,8 @@ pub struct Release {
 }
 
 const EARLY: [&str; 6] = ["R10", "R11", "R12", "R13", "R13SP1", "R14"];
-/// The number for a file that states no release. It has no name, and comes after the real ones of its year.
+/// The `number` of a file that states no release. Such a release has no name, and sorts after the real ones of its
+/// year.
 const UNSTATED: u32 = 9;
 
 impl Release {
@@ -62,7 +63,7 @@ impl Release {
         }
     }
 
-    /// From a name such as `R2013b`.
+    /// Reads a name such as `R2013b`.
     fn from_name(name: &str) -> Option<Self> {
         let name = name.trim().strip_prefix('R')?;
         let year = name.get(..4)?.parse().ok()?;
@@ -70,7 +71,7 @@ impl Release {
         Some(Self::new(year, number))
     }
 
-    /// From Simulink's version, such as `8.2`.
+    /// The release that has this Simulink version, such as `8.2`.
     fn from_version(version: &str) -> Option<Self> {
         let mut numbers = version.trim().split('.').map(|number| number.parse::<u8>().ok());
         let major = u32::from(numbers.next()??);
@@ -93,6 +94,7 @@ impl Release {
         })
     }
 
+    /// The name, such as `R2013b`. `None` if the release was only guessed.
     pub fn name(self) -> Option<String> {
         match (self.year, self.number) {
             (0, index) => EARLY.get(index as usize).map(|&name| name.into()),

@@ -1,4 +1,4 @@
-//! A subsystem that passes a signal on, and a faulty one for a while. Simulink has not run it.
+//! The subsystem that injects a fault: it passes its input on, except during the fault. It is untested in Simulink.
 
 use apolom_model::{BlockId, Edits, Effect, PortCounts, Rect, Saboteur};
 
@@ -25,7 +25,7 @@ pub fn add(release: Release, edits: &mut Edits, parent: BlockId, saboteur: Sabot
     let end = contents.add_step("End", grid_cell(0, 3), fault.end);
     let is_active = contents.add("Sum", "Active", grid_cell(1, 2), &[start, end], &[("Inputs", "+-")]);
     let faulty = contents.add_effect(fault.effect, input);
-    // The Switch asks for the signal's own type, so nothing downstream sees another.
+    // The Switch needs equal input types, so this converts to the signal's own, and the type downstream is unchanged.
     let params = [("OutDataTypeStr", "Inherit: Inherit via back propagation")];
     let converted = contents.add("DataTypeConversion", "Same type", grid_cell(2, 0), &[faulty], &params);
     let params = [("Criteria", "u2 >= Threshold"), ("Threshold", "0.5"), ("InputSameDT", "on")];
@@ -84,7 +84,7 @@ impl Contents<'_> {
                 let noise = self.add("UniformRandomNumber", "Noise", grid_cell(0, 0), &[], &params);
                 self.add("Sum", "Fault", bounds, &[noise, input], &[("Inputs", "++"), ("InputSameDT", "off")])
             }
-            // The Switch feeds this delay, once that is added. A bit flip is refused before it gets here.
+            // The caller wires the Switch to this delay's input. It has refused a bit flip already.
             Effect::Hold | Effect::BitFlip(_) => self.add("UnitDelay", "Fault", bounds, &[], &[("SampleTime", "-1")]),
         }
     }

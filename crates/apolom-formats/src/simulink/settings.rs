@@ -11,7 +11,7 @@ use super::parts::JSON_DIAGRAM_PART;
 use crate::detail::Detail;
 use crate::syntax::Node;
 
-/// Before configuration sets, these stood in the model section itself.
+/// Solver settings that files from before configuration sets keep in the model section itself.
 const EARLY_SOLVER_KEYS: [&str; 11] = [
     "StartTime",
     "StopTime",
@@ -50,7 +50,7 @@ pub fn read(outline: Outline, tree: &mut ApolomTree, detail: Detail) -> Result<(
 
 struct SettingsReader<'a> {
     solver: &'a mut Params,
-    /// All but the solver's.
+    /// All settings but the solver's.
     settings: Params,
     detail: Detail,
 }

@@ -5,7 +5,8 @@ use apolom_model::SignalKind;
 use super::block_params::BlockParams;
 use super::ports;
 
-/// The kind of signal that a type such as `Bus: Engine` or `fixdt(1,64,8)` stands for, where it is special.
+/// The kind of signal that a type such as `Bus: Engine` or `fixdt(1,64,8)` stands for. `None` for any type but a bus, a
+/// string or a number of more than 32 bits.
 pub fn of_type(data_type: &str) -> Option<SignalKind> {
     if data_type.starts_with("Bus:") {
         Some(SignalKind::Bus)
@@ -35,7 +36,7 @@ fn is_matrix_literal(value: &str) -> bool {
     value.split_once(';').is_some_and(|(row, rest)| ports::numbers(row).count() > 1 && ports::numbers(rest).count() > 1)
 }
 
-/// Such as `1+2i`.
+/// Whether the value is a complex number such as `1+2i`.
 fn is_complex_literal(value: &str) -> bool {
     let Some(numbers) = value.strip_suffix(['i', 'j']) else { return false };
     numbers.ends_with(|last: char| last.is_ascii_digit()) && !numbers.contains(char::is_alphabetic)
@@ -48,7 +49,7 @@ fn makes_function_calls(params: BlockParams) -> bool {
         || params.is_on("OutputFunctionCall")
 }
 
-/// What all outputs of a block of this kind carry. The first rule that fits wins.
+/// What all outputs of a block of this kind carry, by the first rule that fits. `None` if the block does not show it.
 pub fn of_outputs(kind: &str, params: BlockParams) -> Option<SignalKind> {
     Some(match kind {
         "If" | "SwitchCase" => SignalKind::Action,

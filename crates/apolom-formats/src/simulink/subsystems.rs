@@ -30,7 +30,8 @@ pub fn seal(params: BlockParams, node: Node) -> Option<Seal> {
     }
 }
 
-/// Older files have no mask section, but parameters of the block whose names start with `Mask`.
+/// A setting of the mask, or the empty string. Older files have no mask section, and keep `Type` as the block's
+/// parameter `MaskType`, for example.
 fn mask_setting<'a>(mask: Option<Node<'a>>, params: BlockParams<'a>, name: &str) -> Cow<'a, str> {
     let in_section = mask.and_then(|mask| mask.attribute_or_param(name).or_else(|| mask.first(name).map(Node::text)));
     in_section.unwrap_or_else(|| params.get(&format!("Mask{name}")).into())
@@ -38,7 +39,7 @@ fn mask_setting<'a>(mask: Option<Node<'a>>, params: BlockParams<'a>, name: &str)
 
 fn mask_rebuilds_contents(mask: Option<Node>, params: BlockParams) -> bool {
     match mask.and_then(|mask| mask.param_node("Initialization").or_else(|| mask.first("Initialization"))) {
-        // Most of a large model can be this code, so XML, which never wraps it, is searched as it is stored.
+        // This code can be most of a large model, so it is searched undecoded in XML, which never splits it into lines.
         Some(code) if code.is_xml() => has_rebuilding_call(code.raw_body()),
         Some(code) => has_rebuilding_call(code.text().as_bytes()),
         None => has_rebuilding_call(params.get("MaskInitialization").as_bytes()),

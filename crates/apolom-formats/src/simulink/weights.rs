@@ -17,7 +17,7 @@ const LAYOUT: &str = "Location Open ZoomFactor ScreenColor ScrollbarOffset ToolB
     Chart.Layout simulink/windowsInfo.xml \
     metadata/thumbnail.png simulink/ScheduleEditor.xml";
 const LAYOUT_PREFIXES: [&str; 4] = ["Paper", "Tiled", "ModelBrowser", "ExtMode"];
-/// Also what Simulink derives from the design and caches.
+/// What every save rewrites, and what Simulink derives from the design and caches.
 const STAMPS: &str = "Name Version MdlSubVersion Created Creator UpdateHistory ModifiedByFormat LastModifiedBy \
     ModifiedDateFormat LastModifiedDate RTWModifiedTimeStamp ModelVersionFormat SavedCharacterEncoding LastSavedArchitecture \
     ModelUUID SLXCompressionType SaveDefaultBlockParams ModelReferenceVersion CopyOfModelName \

@@ -65,7 +65,8 @@ impl<'a> Iterator for Lines<'a> {
 }
 
 impl Lines<'_> {
-    /// Takes the lines that continue a string: any before its closing quote, and any that start with another quote.
+    /// Consumes the lines that continue a string, and returns the offset of its end. Those are any lines before its
+    /// closing quote, and any that start with another quote.
     fn end_of_string(&mut self, start: usize, mut end: usize) -> usize {
         loop {
             let is_closed = end > start + 1 && self.bytes[end - 1] == b'"';
@@ -81,7 +82,8 @@ impl Lines<'_> {
     }
 }
 
-/// MATLAB writes ICU's names for the Windows code pages. An unknown one is read as a character for each byte.
+/// The encoding that `SavedCharacterEncoding` names. MATLAB writes ICU's names for the Windows code pages. An unknown
+/// name gives Windows-1252, which reads each byte as a character.
 fn encoding_named(quoted: &str) -> &'static Encoding {
     let label = quoted.trim_matches('"').to_ascii_lowercase();
     match label.split('_').next().unwrap_or_default() {

@@ -9,10 +9,10 @@ use super::tree::{Entry, NodeKind, Notation, Syntax};
 use crate::bytes::SharedBytes;
 use crate::errors::damaged_at;
 
-/// Subsystems take two levels each, and branches of a line one each.
+/// How deep sections may nest. A subsystem takes two levels, and a branch of a line one.
 const MAX_NESTING: usize = 1000;
 
-/// Its errors say only what is wrong, and the parser adds where.
+/// Builds a [`Syntax`]. A `String` error says only what is wrong, and the parser adds where.
 pub struct TreeBuilder {
     entries: Vec<Entry>,
     unclosed: Vec<usize>,

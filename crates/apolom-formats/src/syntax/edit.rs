@@ -31,7 +31,7 @@ impl<'a> Node<'a> {
         Ok(Splice { range: self.body(), with: printer.into_bytes() })
     }
 
-    /// Changes an attribute and nothing else of the element, if it is written exactly as ` name="value"`.
+    /// Changes an attribute and nothing else of the element. `None` unless it is written exactly as ` name="value"`.
     pub fn replace_attribute(self, name: &str, value: &str) -> Option<Splice> {
         let written = |value: &str| format!(" {name}=\"{}\"", xml::escape_attribute(value));
         let old_text = written(&self.attribute(name)?);

@@ -40,7 +40,7 @@ impl<'a> Item<'a> {
 #[derive(Clone, Default)]
 pub struct Section<'a> {
     pub tag: &'a str,
-    /// Between braces these come out as the first parameters.
+    /// XML attributes. A classic file has them as the section's first parameters.
     pub attributes: Vec<(String, ParamValue<'a>)>,
     pub items: Vec<Item<'a>>,
 }

@@ -93,7 +93,7 @@ impl<'a> Printer<'a> {
         self.text("}")
     }
 
-    /// Each item on a new line.
+    /// Prints each item on a new line.
     pub fn items(&mut self, items: &[Item]) -> Result<()> {
         for item in items {
             self.new_line();
@@ -134,7 +134,8 @@ impl<'a> Printer<'a> {
         Ok(())
     }
 
-    /// A character that the encoding lacks becomes a numeric reference, which only XML can read.
+    /// Prints text in the file's encoding. A character that the encoding lacks becomes a numeric reference in XML, and
+    /// is an error in a classic file.
     fn text(&mut self, text: &str) -> Result<()> {
         let (bytes, encoding, unmappable) = self.syntax.encoding.encode(text);
         if unmappable && self.syntax.notation == Notation::Braces {
@@ -146,7 +147,7 @@ impl<'a> Printer<'a> {
         Ok(())
     }
 
-    /// White space from one column to another.
+    /// Prints white space from one column to another.
     fn pad(&mut self, from: usize, to: usize) {
         let tabs = if self.uses_tabs { to / TAB_WIDTH - from / TAB_WIDTH } else { 0 };
         let blanks = if tabs > 0 { to % TAB_WIDTH } else { to - from };

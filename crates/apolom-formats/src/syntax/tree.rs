@@ -22,15 +22,15 @@ pub(super) enum NodeKind {
     Param,
 }
 
-/// Entries are in document order, so a node's descendants follow it directly.
+/// Where one node is in the text. Entries are in document order, so a node's descendants follow it directly.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Entry {
     pub start: u32,
     pub end: u32,
-    /// Between the tags or braces, or the value of a `Key value` line.
+    /// The body is what lies between the tags or braces, or the value of a `Key value` line.
     pub body_start: u32,
     pub body_end: u32,
-    /// The entry after its last descendant.
+    /// The index of the entry after this node's last descendant.
     pub next: u32,
     pub tag_length: u16,
     pub kind: NodeKind,

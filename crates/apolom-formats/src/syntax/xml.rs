@@ -28,7 +28,7 @@ impl Syntax {
         let mut reader = quick_xml::Reader::from_str(&text);
         let mut builder = TreeBuilder::new(bytes.len());
         let mut encoding = UTF_8;
-        // After text, the reader may have looked at the next byte already, so nothing can be skipped for it.
+        // Whether input may be consumed past the reader. Not after text, when it may have read the next byte already.
         let mut may_skip = false;
         loop {
             let position = reader.buffer_position() as usize + bom_length;
@@ -63,7 +63,8 @@ impl Syntax {
     }
 }
 
-/// Markup is ASCII in every encoding that models use, so the masked copy has the same structure and offsets.
+/// A copy with `_` for each non-ASCII byte. Markup is ASCII in every encoding that models use, so the copy has the same
+/// structure and offsets.
 fn mask_non_ascii(bytes: &[u8]) -> String {
     bytes.iter().map(|&byte| if byte.is_ascii() { byte as char } else { '_' }).collect()
 }
@@ -90,7 +91,7 @@ fn declared_encoding(declaration: &BytesDecl) -> Option<&'static Encoding> {
     Encoding::for_label(label.as_bytes()).filter(|encoding| encoding.is_ascii_compatible())
 }
 
-/// Text with a malformed entity keeps all its entities as they are.
+/// Resolves entities, and turns CRLF into LF. If any entity is malformed, all are left as they are.
 fn unescape(text: Cow<'_, str>) -> Cow<'_, str> {
     // With no early exit, this compiles to vector instructions.
     let needs_work = text.bytes().fold(false, |found, byte| found | (byte == b'&') | (byte == b'\r'));
@@ -114,6 +115,7 @@ fn attribute_text(node: Node<'_>) -> Cow<'_, str> {
     node.syntax.decode(start..end.max(start))
 }
 
+/// The attributes up to the first malformed one. The rest are ignored.
 fn parse_attributes(text: &str) -> Vec<(Cow<'_, str>, Cow<'_, str>)> {
     let mut attributes = Attributes::new(text, 0);
     let well_formed = attributes.with_checks(false).map_while(Result::ok);

@@ -41,8 +41,9 @@ pub fn add_digests(block: Node, dictionary: &[Rc<ScilabValue>], params: &mut Par
     Ok(())
 }
 
-/// Where an expression names a variable that no context has, Scilab runs with the cache, so that is design too.
-pub fn mark_those_in_use(tree: &mut ApolomTree) {
+/// Adds [`SAVED_VALUES`] to each block whose expressions name a variable that no context script has. Scilab runs such a
+/// block with its cached values, so a change to those is a change to the design.
+pub fn mark_caches_in_use(tree: &mut ApolomTree) {
     let contexts = [BlockId::ROOT].into_iter().chain(tree.blocks()).filter_map(|block| tree.param(block, "context"));
     let known: HashSet<_> = contexts.flat_map(variables).collect();
     let mut in_use = Vec::new();
@@ -58,7 +59,7 @@ pub fn mark_those_in_use(tree: &mut ApolomTree) {
     }
 }
 
-/// The names in Scilab code that are not called, each without its fields.
+/// The variables that Scilab code names: `a` and `b` in `sin(a) + b.c`.
 fn variables(code: &str) -> impl Iterator<Item = &str> {
     let uncalled = code.split_inclusive(is_separator).filter(|word| !word.ends_with('('));
     let names = uncalled.filter_map(|word| word.split(|character| is_separator(character) || character == '.').next());
@@ -69,7 +70,7 @@ fn is_separator(character: char) -> bool {
     !character.is_alphanumeric() && !"_%.".contains(character)
 }
 
-/// A line for each value and link of a diagram that Scilab 5 kept as a parameter.
+/// A line for each block and link of a diagram that Scilab 5 kept as a parameter. `visited` counts them at all levels.
 fn describe_stored_diagram(diagram: &ScilabValue, visited: &mut usize) -> Result<String> {
     let mut lines = joined_cells(diagram.field("props").and_then(|props| props.field("context")))?;
     let Some(ScilabValue::List(objects)) = diagram.field("objs") else { return Ok(lines) };

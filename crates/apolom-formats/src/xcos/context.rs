@@ -1,4 +1,4 @@
-//! The context, which is Scilab code that runs before a diagram, and the dumpers' function in it.
+//! A diagram's context script, which is Scilab code that runs before it, and the dumpers' function in that script.
 
 use std::ops::Range;
 
@@ -8,18 +8,19 @@ use super::sheet::property;
 use crate::splice::Splice;
 use crate::syntax::{Item, Node, Section};
 
-/// Goes at the start of the context, since a context stops silently at its first bad line. Copies in users' hands
-/// hold this very text, so a later version must come under a new name, beside it.
+/// The definition of the dumpers' function. It goes first in the script, since Scilab silently stops a script at its
+/// first bad line. Users' instrumented copies are recognised by this exact text, so a changed function needs a new
+/// name, and this text must stay.
 const PROLOGUE: &str = include_str!("dump.sci");
 
-pub struct Context<'a> {
+pub struct ContextScript<'a> {
     diagram: Node<'a>,
     /// The element of each line.
     nodes: Vec<Node<'a>>,
     pub lines: Vec<String>,
 }
 
-impl<'a> Context<'a> {
+impl<'a> ContextScript<'a> {
     pub fn of(diagram: Node<'a>) -> Self {
         let nodes: Vec<_> = match property(diagram, "context") {
             Some(context) => context.sections().collect(),
@@ -29,7 +30,7 @@ impl<'a> Context<'a> {
         Self { diagram, nodes, lines }
     }
 
-    /// The lines that hold the dumpers' function.
+    /// The range of `lines` that holds the dumpers' function, if the script has it.
     pub fn find_prologue(&self) -> Option<Range<usize>> {
         let count = PROLOGUE.lines().count();
         let is_prologue = |lines: &[String]| lines.iter().map(|line| line.trim()).eq(PROLOGUE.lines().map(str::trim));

@@ -3,25 +3,26 @@
 use apolom_diag::{Diagnostic, Result};
 use memchr::memmem;
 
-use crate::package::{Container, Package};
+use crate::package::{Container, PLAIN_PART, Package};
 
 pub const CONTENT_PART: &str = "content.xml";
-/// The version comment comes before the diagram's first child.
+/// How much of a file is searched. The version comment comes before the diagram's first child, so this is enough.
 const HEAD_BYTES: usize = 4096;
 
 fn head(bytes: &[u8]) -> &[u8] {
     &bytes[..bytes.len().min(HEAD_BYTES)]
 }
 
-/// For the other formats of Scilab.
+/// The error for a Scilab format that Apolom does not read. `what` names it, as in "an SSP package".
 pub fn save_as_zcos(what: &str) -> Diagnostic {
     Diagnostic::error(format!("this is {what}, which Apolom does not read"))
         .help("open it in Xcos, choose File > Save as, and pick the type .zcos")
 }
 
-/// The part with the diagram, if the file is one of Xcos.
+/// The index of the part that holds the Xcos diagram. `None` if the file is not from Xcos, and an error if it is in a
+/// Scilab format that Apolom does not read.
 pub fn diagram_part(package: &Package) -> Result<Option<usize>> {
-    let part = package.find(if package.container == Container::Plain { "" } else { CONTENT_PART });
+    let part = package.find(if package.container == Container::Plain { PLAIN_PART } else { CONTENT_PART });
     let head_has =
         |text: &str| part.is_some_and(|part| memmem::find(head(&package.parts[part].bytes), text.as_bytes()).is_some());
     if head_has("<XcosDiagram") {
@@ -35,7 +36,7 @@ pub fn diagram_part(package: &Package) -> Result<Option<usize>> {
     }
 }
 
-/// `scilab-6.0.1`, from `<!--Xcos - 2.0 - scilab-6.0.1 - 20180215 1000-->`.
+/// The release that saved the file: `scilab-6.0.1` for `<!--Xcos - 2.0 - scilab-6.0.1 - 20180215 1000-->`.
 pub fn release(bytes: &[u8]) -> Option<String> {
     let start = memmem::find(head(bytes), b"<!--Xcos - ")?;
     let length = memmem::find(head(&bytes[start..]), b"-->")?;

@@ -11,7 +11,7 @@ const MAGIC: [u8; 4] = [0xac, 0xed, 0, 5];
 const FIRST_HANDLE: usize = 0x7e_0000;
 const MAX_NESTING: usize = 400;
 const MAX_ANCESTORS: usize = 16;
-/// Arrays can be named many times over, so the cells that come out are counted.
+/// The most cells to decode. One array can be referred to many times, so the size of the file is no limit.
 const MAX_CELLS: usize = 16 << 20;
 
 const NULL: u8 = 0x70;
@@ -95,7 +95,8 @@ impl<'a> Decoder<'a> {
         self.take(usize::try_from(length).unwrap_or(usize::MAX))
     }
 
-    /// An item takes its handle before the items inside it do, so its place is reserved while it is read.
+    /// Reads an item and gives it the next handle. That is reserved first, since Java numbers an item before its
+    /// contents.
     fn with_handle(&mut self, read: impl FnOnce(&mut Self) -> Result<JavaItem>) -> Result<JavaItem> {
         let handle = self.handles.len();
         self.handles.push(JavaItem::Nothing);
@@ -158,7 +159,7 @@ impl<'a> Decoder<'a> {
         Ok(JavaItem::Class(Class { name, flags, fields, parent }.into()))
     }
 
-    /// Passes over raw data, which holds only versions and counts.
+    /// The items up to the next end marker. Raw data between them holds only versions and counts, and is skipped.
     fn items_until_end(&mut self, depth: usize) -> Result<Vec<JavaItem>> {
         let mut items = Vec::new();
         loop {

@@ -4,23 +4,47 @@ use apolom_model::{Block, BlockId, Dumper, Edits, LogFormat, PortCounts, PortKin
 
 use super::new_block::new_block;
 
-/// Defined in the context.
+/// The Scilab function that writes the log. `dump.sci` defines it, and is put into the model's context script.
 const FUNCTION: &str = "apolom_dump";
 const CLOCK: &str = "apolom_clock";
+/// The parameter that holds a generic block's simulation function, which is the first field of its dialog.
+const FUNCTION_PARAM: &str = "exprs(1)";
+/// The parameter that holds its integer parameters, the 13th field. A dumper keeps its file and variable names there.
+const NAMES_PARAM: &str = "exprs(13)";
 
-/// With no event input, it runs whenever its signal is computed, and adds no event of its own.
+/// Adds a dumper. It has no event ports, so it runs whenever its signal is computed, and adds no event to the model.
 pub fn add(edits: &mut Edits, parent: BlockId, name: &str, bounds: Rect, dumper: &Dumper) -> BlockId {
     let names = format!("ascii(\"{} {}\")", dumper.file, dumper.variable);
+    // The fields of the generic block's dialog, in order.
     let exprs = [
-        FUNCTION, "5", "[-1,-2]", "-1", "[]", "[]", "[]", "[]", "[]", "0", "list()", "[]", &names, "list()", "0", "0",
-        "[]", "y", "n",
+        FUNCTION,  // simulation function: `FUNCTION_PARAM`
+        "5",       // function type: a Scilab function
+        "[-1,-2]", // input sizes: any
+        "-1",      // input types: any
+        "[]",      // output sizes
+        "[]",      // output types
+        "[]",      // event inputs
+        "[]",      // event outputs
+        "[]",      // initial continuous state
+        "0",       // initial discrete state: holds the open file
+        "list()",  // initial object state
+        "[]",      // real parameters
+        &names,    // integer parameters: `NAMES_PARAM`
+        "list()",  // object parameters
+        "0",       // number of modes
+        "0",       // number of zero crossings
+        "[]",      // initial firing times
+        "y",       // direct feedthrough
+        "n",       // time dependence
     ];
     let sink = new_block("generic_block3", name, PortCounts::new(1, 0), bounds, &exprs);
     edits.add_block(parent, Block { role: Role::Dumper(dumper.clone()), ..sink })
 }
 
+/// Adds an event delay that triggers itself, and so ticks once each `period`.
 pub fn add_sampling_clock(edits: &mut Edits, bounds: Rect, period: &str) -> BlockId {
-    let mut delay = new_block("EVTDLY_c", CLOCK, PortCounts::default(), bounds, &[period, "0"]);
+    let first_tick = "0";
+    let mut delay = new_block("EVTDLY_c", CLOCK, PortCounts::default(), bounds, &[period, first_tick]);
     delay.params.push("simulationFunctionName", "evtdly4");
     delay.params.push("simulationFunctionType", "C_OR_FORTRAN");
     delay.role = Role::SamplingClock(period.into());
@@ -29,15 +53,15 @@ pub fn add_sampling_clock(edits: &mut Edits, bounds: Rect, period: &str) -> Bloc
     clock
 }
 
-/// The role of a dumper or a sampling clock. Whether it is still as we wrote it is for `verify` to say.
+/// The role of a dumper or a sampling clock, and `None` for any other block. `verify` checks whether it is unaltered.
 pub fn recognise(block: &Block) -> Option<Role> {
     if block.kind == "EVTDLY_c" && block.name == CLOCK {
         return Some(Role::SamplingClock(block.params.get("period")?.trim().into()));
     }
-    if block.kind != "generic_block3" || block.params.get("exprs(1)") != Some(FUNCTION) {
+    if block.kind != "generic_block3" || block.params.get(FUNCTION_PARAM) != Some(FUNCTION) {
         return None;
     }
-    let names = block.params.get("exprs(13)")?.strip_prefix("ascii(\"")?.strip_suffix("\")")?;
+    let names = block.params.get(NAMES_PARAM)?.strip_prefix("ascii(\"")?.strip_suffix("\")")?;
     let (file, variable) = names.split_once(' ')?;
     Some(Role::Dumper(Dumper { variable: variable.into(), file: file.into(), format: LogFormat::Array }))
 }

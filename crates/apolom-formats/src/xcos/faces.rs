@@ -4,9 +4,12 @@ use apolom_model::{ApolomTree, BlockId, Face, Icon, PortKind};
 
 use super::operators::{CONNECTIVES, Operation, RELATIONS, Sign, input_signs};
 
+/// The parameter that holds the formula of an EXPRESSION block, which is the second field of its dialog.
+const FORMULA_PARAM: &str = "exprs(2)";
+
 pub fn face(tree: &ApolomTree, block: BlockId) -> Face {
     let param = |name| tree.param(block, name).unwrap_or_default().trim().to_owned();
-    // The suffixes mark versions of one block.
+    // Versions of one block, such as `CONST`, `CONST_f` and `CONST_m`, share a face.
     let kind = tree[block].kind.trim_end_matches("_f").trim_end_matches("_m").trim_end_matches("_c");
     match kind {
         "GAINBLK" | "GAIN" => Face::Triangle(param("gain")),
@@ -18,7 +21,7 @@ pub fn face(tree: &ApolomTree, block: BlockId) -> Face {
         "DERIV" => Face::Fraction("du".into(), "dt".into()),
         "CLR" | "DLR" => Face::Fraction(param("numerator"), param("denominator")),
         "CONST" => Face::Text(param("value")),
-        "EXPRESSION" => Face::Text(param("exprs(2)")),
+        "EXPRESSION" => Face::Text(param(FORMULA_PARAM)),
         "ABS_VALUE" | "ABSBLK" => Face::Text("|u|".into()),
         "RELATIONALOP" => operator(&param("operator"), &RELATIONS),
         "LOGICAL_OP" => operator(&param("operator"), &CONNECTIVES),

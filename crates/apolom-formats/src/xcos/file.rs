@@ -11,11 +11,11 @@ use crate::detail::Detail;
 use crate::digest::{add_opaque, digest};
 use crate::errors::damaged;
 use crate::format::Format;
-use crate::package::{Container, Package};
+use crate::package::{Container, PLAIN_PART, Package};
 use crate::syntax::{Node, Syntax};
 
 const DICTIONARY_PART: &str = "dictionary/dictionary.ser";
-/// Older files leave these out.
+/// The solver settings, each with the value that applies where an older file leaves it out.
 const SOLVER_DEFAULTS: [(&str, f64); 8] = [
     ("finalIntegrationTime", 1e5),
     ("integratorAbsoluteTolerance", 1e-6),
@@ -29,10 +29,10 @@ const SOLVER_DEFAULTS: [(&str, f64); 8] = [
 
 pub struct Xcos {
     format: Format,
-    /// The part with the diagram.
+    /// The index of the part with the diagram.
     pub(super) part: usize,
     pub(super) syntax: Syntax,
-    /// The diagram element of each system.
+    /// The node index of each system's diagram element.
     diagrams: HashMap<BlockId, u32>,
 }
 
@@ -55,7 +55,7 @@ impl Xcos {
         let mut reader = DiagramReader::new(tree, &dictionary, detail);
         reader.read_system(BlockId::ROOT, diagram, 0)?;
         if detail == Detail::Everything {
-            cache::mark_those_in_use(&mut reader.tree);
+            cache::mark_caches_in_use(&mut reader.tree);
         }
         let format = if package.container == Container::Plain { Format::Xcos } else { Format::Zcos };
         Ok((Self { format, part, syntax, diagrams: reader.diagrams }, reader.tree))
@@ -89,7 +89,7 @@ fn read_settings(diagram: Node, tree: &mut ApolomTree) {
 /// Gives every part and top-level element that nothing reads a digest, so that a diff sees when it changes.
 fn digest_unread_data(package: &Package, diagram: Node, tree: &mut ApolomTree) {
     for part in &package.parts {
-        let is_read = ["", CONTENT_PART, DICTIONARY_PART].contains(&part.name.as_str());
+        let is_read = [PLAIN_PART, CONTENT_PART, DICTIONARY_PART].contains(&part.name.as_str());
         if !is_read && !part.bytes.is_empty() {
             add_opaque(tree, &part.name, digest(&part.bytes));
         }

@@ -18,7 +18,7 @@ const CLOCKS: [&str; 10] = [
     "EVTVARDLY",
     "PULSE_SC",
 ];
-/// They act through tags, ports that carry no data, files, shared variables, or the clock of the whole run.
+/// Blocks that act through tags, ports that carry no data, files, shared variables, or the clock of the whole run.
 const FAR_REACHING: [&str; 20] = [
     "CLKGOTO",
     "CLKGotoTagVisibility",
@@ -100,7 +100,8 @@ fn special_shape(port: Node) -> Option<Shape> {
     (is_complex || matrix.is_some()).then_some(Shape { matrix, is_complex })
 }
 
-/// Xcos numbers signal and implicit ports together, while the tree counts each kind alone.
+/// Renumbers a sheet's input and output blocks from 1, without gaps. Xcos numbers signal and implicit ports together,
+/// while the tree counts each kind alone.
 pub fn renumber_ports(blocks: &mut [Block]) {
     let mut inputs = Vec::new();
     let mut outputs = Vec::new();

@@ -5,7 +5,7 @@ use apolom_model::{ApolomTree, BlockId, Mutation, PortKind};
 
 use super::operators::{CONNECTIVES, Operation, RELATIONS, input_signs, print_signs};
 
-/// All but `NOT`.
+/// How many of [`CONNECTIVES`] take several inputs: all but the last, `NOT`.
 const BINARY_CONNECTIVES: usize = 5;
 
 pub fn mutations(tree: &ApolomTree, block: BlockId) -> Vec<Mutation> {
@@ -28,7 +28,7 @@ fn other_values(operator: MutationOperator, name: &str, value: &str) -> Vec<Muta
     if value.is_empty() { Vec::new() } else { Mutation::of_value(operator, name, value) }
 }
 
-/// `number` is the block's index into `names`.
+/// A mutation to each of the other operators in `names`. `number` is the index there of the block's own.
 fn other_operators(operator: MutationOperator, number: &str, names: &[&str]) -> Vec<Mutation> {
     let current = match number.parse::<usize>() {
         Ok(index) if index < names.len() => index,

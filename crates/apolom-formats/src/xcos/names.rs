@@ -15,17 +15,18 @@ pub fn label(sheet: &Sheet, node: Node) -> Option<String> {
     if let Some(label) = label_cell.and_then(|&cell| label_in(cell)) {
         return Some(label);
     }
-    // The value of these blocks is what they display.
+    // The `value` of these blocks is what they display, and no label.
     if node.is("AfficheBlock") || node.is("RoundBlock") { None } else { label_in(node) }
 }
 
+/// The node's `value` on one line. `None` if it has no letter, or is too long to serve as a name.
 fn label_in(node: Node) -> Option<String> {
     let text = without_markup(&node.attribute("value")?);
     let label = text.split_whitespace().collect::<Vec<_>>().join(" ");
     (label.contains(char::is_alphabetic) && label.len() <= LONGEST_LABEL).then_some(label)
 }
 
-/// The editor wraps labels in HTML.
+/// A label's text, without the HTML that the editor wraps it in.
 fn without_markup(text: &str) -> String {
     if !text.trim_start().starts_with("<html") {
         return text.to_owned();

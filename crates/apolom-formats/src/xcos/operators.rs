@@ -2,8 +2,9 @@
 
 use apolom_model::{ApolomTree, BlockId, PortKind};
 
-/// In the order of their numbers in a block's parameters.
+/// The relational operators. A block's `operator` parameter is an index into this list.
 pub const RELATIONS: [&str; 6] = ["==", "~=", "<", "<=", ">", ">="];
+/// The logical operators, indexed in the same way.
 pub const CONNECTIVES: [&str; 6] = ["AND", "OR", "NAND", "NOR", "XOR", "NOT"];
 
 /// Whether an input is added or subtracted, or whether it multiplies or divides.
@@ -36,7 +37,7 @@ pub enum Operation {
 }
 
 impl Operation {
-    /// Such as `+-`.
+    /// A character for each sign, such as `+-`.
     pub fn symbols(self, signs: &[Sign]) -> String {
         let symbol = |sign: &Sign| match (self, sign) {
             (Self::Sum, Sign::Plain) => '+',
@@ -48,7 +49,8 @@ impl Operation {
     }
 }
 
-/// The sign of each input of a sum or product. They are written as `[1;-1]`, or only counted.
+/// The sign of each input of a sum or product, from a list such as `[1;-1]` or from a count. `None` if the parameter is
+/// anything else, such as an expression.
 pub fn input_signs(tree: &ApolomTree, block: BlockId) -> Option<Vec<Sign>> {
     let input_count = tree[block].ports.get(PortKind::In) as usize;
     let words = tree.param(block, "signs")?.split(['[', ']', ';', ',', ' ']).filter(|word| !word.is_empty());
@@ -62,7 +64,7 @@ pub fn input_signs(tree: &ApolomTree, block: BlockId) -> Option<Vec<Sign>> {
     Some(numbers.iter().map(|&number| if number < 0.0 { Sign::Inverted } else { Sign::Plain }).collect())
 }
 
-/// Such as `[1;-1]`.
+/// The signs as a block's parameter, such as `[1;-1]`.
 pub fn print_signs(signs: &[Sign]) -> String {
     let numbers: Vec<_> = signs.iter().map(|sign| sign.number()).collect();
     format!("[{}]", numbers.join(";"))

@@ -1,4 +1,5 @@
-//! A block's parameters. Every run evaluates `exprs` again, so those count, and the other values are a cache.
+//! A block's parameters. Every run evaluates the dialog's texts, `exprs`, again, so those are the design. The other
+//! stored values are a cache.
 
 use std::rc::Rc;
 
@@ -28,7 +29,8 @@ pub fn weigh(_kind: &str, name: &str) -> Weight {
     }
 }
 
-/// The name of the expression at `index`, from 0, of `count`.
+/// The parameter name for the dialog field at `index`, from 0, of `count` fields. A field without a name of its own is
+/// `exprs(N)`, where N counts from 1.
 pub fn expression_name(kind: &str, index: usize, count: usize) -> String {
     let names: &[&str] = match kind {
         "GAINBLK" | "GAINBLK_f" | "GAIN_f" => &["gain"],

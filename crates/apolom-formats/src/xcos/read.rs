@@ -6,7 +6,7 @@ use apolom_diag::Result;
 use apolom_model::{ApolomTree, Block, BlockId, Facing, Params, Point, Rect, Role, Weight, Wire};
 use foldhash::HashMap;
 
-use super::context::Context;
+use super::context::ContextScript;
 use super::sheet::{Cell, Sheet, coordinate, property};
 use super::value::ScilabValue;
 use super::{cache, meaning, names, params, read_links};
@@ -16,7 +16,7 @@ use crate::syntax::Node;
 
 pub struct DiagramReader<'a> {
     pub tree: ApolomTree,
-    /// The diagram element of each system.
+    /// The node index of each system's diagram element.
     pub diagrams: HashMap<BlockId, u32>,
     dictionary: &'a [Rc<ScilabValue>],
     detail: Detail,
@@ -68,7 +68,7 @@ impl<'a> DiagramReader<'a> {
     }
 
     fn read_context(&mut self, owner: BlockId, diagram: Node) {
-        let mut context = Context::of(diagram);
+        let mut context = ContextScript::of(diagram);
         if owner == BlockId::ROOT
             && let Some(prologue) = context.find_prologue()
         {
@@ -107,7 +107,7 @@ impl<'a> DiagramReader<'a> {
         Ok(block)
     }
 
-    /// Library composites and masks are single blocks, whose contents are compared as text.
+    /// The contents of a library composite or a mask, as text to compare. The tree has such a block as a single one.
     fn describe_composite(&self, diagram: Node, depth: usize) -> Result<String> {
         let mut reader = DiagramReader::new(ApolomTree::new(""), self.dictionary, self.detail);
         reader.read_system(BlockId::ROOT, diagram, depth + 1)?;

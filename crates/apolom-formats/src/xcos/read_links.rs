@@ -92,7 +92,7 @@ impl<'a> Nets<'a> {
         source_by_net
     }
 
-    /// A link with a loose end has none.
+    /// The stroke that draws a link. `None` if the link has a loose end.
     fn stroke(&self, link: &Link, source: Option<Port>, tree: &ApolomTree) -> Option<Stroke> {
         let from = link.ends.source?;
         let to = link.ends.target?;
@@ -110,7 +110,7 @@ impl<'a> Nets<'a> {
     }
 }
 
-/// From the link's source to its target.
+/// A link's bends, in order from its source to its target.
 fn bends(link: &Link) -> Vec<Point> {
     let Some(points) = link.node.first("mxGeometry").and_then(|geometry| property(geometry, "points")) else {
         return Vec::new();

@@ -58,7 +58,7 @@ impl Wiring {
         Some(ends)
     }
 
-    /// The link keeps its bends and its label.
+    /// Makes the link at `from` start at `to`, or hang loose if that is `None`. It keeps its bends and its label.
     fn move_source(&mut self, from: usize, to: Option<usize>) {
         let Some(link) = self.link_by_socket.remove(&from) else { return };
         let Some(ends) = &mut self.links[link] else { return };
@@ -68,9 +68,9 @@ impl Wiring {
         }
     }
 
-    /// If the source has a link already, a new split goes at `fork`.
+    /// Links two sockets. If the source has a link already, a new split goes at `fork`.
     pub fn connect(&mut self, source: usize, target: usize, fork: Point) {
-        // A link that hangs loose at the input would be a second one there.
+        // An input takes only one link, so any that is left at the target is removed.
         self.take_link_at(target);
         if !self.link_by_socket.contains_key(&source) {
             self.join(source, target);
@@ -102,7 +102,7 @@ impl Wiring {
             }
             self.needless_splits.push(sheet.sockets[source].cell);
             if let Some(&last_output) = outputs.first() {
-                // Its remaining link starts at whatever fed the split.
+                // The split's one remaining link is moved to start at whatever fed the split.
                 let feed = self.take_link_at(input).and_then(|ends| ends.source);
                 self.move_source(last_output, feed);
                 return;

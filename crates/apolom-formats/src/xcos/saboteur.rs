@@ -1,16 +1,16 @@
-//! A block that passes a signal of doubles on, and a faulty one for a while. Its code is in its own parameters.
+//! The block that injects a fault into a signal of doubles. Its Scilab code is in its own parameters.
 
 use apolom_model::{BlockId, Edits, Effect, Fault, PortCounts, Saboteur};
 
 use super::new_block::new_block;
 
-/// A time in Scilab's notation. Summed steps can fall just short of a round time.
+/// A time just before `time`, in Scilab's notation, since summed steps can fall just short of a round time.
 fn slightly_before(time: f64) -> String {
     if time.is_finite() { format!("{:?}", time - time.abs() * 1e-9) } else { "%inf".into() }
 }
 
-/// Scilab code from `t` and `u1` to `y1`. A block cannot change its state as it computes an output, so what it must
-/// remember is in the global `memory`, which is cleared as the run starts.
+/// Scilab code that computes the output `y1` from the time `t` and the input `u1`. A block cannot change its state as
+/// it computes an output, so what it must remember is in the global `memory`, which is cleared as the run starts.
 fn code(Fault { effect, start, end }: Fault, memory: &str) -> String {
     let is_active = format!("t>={} & t<{}", slightly_before(start), slightly_before(end));
     let faulty = match effect {
@@ -22,7 +22,7 @@ fn code(Fault { effect, start, end }: Fault, memory: &str) -> String {
             return format!("global {memory}; if {memory}==[] | ~({is_active}) then {memory}=u1; end; y1={memory};");
         }
         Effect::Delay(seconds) => {
-            // The solver may go back in time, and what it tried beyond that is forgotten.
+            // The solver may step back in time, so samples at or after `t` are dropped from the history.
             let record = format!("h={memory}; if h<>[] then h=h(:,h(1,:)<t); end; h=[h,[t;u1(:)]];");
             let look_up = format!("k=max([1,find(h(1,:)<=t-{seconds:?}+t*1e-9)]); {memory}=h(:,max(1,k-100):$);");
             return format!(
@@ -45,26 +45,27 @@ pub fn add(edits: &mut Edits, parent: BlockId, saboteur: Saboteur) -> BlockId {
     let programs =
         format!("list(\"{code}\",\"xd=[]\",\"z=z\",\"t_evo=[]\",\"global {memory}; {memory}=[];\",\"z=z\",\"{code}\")");
     let is_always_active = if saboteur.is_on_constant { "y" } else { "n" };
+    // The fields of the generic block's dialog, in order.
     let exprs = [
-        "scifunc",
-        "3",
-        "[-1,-2]",
-        "1",
-        "[-1,-2]",
-        "1",
-        "[]",
-        "[]",
-        "[]",
-        "[]",
-        "list()",
-        "[]",
-        "0",
-        &programs,
-        "0",
-        "0",
-        "[]",
-        "y",
-        is_always_active,
+        "scifunc",        // simulation function: runs the programs
+        "3",              // function type
+        "[-1,-2]",        // input sizes: any
+        "1",              // input types: double
+        "[-1,-2]",        // output sizes: as the input
+        "1",              // output types: double
+        "[]",             // event inputs
+        "[]",             // event outputs
+        "[]",             // initial continuous state
+        "[]",             // initial discrete state
+        "list()",         // initial object state
+        "[]",             // real parameters
+        "0",              // integer parameters
+        &programs,        // object parameters
+        "0",              // number of modes
+        "0",              // number of zero crossings
+        "[]",             // initial firing times
+        "y",              // direct feedthrough
+        is_always_active, // time dependence
     ];
     edits.add_block(parent, new_block("generic_block3", saboteur.name, PortCounts::new(1, 1), saboteur.bounds, &exprs))
 }

@@ -60,15 +60,15 @@ impl Cell<'_> {
     }
 }
 
-/// A port. Others refer to it by its index in the sheet, as they do to a cell.
+/// A port. Sockets, like cells, are referred to by their index in the sheet.
 pub struct Socket<'a> {
     pub node: Node<'a>,
     pub id: Id<'a>,
     pub cell: usize,
     pub kind: PortKind,
-    /// Among the block's ports of its kind, from 1.
+    /// The port's number among the block's ports of its kind, from 1.
     pub index: u32,
-    /// The file describes it only inside a link.
+    /// Whether the file describes the port only inside a link's element.
     pub is_in_link: bool,
 }
 
@@ -98,7 +98,7 @@ impl LinkEnds {
 pub struct Link<'a> {
     pub node: Node<'a>,
     pub ends: LinkEnds,
-    /// It was drawn from an input, so its ends are the other way round than in the file.
+    /// Whether the link was drawn from an input. If so, `ends` has the file's source and target swapped.
     pub is_reversed: bool,
 }
 
@@ -113,7 +113,7 @@ pub struct Sheet<'a> {
     pub unknown: Vec<Node<'a>>,
 }
 
-/// The child that stands for a property.
+/// The child element whose `as` attribute is `name`.
 pub fn property<'a>(node: Node<'a>, name: &str) -> Option<Node<'a>> {
     node.sections().find(|child| child.attribute("as").as_deref() == Some(name))
 }
@@ -123,6 +123,7 @@ pub fn reference<'a>(node: Node<'a>, name: &str) -> Option<Id<'a>> {
     node.attribute(name).or_else(|| property(node, name)?.attribute("id"))
 }
 
+/// The number in an attribute, or 0 if that is missing or no number.
 pub fn coordinate(node: Node, name: &str) -> f64 {
     node.attribute(name).and_then(|value| value.parse().ok()).unwrap_or(0.0)
 }

@@ -7,12 +7,12 @@ use apolom_diag::Result;
 use crate::errors::damaged;
 use crate::syntax::Node;
 
-/// Values can share parts, so a small file could describe a huge one.
+/// The most cells that one value may expand to. Values can share parts, so a small file could describe a huge one.
 const MAX_CELLS: usize = 4 << 20;
 
 #[derive(Debug)]
 pub enum ScilabValue {
-    /// Column by column. Numbers are kept as text, like the expressions beside them.
+    /// The cells, column by column. Numbers are kept as text, like the expressions beside them.
     Matrix(Vec<String>),
     List(Vec<Rc<ScilabValue>>),
 }

@@ -6,7 +6,7 @@ use apolom_diag::Result;
 use apolom_model::{ApolomTree, BlockId, Change, Edit, Edits, Wire};
 
 use super::cache::SAVED_VALUES;
-use super::context::Context;
+use super::context::ContextScript;
 use super::file::Xcos;
 use super::sheet::Sheet;
 use super::write_sheet::{IdIssuer, SheetEdits, SheetWriter};
@@ -30,9 +30,9 @@ impl Xcos {
         Ok(changes)
     }
 
-    /// The context holds the dumpers' function for as long as the model has dumpers.
+    /// Adds the dumpers' function to the context script with the first dumper, and removes it with the last.
     fn edit_context(&self, old: &ApolomTree, new: &ApolomTree, edits: &Edits) -> Result<Vec<Splice>> {
-        let context = Context::of(self.diagram(BlockId::ROOT)?);
+        let context = ContextScript::of(self.diagram(BlockId::ROOT)?);
         let has_dumpers = new.dumpers().next().is_some();
         let adds_dumper = new.dumpers().any(|dumper| !old.contains(dumper));
         match context.find_prologue() {
@@ -42,8 +42,8 @@ impl Xcos {
         }
     }
 
-    /// Whether writing `edited` must cause this change too. A name belongs to one link of a signal, and goes when
-    /// that is cut. Whether saved values are in use follows from the expressions.
+    /// Whether `change` is an expected consequence of writing `edited`. There are two: a signal loses its name when the
+    /// link that bears the name is cut, and [`SAVED_VALUES`] comes and goes with a block's expressions.
     pub fn is_side_effect(change: &Change, original: &ApolomTree, edited: &ApolomTree) -> bool {
         let is_cut =
             |wire: Wire| original[wire.to.block].dumper().is_none() && edited.source(wire.to) != Some(wire.from);

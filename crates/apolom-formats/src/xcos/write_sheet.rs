@@ -48,7 +48,7 @@ pub struct SheetWriter<'a, 'w> {
     sheet: &'w Sheet<'a>,
     edited_tree: &'w ApolomTree,
     ids: &'w mut IdIssuer,
-    /// The parent of blocks and links.
+    /// The id that new blocks and links name as their parent.
     layer: String,
     cell_by_block: HashMap<BlockId, usize>,
     wiring: Wiring,
@@ -228,7 +228,8 @@ impl<'a, 'w> SheetWriter<'a, 'w> {
         }
     }
 
-    /// A port that only a link described must not go with the link's old text.
+    /// Writes the ports that only this link's element describes as elements of their own, since that element is being
+    /// rewritten or removed.
     fn keep_ports_described_in(&mut self, link: &Link, removed_cells: &[usize]) {
         let sheet = self.sheet;
         for socket in link.ends.sockets().map(|socket| &sheet.sockets[socket]) {

@@ -11,11 +11,11 @@ use crate::{Report, SchemaVersion};
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
-    /// That these instants violate the requirement is certain. The interval may still grow, and its kind get worse.
+    /// These instants are certain to violate the requirement. The interval may still grow, and its kind get worse.
     Violation {
         schema: SchemaVersion,
         id: String,
-        /// Its log has no time, so the times here are the numbers of rows.
+        /// The requirement's log has no time, so the times here are row numbers.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         untimed: bool,
         #[serde(flatten)]

@@ -68,7 +68,7 @@ impl CheckReport {
         }
     }
 
-    /// For a vacuous requirement or a missed cover.
+    /// The status of a vacuous requirement or a missed cover.
     fn untested_status(&self) -> TestCaseStatus {
         if self.strict { junit::error() } else { TestCaseStatus::skipped() }
     }

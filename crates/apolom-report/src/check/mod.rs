@@ -17,7 +17,7 @@ use crate::{HashedFile, SchemaVersion};
 pub use event::Event;
 pub use waiver::{WaiverStatus, WaiverUse};
 
-/// From the best to the worst.
+/// A verdict. The values are in order from the best to the worst.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
@@ -76,8 +76,8 @@ impl ViolationKind {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct CheckReport {
     pub schema: SchemaVersion,
-    /// The worst that a requirement counts as, or `fail` for a waiver that is expired or unused. A vacuous requirement or
-    /// a missed cover passes, or with `strict` is inconclusive.
+    /// The worst verdict among the requirements, taking the `remainder` of any that has one, or `fail` if a waiver is
+    /// expired or unused. A vacuous requirement or a missed cover passes, or with `strict` is inconclusive.
     pub verdict: Verdict,
     pub strict: bool,
     /// The logs were judged as the beginning of a longer run.
@@ -100,7 +100,7 @@ pub struct CheckReport {
 pub struct LogFile {
     pub path: String,
     pub bytes: Option<u64>,
-    /// Null for a pipe, and for a file over 32 MB unless `--hash-logs` is given.
+    /// The file's SHA-256. Null for a pipe, and for a file over 32 MB unless `--hash-logs` is given.
     pub sha256: Option<String>,
 }
 
@@ -108,15 +108,15 @@ pub struct LogFile {
 pub struct RequirementResult {
     pub id: String,
     pub verdict: Verdict,
-    /// It has a violation that is not waived, of a kind that `--fail-on` counts.
+    /// Whether the requirement has a violation that is not waived, of a kind that `--fail-on` counts.
     pub fails_run: bool,
-    /// For a failed requirement that does not fail the run: its verdict without those violations.
+    /// The verdict without the excused violations. Present only for a failed requirement that does not fail the run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub remainder: Option<Verdict>,
     /// Why the verdict, or the remainder, is `inconclusive`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undecided_because: Option<String>,
-    /// Its log has no time, so the times here are the numbers of rows.
+    /// The requirement's log has no time, so the times here are row numbers.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub untimed: bool,
     pub description: String,
@@ -134,37 +134,39 @@ pub struct RequirementResult {
     pub open_triggers: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_open_trigger: Option<Moment>,
-    /// Instants and intervals in violation, including those that `violations` has no room for.
+    /// How many instants are in violation, including those that `violations` has no room for.
     pub violated: u64,
+    /// How many intervals are in violation, including those that `violations` has no room for.
     pub violation_count: u64,
     pub violations: Vec<Violation>,
     pub spurious_count: u64,
     pub spurious: Vec<Range>,
-    /// With `--margin`, the least robustness over the decided instants. Null also where it is infinite.
+    /// The least robustness over the decided instants. Null without `--margin`, and where it is infinite.
     pub margin: Option<f64>,
+    /// The time at which the robustness is `margin`.
     pub margin_time: Option<f64>,
-    /// For a machine or a scenario: its first divergence, or why it is still open.
+    /// Where the run first diverges from a state machine or a scenario, or why that is still open.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub finding: Option<String>,
-    /// For a machine: the transitions that the run never took.
+    /// The transitions of a state machine that the run never took.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub never_taken: Vec<String>,
     #[serde(skip)]
     pub overview: Option<Plot>,
     pub warnings: Vec<String>,
-    /// How long its windows are in seconds, where it counts them in instants.
+    /// How long the requirement's windows are in seconds, where it counts them in instants.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }
 
 impl RequirementResult {
-    /// What it means for the run.
+    /// The verdict that the requirement contributes to the run, which leaves out its excused violations.
     pub fn counts_as(&self) -> Verdict {
         // Reports of the first release have no remainder.
         self.remainder.unwrap_or(if self.is_excused() { Verdict::Pass } else { self.verdict })
     }
 
-    /// It fails, but only in ways that are waived or that `--fail-on` does not count.
+    /// Whether the requirement fails, but only in ways that are waived or that `--fail-on` does not count.
     pub(crate) fn is_excused(&self) -> bool {
         self.verdict == Verdict::Fail && !self.fails_run
     }
@@ -204,13 +206,13 @@ pub struct Violation {
     pub kind: ViolationKind,
     #[serde(flatten)]
     pub range: Range,
-    /// The rules that are false at its first instant.
+    /// The rules that are false at the violation's first instant.
     pub failed: Vec<FailedRule>,
     pub nearby: Vec<Nearby>,
-    /// The sample that makes its first instant a violation, where that is one of another instant.
+    /// The sample that makes the first instant a violation. Present only if that sample is at another instant.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<Nearby>,
-    /// Until when the values of its last instant hold, if the run goes on.
+    /// The time until which the last instant's values hold: the next instant's, or else the end of the run if known.
     #[serde(skip)]
     pub held_until: Option<f64>,
     #[serde(default)]
@@ -231,7 +233,8 @@ pub struct FailedRule {
 pub struct Nearby {
     pub instant: u64,
     pub time: f64,
-    /// For the first of the requirement's `signals`: a number, text, or null before its first sample.
+    /// The values of the requirement's `signals`, in order, for at most the first 12. Each is a number, text, or null
+    /// before the signal's first sample.
     pub values: Vec<serde_json::Value>,
 }
 
@@ -244,7 +247,7 @@ pub struct Cover {
     pub hit: bool,
     pub instants: u64,
     pub first_time: Option<f64>,
-    /// Its log has no time, so `first_time` is the number of a row.
+    /// The cover's log has no time, so `first_time` is a row number.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub untimed: bool,
 }

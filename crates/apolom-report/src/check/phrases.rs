@@ -45,7 +45,7 @@ impl Cover {
 }
 
 impl RequirementResult {
-    /// Empty for a report that has been edited to have no rule.
+    /// The text of the main rule. Empty for a report that has been edited to have no rule.
     pub(crate) fn main_rule(&self) -> &str {
         self.rules.first().map_or("", |rule| &rule.text)
     }

@@ -10,8 +10,9 @@ use super::{
 use crate::Report;
 use crate::text::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, indented_line, paint, plain, table};
 
-/// A requirement lists this many violations, and shows the signals around the first few.
+/// How many violations a requirement lists.
 const VIOLATIONS_SHOWN: usize = 10;
+/// How many of those also show the failed rules and the signals around them.
 const VIOLATIONS_EXPLAINED: usize = 2;
 const VERDICT_WIDTH: usize = 14;
 
@@ -41,7 +42,7 @@ impl RequirementResult {
         format!("{verdict}{}  {}\n{}", plain(name), paint(FAINT, self.counts()), self.details(4))
     }
 
-    /// Everything under its first line.
+    /// The text below the requirement's first line.
     pub(crate) fn details(&self, indent: usize) -> String {
         let mut out = String::new();
         if self.verdict != Verdict::Pass {

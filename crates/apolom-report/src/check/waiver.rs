@@ -15,7 +15,7 @@ pub enum WaiverStatus {
     Expired,
 }
 
-/// One that is unused or expired fails the run.
+/// A waiver, and what became of it. A waiver that is unused or expired fails the run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct WaiverUse {
     pub requirement: String,
@@ -25,7 +25,7 @@ pub struct WaiverUse {
     pub reason: String,
     pub expires: String,
     pub status: WaiverStatus,
-    /// How many it waives.
+    /// How many violations it waives.
     pub violations: usize,
 }
 

@@ -35,6 +35,7 @@ fn signal_card(signal: &ComparedSignal) -> Markup {
         section.card.(class) {
             h3 {
                 span.badge.(class) { (signal.status.name()) } " " (signal.name) " "
+                // The tolerances that the signal was compared with.
                 span.soft {
                     "absolute " (number(signal.absolute))
                     ", relative " (number(signal.relative))

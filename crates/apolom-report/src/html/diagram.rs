@@ -39,8 +39,9 @@ pub struct Diagram<'a> {
     pub dialect: &'a dyn Dialect,
     /// The outputs that are logged, with their names.
     pub taps: HashMap<Port, String>,
+    /// The marks on blocks.
     pub blocks: HashMap<BlockId, Mark>,
-    /// By the input that a line enters.
+    /// The marks on lines, by the input that each line enters.
     pub lines: HashMap<Port, Mark>,
 }
 
@@ -66,7 +67,7 @@ impl RoutedLine {
         format!("M{}", corners.join("L"))
     }
 
-    /// Text above its start, running the way that it goes.
+    /// A label above the line's start, running the way that the line goes.
     fn label(&self, text: &str) -> Markup {
         let start = self.points[0];
         let goes_left = self.points.get(1).is_some_and(|next| next.x < start.x);
@@ -78,7 +79,7 @@ impl RoutedLine {
 }
 
 impl<'a> Diagram<'a> {
-    /// The model's own dumpers count as taps.
+    /// A diagram without marks. The signals that the model's own dumpers log are its taps.
     pub fn new(tree: &'a ApolomTree, dialect: &'a dyn Dialect) -> Self {
         let mut taps = HashMap::new();
         for block in tree.blocks() {
@@ -91,7 +92,7 @@ impl<'a> Diagram<'a> {
         Self { tree, dialect, taps, blocks: HashMap::new(), lines: HashMap::new() }
     }
 
-    /// `is_file` makes it stand alone, outside a page.
+    /// Draws one subsystem. With `is_file`, the SVG has its own namespace and styles, so that it works outside a page.
     pub fn to_svg(&self, system: BlockId, is_file: bool) -> Markup {
         let blocks = self.tree.children(system);
         let lines = self.routed_lines(system);

@@ -5,13 +5,13 @@ use maud::{Markup, html};
 
 use crate::text::clipped;
 
-/// Of the faces' font, on average.
+/// The average width of a letter in the font of the faces.
 pub const LETTER_WIDTH: i32 = 5;
 pub const LINE_HEIGHT: i32 = 11;
 /// How long the point of a Goto or From block is.
 const TAG_TIP: i32 = 8;
 
-/// Paths in a box of 100 by 100.
+/// The SVG path of an icon, in a box of 100 by 100.
 fn icon_path(icon: Icon) -> &'static str {
     match icon {
         Icon::Scope => "M8 10H92V70H8zM16 45Q32 8 48 40T84 32",
@@ -41,7 +41,7 @@ fn centred(text: &str, bounds: Rect, shift_down: i32) -> Markup {
     html! { text.small[is_tight] x=(centre.x) y=(centre.y + 3 + shift_down) { (clipped(text, most)) } }
 }
 
-/// Broken at blanks and before capitals, into as many lines as fit.
+/// `text` broken at blanks and before capitals, into as many lines as fit.
 fn wrapped(text: &str, bounds: Rect) -> Vec<String> {
     let most_letters = letters_per_line(bounds);
     let most_lines = bounds.height() / LINE_HEIGHT;
@@ -90,7 +90,7 @@ fn pointed(bounds: Rect, toward: Facing, tip: i32) -> Markup {
     html! { path.body d=(path) {} }
 }
 
-/// Of the largest circle that fits.
+/// The radius of the largest circle that fits in `bounds`.
 fn inner_radius(bounds: Rect) -> i32 {
     bounds.width().min(bounds.height()) / 2
 }
@@ -129,7 +129,7 @@ fn port_named_by(tree: &ApolomTree, block: BlockId) -> Option<Port> {
     }
 }
 
-/// `face` counts only for a block whose role does not say how to draw it.
+/// Draws a block. `face` is used only if the block's role does not say how to draw it.
 pub fn draw(tree: &ApolomTree, id: BlockId, face: Face) -> Markup {
     let block = &tree[id];
     let bounds = block.bounds;

@@ -2,7 +2,8 @@
 
 use apolom_model::{ApolomTree, Point, Port, Stroke};
 
-/// A port's place is worked out, and its line's bends are stored, so the two can be this far apart.
+/// A line that misses its port by at most this much is drawn straight. Port positions are computed while bends are
+/// stored, so the two can disagree.
 pub const SNAP: i32 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

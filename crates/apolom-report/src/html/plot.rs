@@ -22,7 +22,7 @@ const LONGEST_LABEL: usize = 120;
 /// How many of the names of a text signal label its axis.
 const NAMES_SHOWN: usize = 6;
 
-/// The values of a condition in a strip.
+/// The values that stand for false, unknown and true in a strip.
 const FALSE: f64 = 0.0;
 const UNKNOWN: f64 = 0.5;
 const TRUE: f64 = 1.0;

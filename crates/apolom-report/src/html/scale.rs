@@ -24,7 +24,7 @@ impl Scale {
         Self { low: low - padding, high: high + padding, low_pixel, high_pixel }
     }
 
-    /// To a tenth of a pixel. A value outside the scale lands on its edge.
+    /// The pixel of a value, to a tenth. A value outside the scale lands on its edge.
     pub fn at(self, value: f64) -> f64 {
         // Halved, so that the differences cannot overflow.
         let share = ((value / 2.0 - self.low / 2.0) / (self.high / 2.0 - self.low / 2.0)).clamp(0.0, 1.0);

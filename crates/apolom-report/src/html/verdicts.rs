@@ -20,7 +20,7 @@ struct RequirementCard<'a> {
     case_name: &'a str,
     anchor: String,
     result: &'a RequirementResult,
-    /// Its share of [`VIOLATIONS_LISTED`].
+    /// The card's share of [`VIOLATIONS_LISTED`].
     most_listed: usize,
 }
 
@@ -66,7 +66,7 @@ impl RequirementCard<'_> {
         }
     }
 
-    /// Those with a plot are shown in full, or the first if none has one. Those without a plot are listed.
+    /// Shows in full the violations that have a plot, or the first if none has one. Lists those without a plot.
     fn violations(&self) -> Markup {
         let (plotted, unplotted): (Vec<_>, Vec<_>) =
             self.result.violations.iter().partition(|violation| violation.plot.is_some());
@@ -84,7 +84,7 @@ impl RequirementCard<'_> {
 
     fn violation_in_full(&self, violation: &Violation) -> Markup {
         let result = self.result;
-        // That the only rule fails as a whole goes without saying.
+        // If there is only one rule, it is named only when a part of it can be blamed.
         let failed_rules = violation.failed.iter().filter(|failed| failed.part.is_some() || result.rules.len() > 1);
         html! {
             div.violation {
@@ -186,7 +186,7 @@ fn case_section(case: &CaseResult, checked: &[CheckedCase]) -> Markup {
             @if let Some(error) = &record.error { pre { (error) } }
         }
         @for warning in &case.warnings { p.note { (warning) } }
-        // The details of a check show these themselves.
+        // If the case has a check, its details below show these warnings.
         @if case.check.is_none() {
             @for warning in case.warnings_of_logs() { p.note { (warning) } }
         }

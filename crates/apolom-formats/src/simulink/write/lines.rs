@@ -30,7 +30,7 @@ pub struct LineWriter<'a, 'w> {
 }
 
 pub struct LineChanges<'a> {
-    /// For the existing lines that the edits touch.
+    /// The splices for the existing lines that the edits touch.
     pub rewritten: Vec<Splice>,
     pub added: Vec<Item<'a>>,
 }
@@ -46,7 +46,7 @@ impl<'a> LineWriter<'a, '_> {
             let names_a_source =
                 || line.param(SOURCE.sid_and_port).is_some() || line.param(SOURCE.block_name).is_some();
             if source.is_none() && names_a_source() {
-                // A new line might then be a second one from the same port.
+                // Its real source is unknown, so a new line might become a second one from the same port.
                 return line.damaged("a line starts at a block that is not in its subsystem").into();
             }
             let new_targets = source.and_then(|source| unwritten.remove(&source)).unwrap_or_default();
@@ -57,7 +57,7 @@ impl<'a> LineWriter<'a, '_> {
         Ok(LineChanges { rewritten, added: self.lines_from(unwritten)? })
     }
 
-    /// `None` if the edits do not touch the line.
+    /// The splice that rewrites or removes a line. `None` if the edits do not touch it.
     fn edit_line(
         &mut self,
         line: Node<'a>,
@@ -78,7 +78,7 @@ impl<'a> LineWriter<'a, '_> {
         }
         let mut segment = Segment::read(line, finder);
         let is_emptied = segment.prune(&is_cut);
-        // The line may be all that carries the signal's name.
+        // A named line is kept even with no target, since it may be the only place that names the signal.
         let names_a_signal = source.is_some() && line.param("Name").is_some();
         if is_emptied && new_targets.is_empty() && !names_a_signal {
             return Ok(Some(line.cut()));
@@ -134,7 +134,7 @@ impl<'a> LineWriter<'a, '_> {
         Ok(())
     }
 
-    /// The bends that take a line from `from` to a port at right angles.
+    /// The bends that take a line from `from` to a port at right angles. `None` if it needs none.
     fn route(&self, from: Point, target: Port) -> Option<Item<'a>> {
         let to = stub_end(self.new, target);
         let mut steps = Vec::new();
@@ -147,6 +147,7 @@ impl<'a> LineWriter<'a, '_> {
         if steps.is_empty() { None } else { Some(Item::bare("Points", ports::print_points(&steps))) }
     }
 
+    /// The `ZOrder` parameter for the next line or branch. `None` if this file's lines have none.
     fn next_z_order(&mut self) -> Option<Item<'a>> {
         self.last_z_order += 1;
         self.style.lines_have_z_order.then(|| Item::bare("ZOrder", self.last_z_order))
@@ -172,7 +173,8 @@ impl<'a> LineWriter<'a, '_> {
         }
     }
 
-    /// An existing name is copied byte for byte, so that no guess about its encoding can matter.
+    /// A block's name, for a line to refer to. An existing name is copied byte for byte, so a wrong guess about its
+    /// encoding does no harm.
     fn block_name(&self, block: BlockId) -> ParamValue<'a> {
         match self.file.block_text(block).ok().and_then(|text| text.node.param_node("Name")) {
             Some(written) => ParamValue::Copied(written),
@@ -181,7 +183,7 @@ impl<'a> LineWriter<'a, '_> {
     }
 }
 
-/// Among the lines and branches of a system, and at least 0.
+/// The highest `ZOrder` among the lines and branches of a system, and at least 0.
 fn highest_z_order(system: Node) -> i64 {
     let z_order = |segment: Node| segment.param("ZOrder")?.parse::<i32>().ok();
     system.all("Line").flat_map(segments).filter_map(z_order).fold(0, i32::max).into()

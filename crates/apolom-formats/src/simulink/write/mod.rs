@@ -69,9 +69,9 @@ struct ModelWriter<'a> {
 /// Where a new block is written.
 #[derive(Clone, Copy)]
 struct Destination<'a, 'n> {
-    /// The text of the existing system around it, for new parts to imitate.
+    /// The text of the existing system around the block, for new parts to imitate.
     host: &'a Syntax,
-    /// The name of its part in a split package, such as `system_8`.
+    /// The name of the block's part in a split package, such as `system_8`.
     part_name: &'n str,
 }
 
@@ -132,7 +132,7 @@ impl<'a> ModelWriter<'a> {
 
     fn set_param(&mut self, block: BlockId, name: &str, value: &str) -> Result<()> {
         let PartNode { part, node } = self.file.block_text(block)?;
-        // A library link keeps its values apart from those that every block has.
+        // A library link keeps its own parameters in `InstanceData`, apart from those that every block has.
         let holder = match node.first("InstanceData") {
             Some(instance_data) if node.param_node(name).is_none() => instance_data,
             _ => node,
@@ -182,7 +182,7 @@ impl<'a> ModelWriter<'a> {
         Ok(())
     }
 
-    /// Among the existing blocks of a system, and at least 0.
+    /// The highest `ZOrder` among the existing blocks of a system, and at least 0.
     fn highest_z_order(&self, system: BlockId) -> i64 {
         let z_order = |&block: &BlockId| self.old[block].params.get("ZOrder")?.parse::<i32>().ok();
         self.old.children(system).iter().filter_map(z_order).fold(0, i32::max).into()
@@ -270,7 +270,7 @@ fn port_counts<'a>(block: &Block, style: Style) -> Item<'a> {
     Item::Section(element)
 }
 
-/// Classic files quote every value of a block but its switches.
+/// A parameter of a block. Classic files quote every value but `on` and `off`.
 fn block_param<'a>(name: &str, value: &str) -> Item<'a> {
     if matches!(value, "on" | "off") { Item::bare(name, value) } else { Item::quoted(name, value) }
 }

@@ -49,7 +49,7 @@ impl<'a> Segment<'a> {
         self.target.is_none() && self.branches.is_empty()
     }
 
-    /// Its bends, each relative to the one before.
+    /// The segment's bends, each relative to the one before.
     pub fn points(&self) -> Vec<Point> {
         match self.items.iter().find(|item| item.has_key("Points")) {
             Some(Item::Copied(node) | Item::Param(_, ParamValue::Copied(node))) => ports::points(&node.text()),
@@ -58,7 +58,8 @@ impl<'a> Segment<'a> {
         }
     }
 
-    /// Drops the targets that `is_cut`. Says whether the segment led somewhere before, and no longer does.
+    /// Drops the targets for which `is_cut` holds. Returns whether the segment led somewhere before, and no longer
+    /// does.
     pub fn prune(&mut self, is_cut: &dyn Fn(Port) -> bool) -> bool {
         let led_somewhere = !self.leads_nowhere();
         let forked = self.branches.len() > 1;

@@ -22,7 +22,7 @@ fn split(sid: &str) -> (&str, Option<u64>) {
 
 /// Counts the new SIDs of one prefix.
 struct Counter {
-    /// The system whose watermark must follow it.
+    /// The system whose watermark must be raised to `last`.
     scope: BlockId,
     last: u64,
 }
@@ -57,7 +57,7 @@ impl<'a> SidIssuer<'a> {
         }
     }
 
-    /// The next SID in the scope of an existing system's blocks. A file without SIDs gets none.
+    /// The next SID in the scope of an existing system's blocks. `None` if the file has no SIDs.
     pub fn issue(&mut self, system: BlockId) -> Result<Option<Text>> {
         let neighbour = self.tree.children(system).first().copied().unwrap_or(system);
         let Some(neighbour_sid) = self.tree[neighbour].id.as_deref() else { return Ok(None) };

@@ -24,14 +24,14 @@ const CONTENT_TYPES: &str = "[Content_Types].xml";
 struct Listing<'a> {
     added: Vec<String>,
     removed: Vec<String>,
-    /// Shows the line ends for a part that is new.
+    /// A part whose line ends to copy, if the relationships part has to be created.
     neighbour: Option<&'a Syntax>,
 }
 
 pub struct SystemParts<'a> {
     package: &'a Package,
     root_children_in_diagram: bool,
-    /// By the name of the relationships part.
+    /// The changes to each relationships part, by its name.
     listings: BTreeMap<String, Listing<'a>>,
 }
 
@@ -41,7 +41,8 @@ fn relationships_of(system: &str) -> String {
 
 impl<'a> SystemParts<'a> {
     pub fn new(package: &'a Package, release: Release) -> Self {
-        // R2020a and R2020b list the root's children beside the root itself. Where the root has children, they show which way it is.
+        // R2020a and R2020b list the root's subsystems in the diagram's relationships, beside the root itself. If more
+        // than the root is listed there, the file does so too. Otherwise the release decides.
         let listed_systems =
             package.get(DIAGRAM_RELATIONSHIPS).map(|bytes| memmem::find_iter(bytes, "systems/system_").count());
         let root_children_in_diagram = package.find(&relationships_of(ROOT_SYSTEM)).is_none()
@@ -49,7 +50,7 @@ impl<'a> SystemParts<'a> {
         Self { package, root_children_in_diagram, listings: BTreeMap::new() }
     }
 
-    /// `system_8`, for the part `simulink/systems/system_8.xml`.
+    /// The system's name in a part's path: `system_8` for `simulink/systems/system_8.xml`.
     pub fn name_of(&self, part: usize) -> String {
         self.package.parts[part].name.trim_start_matches(SYSTEMS_FOLDER).trim_end_matches(".xml").to_owned()
     }
@@ -125,7 +126,7 @@ impl<'a> SystemParts<'a> {
         Ok(())
     }
 
-    /// Every known package covers system parts by a default for their extension, so one that does not is refused.
+    /// Refuses a package with no default content type for `.xml`, which new parts rely on. Every known package has one.
     fn check_content_types(&self) -> Result<()> {
         if let Some(types) = self.package.get(CONTENT_TYPES)
             && memmem::find(types, b"Extension=\"xml\"").is_none()
