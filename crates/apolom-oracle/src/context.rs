@@ -41,7 +41,7 @@ impl<'a> Context<'a> {
         &self.buffer(id).truths
     }
 
-    /// A condition is 0, 0.5 or 1. `None` if the node has not got that far.
+    /// A node's value at an instant, with a condition as 0, 0.5 or 1. `None` if the node has not got that far.
     #[inline]
     pub fn value(self, id: Id, at: Instant) -> Option<f64> {
         let buffer = self.buffer(id);
@@ -51,12 +51,12 @@ impl<'a> Context<'a> {
         Some(if self.graph.is_condition(id) { buffer.truths.number(at) } else { buffer.numbers.get(at) })
     }
 
-    /// How far all these nodes have got.
+    /// The instant before which all these nodes are known.
     pub fn ready(self, ids: impl IntoIterator<Item = Id>) -> Instant {
         ids.into_iter().map(|id| self.buffer(id).end()).fold(self.timeline.count(), Instant::min)
     }
 
-    /// Whether something that has got this far will get no further.
+    /// Whether the run has ended and `ready` is at its end, so that no more values will come.
     #[inline]
     pub fn is_complete(self, ready: Instant) -> bool {
         self.timeline.ending.is_some() && ready == self.timeline.count()

@@ -24,7 +24,7 @@ pub type Answer<T> = Result<T, Pending>;
 pub struct Definitions<'a, K> {
     graph: &'a Graph,
     timeline: &'a Timeline,
-    /// The value of a node that need not be worked out.
+    /// Gives a node's value at an instant if that is stored, and `None` if it must be worked out.
     known: K,
     pub scopes: Vec<OpenScope>,
     /// Some value was a NaN that is no mere unknown.
@@ -86,7 +86,7 @@ impl<'a, K: Fn(Id, Instant) -> Option<Answer<f64>>> Definitions<'a, K> {
         if self.graph.is_condition(id) { MAYBE } else { UNKNOWN }
     }
 
-    /// Anything outside the run is unknown.
+    /// A node's value at an instant, from `known` if possible. Anything outside the run is unknown.
     pub fn at(&mut self, id: Id, now: Instant) -> Answer<f64> {
         if now >= self.timeline.count() && self.timeline.ending.is_none() {
             return Err(Pending);
@@ -102,6 +102,8 @@ impl<'a, K: Fn(Id, Instant) -> Option<Answer<f64>>> Definitions<'a, K> {
         Ok(value)
     }
 
+    /// A node's value by its definition. Unlike [`Self::at`], it does not ask `known` for the node itself, and `now`
+    /// must be inside the run.
     pub fn work_out(&mut self, id: Id, now: Instant) -> Answer<f64> {
         let timeline = self.timeline;
         Ok(match self.graph.node(id) {
@@ -182,7 +184,7 @@ impl<'a, K: Fn(Id, Instant) -> Option<Answer<f64>>> Definitions<'a, K> {
                 let is_needed = self.at(guard, now)? != NO;
                 if is_needed { self.at(body, now)? } else { self.unknown(id) }
             }
-            // These are always given: one is data, and the other depends on every earlier instant.
+            // `known` must give these: an input is data, and a match depends on every earlier instant.
             Node::Input(_) | Node::Match(_) => self.unknown(id),
         })
     }
@@ -193,7 +195,7 @@ impl<'a, K: Fn(Id, Instant) -> Option<Answer<f64>>> Definitions<'a, K> {
         Ok(computed_bound(self.at(value, now)?, in_seconds, side))
     }
 
-    /// `None` if a bound is unknown.
+    /// The instants that a window covers from `now`. `Ok(None)` if a computed bound is unknown.
     pub fn window(&mut self, window: Window, now: Instant) -> Answer<Option<LocatedWindow>> {
         let from = self.fixed(window.from, Side::First, now)?;
         let to = self.fixed(window.to, Side::Last, now)?;

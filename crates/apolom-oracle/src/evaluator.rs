@@ -21,7 +21,7 @@ const LEAST_PORTION: usize = 1024;
 struct Step {
     id: Id,
     operator: Operator,
-    /// The slots of its operands.
+    /// The slots of the buffers that the operator reads.
     reads: Vec<usize>,
 }
 
@@ -32,7 +32,7 @@ pub struct Evaluator<'a> {
     steps: Vec<Step>,
     /// One for each step. A slot is a place in this list.
     buffers: Vec<Buffer>,
-    /// By node.
+    /// The slot of each node, by the node's index. `None` for a node without a buffer.
     slots: Arc<[Option<u32>]>,
     /// For each column of the rows, the slot that it fills.
     inputs: Vec<usize>,
@@ -136,7 +136,7 @@ impl<'a> Evaluator<'a> {
         self.advance_operators(consumer);
     }
 
-    /// Lets every operator advance once, and returns the most that one added.
+    /// Lets every operator advance once, and returns the most instants that any one added.
     fn advance_operators(&mut self, consumer: ResultConsumer) -> Instant {
         self.needed_from.fill(Instant::MAX);
         let mut most_added = 0;

@@ -23,7 +23,8 @@ pub fn identity(function: Binary) -> f64 {
     }
 }
 
-/// The value of an aggregate whose window `from..=to` is not all inside the run, unless it just uses what there is.
+/// The value that replaces an aggregate whose window `from..=to` is empty or leaves the run. `None` means that the
+/// caller aggregates the part of the window that is inside the run.
 #[inline]
 pub fn outside_the_run(edge: Edge, from: Instant, to: Instant, timeline: &Timeline) -> Option<f64> {
     match edge {

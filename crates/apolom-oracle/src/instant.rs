@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-/// An instant, or -1 for anything before the run and its length for anything after.
+/// The number of an instant, from 0. -1 stands for anything before the run, and the run's length for anything after.
 pub type Instant = i64;
 
-/// The first in a range for which `holds`, which once true stays so, or else its end. The cost grows with the logarithm
-/// of the distance from `hint`.
+/// The first instant in the range at which `holds` is true, or else the range's end. Once true, `holds` must stay true.
+/// The cost grows with the logarithm of the distance from `hint`.
 #[inline]
 pub fn gallop(range: Range<Instant>, hint: Instant, holds: impl Fn(Instant) -> bool) -> Instant {
     let mut low = range.start;

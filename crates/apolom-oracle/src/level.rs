@@ -7,7 +7,7 @@ pub const FALSE: Level = 0;
 pub const UNKNOWN: Level = 1;
 pub const TRUE: Level = 2;
 
-/// 0, 0.5 or 1.
+/// A level as a number: 0 for false, 0.5 for unknown, and 1 for true.
 #[inline]
 pub fn to_number(level: Level) -> f64 {
     level as f64 / 2.0

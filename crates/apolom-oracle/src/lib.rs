@@ -1,5 +1,5 @@
-//! Evaluates a checked program over columns, block by block, for finished and growing logs alike.
-//! Has never heard of MAT files, models or terminals.
+//! Evaluates a checked program over columns, block by block, for finished and growing logs alike. Knows nothing of MAT
+//! files, models or terminals.
 //!
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
 

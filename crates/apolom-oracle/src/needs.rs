@@ -8,9 +8,9 @@ use crate::instant::Instant;
 
 #[derive(Debug, Clone)]
 pub struct Needs {
-    /// The nodes whose buffers it reads, sorted.
+    /// The nodes whose buffers the operator reads, sorted.
     pub leaves: Vec<Id>,
-    /// How many instants it can look back, if there is a limit.
+    /// How many instants the operator can look back. `None` if there is no fixed limit.
     pub memory: Option<Instant>,
 }
 
@@ -44,7 +44,7 @@ impl Needs {
     }
 }
 
-/// The memory that is needed to look back by `bound` as well, if there is a limit.
+/// `memory` plus the instants that `bound` looks back. `None` if that is no fixed number.
 fn widened(memory: Instant, bound: Bound) -> Option<Instant> {
     match bound {
         Bound::Steps(steps) => memory.checked_sub(steps.min(0)),

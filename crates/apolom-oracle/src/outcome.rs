@@ -32,18 +32,19 @@ pub struct Interval {
     pub last: u64,
     pub start_time: f64,
     pub end_time: f64,
-    /// At the first instant: each rule that was false, by its place among the requirement's rules, and its first false part.
+    /// The rules that were false at the first instant. Each is an index into the requirement's rules, with the index of
+    /// its first false part if it has one.
     pub failed: Vec<(usize, Option<usize>)>,
-    /// Instants around the first.
+    /// The samples at and around the first instant.
     pub nearby: Vec<Sample>,
-    /// The sample that makes the first instant a violation, if it is one of another instant.
+    /// The sample that makes the first instant a violation. `None` if none was found at another instant.
     pub cause: Option<Sample>,
-    /// The time of the instant after the last, until which its values hold.
+    /// The time of the instant after the last, until which the last one's values hold. `None` at the end of the run.
     pub next_time: Option<f64>,
 }
 
 impl Interval {
-    /// Moves it `start` instants later. Its times must still be instants.
+    /// Moves the interval `start` instants later. Valid only while instants still stand in for its times.
     fn shift(&mut self, start: u64) {
         self.first += start;
         self.last += start;
@@ -62,7 +63,7 @@ impl Interval {
 pub struct Sample {
     pub instant: u64,
     pub time: f64,
-    /// Of each of the requirement's first inputs.
+    /// The values of the requirement's first few inputs, in order.
     pub values: Vec<f64>,
 }
 
@@ -73,7 +74,7 @@ pub enum LeftByNan {
     None,
     /// A NaN was compared and some instants are unknown. Only reading the logs again could tell whether that is why.
     Untraced,
-    /// How many, and the first with its time.
+    /// How many instants a NaN leaves unknown, and the first of them with its time.
     Some(u64, (u64, f64)),
 }
 
@@ -83,9 +84,9 @@ pub struct Tally {
     pub instants: u64,
     pub intervals: u64,
     pub kept: Vec<Interval>,
-    /// The instants at which no safeguard is false, but one is unknown.
+    /// How many of these instants have no false safeguard, but an unknown one.
     pub may_be_critical: u64,
-    /// The first instant is in an interval.
+    /// The first instant that was judged is in an interval, which may continue one from the stretch before.
     pub(crate) starts_open: bool,
     /// The last instant so far is in an interval.
     pub(crate) is_open: bool,
@@ -117,23 +118,26 @@ impl Tally {
 #[derive(Debug, Clone, Default)]
 pub struct Outcome {
     pub instants: u64,
-    /// Where the left of `A -> B` is true. For other rules, where the rule is decided.
+    /// How many instants have the left side of `A -> B` true. For other rules, how many have the rule decided.
     pub triggered: u64,
+    /// How many instants have the main rule unknown.
     pub undecided: u64,
-    /// Where the main rule was triggered, and it and the constraints are true.
+    /// How many instants have the main rule triggered and true, and all constraints true.
     pub confirmed: u64,
+    /// The first confirmed instant, and its time.
     pub first_confirmed: Option<(u64, f64)>,
-    /// Where a trigger is true, and its rule is unknown.
+    /// How many instants have a trigger true and its rule unknown.
     pub open_triggers: u64,
+    /// The first instant with an open trigger, and its time.
     pub first_open_trigger: Option<(u64, f64)>,
-    /// Where a constraint applies and is unknown.
+    /// How many instants have the main rule true, no constraint false, and some constraint unknown.
     pub undecided_constraints: u64,
-    /// In the order of [`Kind::ALL`].
+    /// A tally for each kind, in the order of [`Kind::ALL`].
     pub tallies: [Tally; 6],
     pub fails_on_spurious: bool,
     /// The least robustness over the decided instants, and its time.
     pub margin: Option<(f64, f64)>,
-    /// Values that gave way to a different one at the same stamp.
+    /// How many values were replaced by a different one at the same stamp.
     pub passed_over: u64,
     /// Inputs that stopped long before the last instant, and when.
     pub stopped_early: Vec<(usize, f64)>,
@@ -143,20 +147,23 @@ pub struct Outcome {
     pub span: Option<(f64, f64)>,
     pub(crate) has_slow_causes: bool,
     pub(crate) has_met_nan: bool,
+    /// The result of reading the logs again to trace a NaN. `None` if that was not done.
     pub(crate) nan_trace: Option<LeftByNan>,
-    /// Only the first instants were judged.
+    /// Whether judging stopped at `Settings::most_instants`, before the end of the run.
     pub is_cut_short: bool,
-    /// For an automaton: the first instant of each move, and the last move unless it is unknown.
+    /// For each move that an automaton made, as `Automaton::encode` numbers it, the first instant at which it did.
     pub moves: std::collections::BTreeMap<u64, u64>,
+    /// The automaton's last move. `None` if that is unknown, or there is no automaton.
     pub last_move: Option<u64>,
-    /// Its signals had different stamps, or gaps.
+    /// The requirement's signals had different stamps, or gaps, so their stamps were merged.
     pub was_merged: bool,
     /// For each view of the requirement, an envelope for each of its nodes.
     pub recordings: Vec<Vec<apolom_trace::Envelope>>,
 }
 
 impl Outcome {
-    /// The same, for instants that began at `start` and not at 0. Its times must still be instants.
+    /// Moves every instant `start` later, for a stretch that began there. Valid only while instants still stand in for
+    /// times.
     pub(crate) fn shifted(mut self, start: u64) -> Self {
         for interval in self.kept_intervals_mut() {
             interval.shift(start);
@@ -196,7 +203,8 @@ impl Outcome {
         }
     }
 
-    /// Leaves the same causes, into however many stretches the run was cut.
+    /// Drops the causes beyond [`MOST_SLOW_SEARCHES`], so that the result does not depend on how the run was cut into
+    /// stretches.
     pub(crate) fn drop_spare_causes(&mut self) {
         if !self.has_slow_causes {
             return;
@@ -221,7 +229,7 @@ impl Outcome {
         &self.tallies[kind as usize]
     }
 
-    /// The kinds that are violations here.
+    /// The kinds of violation that occurred, with their tallies. Spurious responses count only if `fails_on_spurious`.
     pub fn violating(&self) -> impl Iterator<Item = (Kind, &Tally)> {
         Kind::ALL
             .into_iter()

@@ -17,7 +17,7 @@ pub enum Ending {
     Closed(Option<f64>),
     /// The run is the beginning of a longer one.
     Prefix,
-    /// As a prefix, but more rows may come even at the last stamp.
+    /// As `Prefix`, but more rows may come even at the last stamp.
     Paused,
 }
 
@@ -34,13 +34,14 @@ pub enum Reporting {
 #[derive(Debug, Clone, Default)]
 pub struct Timeline {
     pub time: Numbers,
+    /// `None` while rows are still being fed.
     pub ending: Option<Ending>,
     /// No offset is in seconds and no stamp is compared, so rounding does not matter.
     ignores_rounding: bool,
     reporting: Reporting,
     /// Nothing reads the stamps, so they are not stored.
     only_counts_stamps: bool,
-    /// Where stamps are compared: the step that led to each.
+    /// The length of the step that led to each instant. `None` unless some node compares stamps.
     steps: Option<Steps>,
     precision: Precision,
     signs: RoundingSigns,
@@ -50,7 +51,7 @@ pub struct Timeline {
 
 #[derive(Debug, Clone, Default)]
 struct Steps {
-    /// Across the instants of one stamp, the step before them. At the first stamp it is infinite.
+    /// For each instant, the time since the previous distinct stamp. It is infinite at the first stamp.
     lengths: Numbers,
     first_stamp: f64,
     latest: Option<Step>,
@@ -80,7 +81,7 @@ impl Steps {
 }
 
 impl Timeline {
-    /// One that keeps what these nodes need.
+    /// An empty timeline that keeps only what these nodes need.
     pub fn for_nodes(graph: &Graph, nodes: &[Id], reporting: Reporting) -> Self {
         let compares_stamps = nodes
             .iter()
@@ -118,7 +119,8 @@ impl Timeline {
         self.reporting == Reporting::Revisited
     }
 
-    /// What stands in an outcome for the time of an instant.
+    /// The time of an instant for an outcome. Under [`Reporting::Revisited`] it is the instant's number, to be replaced
+    /// later.
     pub fn reported_time(&self, at: Instant) -> f64 {
         if self.is_revisited() { at as f64 } else { self.time.get(at) }
     }
@@ -138,7 +140,7 @@ impl Timeline {
     /// Notes which of the stamps that come next may have been rounded to single precision.
     #[inline]
     fn track_precision(&mut self, stamps: &[f64], has_single_stamps: bool) {
-        // Stamps are looked at one by one only if they could change the guess.
+        // Stamps are looked at one by one only if they could change the guess at their precision.
         let are_all_alike = self.ignores_rounding || self.precision.explains(stamps);
         let chunk_length = if are_all_alike { stamps.len().max(1) } else { 1 };
         let mut start = self.count();
@@ -220,7 +222,7 @@ impl Timeline {
         let excess = |other| self.excess(now, seconds, other);
         let after = gallop(range.clone(), hint + 1, |other| excess(other) > 0.0);
         let before = after - 1;
-        // Of the two samples round that time, rounding can only have moved the nearer.
+        // Of the two samples around that time, rounding can only have moved the nearer.
         let is_next_nearer = after < range.end && (before < self.time.start() || excess(after) < -excess(before));
         let nearer = if is_next_nearer { after } else { before };
         let is_exact = range.contains(&nearer) && self.is_at(now, seconds, nearer);
@@ -255,7 +257,8 @@ impl Timeline {
     }
 }
 
-/// The fixed offset that a computed distance stands for at one instant. Part of a step rounds into the window.
+/// The fixed offset that a computed distance stands for at one instant, or `None` if the distance is NaN. A fraction of
+/// a step rounds towards the inside of the window: up for `Side::First`, and down for `Side::Last`.
 pub fn computed_bound(distance: f64, in_seconds: bool, side: Side) -> Option<Bound> {
     const ROUNDING: f64 = 1e-9;
     if distance.is_nan() {

@@ -11,12 +11,13 @@ use crate::timeline::Timeline;
 
 #[derive(Clone, Debug)]
 pub struct View {
-    /// Its place in the program's requirements.
+    /// An index into the program's requirements.
     pub requirement: usize,
-    /// Only what lies in both is recorded.
+    /// An instant is recorded only if it is in this range, and its time is in `times`.
     pub instants: RangeInclusive<u64>,
     pub times: RangeInclusive<f64>,
-    /// They must read only the requirement's inputs. A condition is recorded as 0, 0.5 for unknown, or 1.
+    /// The nodes to record, which must read only the requirement's inputs. A condition is recorded as 0, 0.5 for
+    /// unknown, or 1.
     pub nodes: Vec<Id>,
 }
 
@@ -34,7 +35,7 @@ impl View {
         }
     }
 
-    /// The instants of `from..to` that lie in both of its ranges.
+    /// The instants of `from..to` that lie in both `instants` and `times`.
     fn visible_part(&self, timeline: &Timeline, from: Instant, to: Instant) -> Range<Instant> {
         let clamp = |instant: u64| instant.clamp(from as u64, to as u64) as Instant;
         let instants = clamp(*self.instants.start())..clamp(self.instants.end().saturating_add(1));

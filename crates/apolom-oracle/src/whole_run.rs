@@ -9,7 +9,8 @@ use crate::evaluator::Evaluator;
 use crate::instant::Instant;
 use crate::timeline::{Ending, Reporting, Timeline};
 
-/// A node at every instant of a whole run, with conditions as 0, 0.5 and 1. `columns` has one for each input.
+/// A node's value at every instant of a whole run, with conditions as 0, 0.5 and 1. `columns` has a column for each
+/// input.
 pub fn by_definition(graph: &Graph, id: Id, time: &[f64], columns: &[Vec<f64>], ending: Ending) -> Vec<f64> {
     let mut timeline = Timeline::for_nodes(graph, &graph.needed_by([id]), Reporting::Streamed);
     let has_single_stamps = false;
@@ -23,7 +24,7 @@ pub fn by_definition(graph: &Graph, id: Id, time: &[f64], columns: &[Vec<f64>], 
     (0..timeline.count()).map_while(|now| definitions.at(id, now).ok()).collect()
 }
 
-/// As [`by_definition`], but streamed in blocks of the sizes given, over and over.
+/// As [`by_definition`], but streamed in blocks whose lengths cycle through `sizes`.
 pub fn evaluate_in_blocks(
     graph: &Graph,
     id: Id,

@@ -7,15 +7,15 @@ pub struct Automaton {
     /// The first is the initial one.
     pub states: Vec<State>,
     pub edges: Vec<Edge>,
-    /// For a scenario: what each condition is called. Every one that holds is an event, and must take an edge.
-    /// A machine has none, and takes at most one edge at an instant.
+    /// The name of each of a scenario's conditions. Every condition that holds is an event, and must take an edge.
+    /// Empty for a machine, which takes at most one edge at an instant.
     pub events: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct State {
     pub name: String,
-    /// The edges that leave it, in the order of their priority.
+    /// The edges that leave this state, as indices into [`Automaton::edges`], in the order of their priority.
     pub edges: Vec<usize>,
     /// A scenario may end here, and a machine has ended here.
     pub is_final: bool,
@@ -24,11 +24,12 @@ pub struct State {
 #[derive(Clone, Debug)]
 pub struct Edge {
     pub text: String,
+    /// An index into the list of conditions of the automaton's node.
     pub condition: usize,
     pub to: usize,
     /// Among edges of a machine whose conditions hold, the lowest wins.
     pub priority: Priority,
-    /// How long after the last event it may still be taken.
+    /// How long after the last event this edge may still be taken. `None` if there is no limit.
     pub deadline: Option<Bound>,
 }
 
@@ -44,7 +45,7 @@ pub enum Priority {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Move {
     Stayed,
-    /// After `Overdue`, `Misfit` or `Conflict`, it does nothing more.
+    /// The automaton has stopped, after an earlier `Overdue`, `Misfit` or `Conflict`.
     Halted,
     Took(usize),
     /// No event came in time.
@@ -73,6 +74,7 @@ impl Automaton {
         (move_number * self.states.len() + state) as i64 as f64
     }
 
+    /// The move and the state that [`Self::encode`] made this code from.
     pub fn decode(&self, code: u64) -> (Move, usize) {
         let edges = self.edges.len();
         let overdue = 2 + edges;

@@ -29,9 +29,9 @@ pub fn warning_for_behavior(name: &str) -> Option<&'static str> {
 /// An [`Operator`] or a [`Function`].
 pub struct BuiltIn<T> {
     pub kind: T,
-    /// What a spec calls it.
+    /// The name that a spec calls it by.
     pub name: &'static str,
-    /// How to write it. Only for help.
+    /// An example of a call. It is only shown in help, and is not used for checking.
     pub usage: &'static str,
     pub description: &'static str,
 }
@@ -40,12 +40,12 @@ const fn built_in<T>(kind: T, name: &'static str, usage: &'static str, descripti
     BuiltIn { kind, name, usage, description }
 }
 
-/// Whatever the letter case.
+/// Looks up a built-in by its name, ignoring letter case.
 pub fn find<T>(table: &'static [BuiltIn<T>], name: &str) -> Option<&'static BuiltIn<T>> {
     table.iter().find(|built_in| built_in.name.eq_ignore_ascii_case(name))
 }
 
-/// These look at time, or at other instants.
+/// The built-ins that look at time, or at other instants.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
     Current,

@@ -9,7 +9,7 @@ use crate::{Automaton, Binary, Bound, Comparison, Id, LabelTable, Node, Reach, R
 struct NodeFacts {
     is_condition: bool,
     reads_signal: bool,
-    /// The scopes whose frozen values it uses, but that are entered outside it.
+    /// The scopes whose frozen values the node uses, but that are entered outside the node.
     free_scopes: Vec<u32>,
     height: usize,
 }
@@ -18,10 +18,11 @@ struct NodeFacts {
 pub struct Graph {
     nodes: Vec<(Node, NodeFacts)>,
     ids: HashMap<Node, Id>,
-    /// For nodes that stand in for a slower one of the same value: that one.
+    /// Maps a node that was rewritten for speed to the slower node that it replaces.
     pub(crate) replaced: HashMap<Id, Id>,
     pub automata: Vec<Automaton>,
-    /// The first has the labels of every enumeration.
+    /// The tables for [`Node::Decode`]. The first has the labels of all enumerations, and each enumeration's own
+    /// follows.
     pub tables: Vec<LabelTable>,
 }
 
@@ -113,6 +114,7 @@ impl Graph {
         self.replaced.get(&id).copied().unwrap_or(id)
     }
 
+    /// The index in the program's inputs, if the node is an input.
     pub fn input(&self, id: Id) -> Option<usize> {
         if let Node::Input(index) = self.node(id) { Some(index) } else { None }
     }
@@ -299,7 +301,7 @@ impl Graph {
     fn simplify_comparison(&mut self, comparison: Comparison, left: Id, right: Id) -> Option<Id> {
         let left = self.constant(left)?;
         let right = self.constant(right)?;
-        // The result is then unknown, which no constant node stands for.
+        // A comparison with NaN is unknown, and no constant node stands for that.
         if left.is_nan() || right.is_nan() {
             return None;
         }
@@ -358,12 +360,12 @@ impl Graph {
         self.add(Node::Level(condition, [no, UNKNOWN, yes].map(Real)))
     }
 
-    /// What lies beyond the ends of the run is unknown.
+    /// True where `goal` holds somewhere in the window. Instants beyond the ends of the run are unknown.
     pub fn exists(&mut self, goal: Id, window: Window) -> Id {
         self.add(Node::Reach(Reach { goal, way: Way::Any, window, is_clipped: false }))
     }
 
-    /// The window stops where the run does.
+    /// As [`Self::exists`], but the window stops where the run does.
     pub fn exists_in_run(&mut self, goal: Id, window: Window) -> Id {
         self.add(Node::Reach(Reach { goal, way: Way::Any, window, is_clipped: true }))
     }
@@ -374,7 +376,7 @@ impl Graph {
         self.not(is_broken)
     }
 
-    /// Combines pairwise, so that a long vector makes a shallow tree.
+    /// Combines pairwise, so that a long vector makes a shallow tree. An empty list gives the number [`UNKNOWN`].
     pub fn reduce(&mut self, ids: &[Id], combine: &impl Fn(&mut Self, Id, Id) -> Id) -> Id {
         match ids {
             [] => self.number(UNKNOWN),

@@ -39,14 +39,15 @@ impl EntryKind {
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub kind: EntryKind,
-    /// With its modules.
+    /// The name, after those of any enclosing modules, joined by dots.
     pub name: String,
+    /// The nesting depth of modules.
     pub depth: usize,
     pub line: usize,
     pub description: String,
-    /// How to write it, and for a behavior what it stands for.
+    /// How to call a built-in or a behavior, and a behavior's body. Empty for other entries.
     pub usage: String,
-    /// For a behavior: each parameter, and its default.
+    /// A behavior's parameters, each with its default if it has one.
     pub parameters: Vec<(String, Option<String>)>,
 }
 
@@ -67,12 +68,12 @@ fn outline_kind(kind: &ItemKind) -> Option<EntryKind> {
 /// An item, and where it stands among the modules.
 struct NestedItem<'a> {
     item: &'a Item,
-    /// Its modules and its name, joined by dots.
+    /// The enclosing modules and the item's name, joined by dots.
     path: String,
     depth: usize,
 }
 
-/// `prefix` has the modules round `items`, each followed by a dot.
+/// `prefix` has the names of the modules that enclose `items`, each followed by a dot.
 fn collect_items<'a>(items: &'a [Item], prefix: &str, depth: usize, found: &mut Vec<NestedItem<'a>>) {
     for item in items {
         let path = format!("{prefix}{}", item.name.text);
@@ -113,7 +114,7 @@ impl Spec {
         found
     }
 
-    /// What could be parsed, even if the text has errors.
+    /// An entry for each item that could be parsed, even if the text has errors.
     pub fn outline(&self) -> Vec<Entry> {
         self.nested_items().into_iter().filter_map(outline_entry).collect()
     }

@@ -27,7 +27,8 @@ impl LabelTable {
         self.number_of(code).is_some()
     }
 
-    /// Other text keeps its code, which equals no value of an enumeration.
+    /// The number of the label with this code. Text that is not in the table keeps its code, which equals no value of
+    /// an enumeration.
     #[inline]
     pub fn decode(&self, code: f64) -> f64 {
         self.number_of(code).unwrap_or(code)

@@ -58,7 +58,7 @@ impl Spec {
         spec
     }
 
-    /// A file counts once, however often it is imported.
+    /// Parses a file with its imports. A file that was read before gives no items, so importing it twice is harmless.
     fn read_file(&mut self, path: &Path) -> Result<Vec<Item>> {
         if self.files_read.len() == MAX_FILES {
             return Diagnostic::error(format!("the spec is over the limit of {MAX_FILES} files")).into();
@@ -79,7 +79,7 @@ impl Spec {
         Ok(source)
     }
 
-    /// Reads a file that is named relative to the spec, and keeps its errors.
+    /// Reads a file that is named relative to the spec. `None` if that fails, with the errors added to `problems`.
     fn read_named<T>(&mut self, name: &Name, read: fn(&mut Self, &Path) -> Result<T>) -> Option<T> {
         let folder = Path::new(name.place.source.name()).with_file_name("");
         let error = match read(self, &folder.join(name.text.replace('\\', "/"))) {

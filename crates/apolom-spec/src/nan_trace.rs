@@ -16,24 +16,25 @@ struct BlameWalk {
     context: RangeContext,
 }
 
-/// Where the node at hand stands to the range of a count. An unknown instant moves the ends of such a range, and does
+/// How the current node relates to the range of a count. An unknown instant moves the ends of such a range, and does
 /// not make them unknown.
 #[derive(Default, Clone, Copy)]
 struct RangeContext {
-    /// It is an end of a range, or a part of one.
+    /// The node is an end of a range, or part of one.
     is_in_range: bool,
-    /// Its operands are the two ends of a range.
+    /// The node's operands are the two ends of a range.
     joins_range: bool,
 }
 
-/// For [`Graph::has_level`]: a choice among false, unknown and true, as the numbers that [`Node::Level`] takes.
+/// Which of false, unknown and true [`Graph::has_level`] looks for, in that order: 1 for a chosen level, else 0.
 type Levels = [f64; 3];
 const ONLY_UNKNOWN: Levels = [0.0, 1.0, 0.0];
 const NOT_FALSE: Levels = [0.0, 1.0, 1.0];
 const NOT_TRUE: Levels = [1.0, 1.0, 0.0];
 
 impl Program {
-    /// For each of these requirements, a cover that is hit where a NaN leaves its main rule or a constraint unknown.
+    /// A program with one cover for each of these requirements, which are indices into `self.requirements`. A cover is
+    /// hit where a NaN leaves the requirement's main rule or a constraint unknown.
     pub fn tracing_nan(&self, requirements: &[usize]) -> Self {
         let mut graph = self.graph.clone();
         let mut walk = BlameWalk::default();
@@ -92,7 +93,7 @@ impl Graph {
     fn meets_nan(&mut self, id: Id, walk: &mut BlameWalk) -> Id {
         let node = self.node(id);
         let mut reasons = vec![self.blamed_elsewhere(id, walk)];
-        // For these, `blamed_elsewhere` has covered all the operands.
+        // `blamed_elsewhere` has covered all the operands of a `Scope`, a `Guarded` and a `Select`.
         if !matches!(node, Node::Scope(..) | Node::Guarded(..) | Node::Select(..)) {
             for (operand, is_elsewhere) in node.operands() {
                 if !is_elsewhere {

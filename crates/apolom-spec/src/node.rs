@@ -29,7 +29,7 @@ pub enum Bound {
 
 impl Bound {
     pub const NOW: Self = Self::Steps(0);
-    /// Further than any run is long, and small enough to add to an instant.
+    /// A count of steps that is longer than any run, yet small enough to add to an instant without overflow.
     const FARTHEST: f64 = 1e18;
 
     /// An infinite distance reaches to the edge of the run.
@@ -42,6 +42,7 @@ impl Bound {
         }
     }
 
+    /// The offset, in the bound's own unit. `None` if it is computed.
     pub(crate) fn value(self) -> Option<f64> {
         match self {
             Self::Steps(steps) => Some(steps as f64),
@@ -65,7 +66,7 @@ impl Bound {
     }
 }
 
-/// Both ends are included.
+/// A range of offsets from the current instant. Both ends are included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Window {
     pub from: Bound,
@@ -76,7 +77,7 @@ impl Window {
     pub const FUTURE: Self = Self { from: Bound::NOW, to: Bound::RunEnd };
     pub const PAST: Self = Self { from: Bound::RunStart, to: Bound::NOW };
 
-    /// One end counts instants and the other seconds, so only the log can tell whether it is empty.
+    /// Whether one end counts instants and the other seconds, so that the log's steps decide if the window is empty.
     pub fn is_mixed(self) -> bool {
         use Bound::*;
         matches!((self.from, self.to), (Steps(steps), Seconds(_)) | (Seconds(_), Steps(steps)) if steps != 0)
@@ -105,9 +106,9 @@ pub enum Side {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Way {
     Any,
-    /// From now to just before it.
+    /// The condition holds from now to just before the instant found.
     Until(Id),
-    /// From just after it to now.
+    /// The condition holds from just after the instant found to now.
     Since(Id),
 }
 
@@ -125,9 +126,9 @@ pub struct Reach {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Edge {
     Unknown,
-    /// It uses what there is.
+    /// The aggregate covers the part of the window that is inside the run.
     Recorded,
-    /// The same, but it is infinite if the run may go on.
+    /// As `Recorded`, but infinite if the window passes the last instant of a run that may go on.
     UpperBound,
 }
 
@@ -138,9 +139,10 @@ pub struct Nth {
     pub count: Id,
     /// Whether an unknown instant counts as holding.
     pub counts_unknown: bool,
-    /// If there is none: unknown, or the instant after the last.
+    /// The result if the run has too few such instants. It is unknown for `Unknown`, and otherwise the instant after
+    /// the last, or for `UpperBound` infinity if the run may go on.
     pub edge: Edge,
-    /// The result is at most this far ahead, so nothing waits longer.
+    /// The result is at most this many instants ahead, so the evaluator need not wait for later ones.
     pub cap: i64,
 }
 
@@ -153,7 +155,7 @@ pub struct Match {
     pub length: Bound,
     /// An instant of the response serves one trigger only.
     pub is_successive: bool,
-    /// The node is then true where the response holds unpaired, instead of where a trigger found its pair.
+    /// If set, the node is true where the response holds unpaired, instead of where a trigger found its pair.
     pub gives_spurious: bool,
 }
 
@@ -174,7 +176,7 @@ pub enum Node {
     /// The second operand where the first is within the rounding of a time stamp from it, and otherwise the first.
     Snap(Id, Id),
     Select(Id, Id, Id),
-    /// A condition as a number: the values for false, unknown and true.
+    /// A condition as a number. The array has the numbers for false, unknown and true, in that order.
     Level(Id, [Real; 3]),
     Compare(Comparison, Id, Id),
     IsNan(Id),
@@ -188,7 +190,7 @@ pub enum Node {
     /// The robustness of a [`Reach`], over operands that are robustness too.
     Best(Reach),
     Aggregate(Binary, Id, Window, Edge),
-    /// Over time, with each value held until the next sample. Unknown if the window leaves the run.
+    /// The integral over time, with each value held until the next sample. Unknown if the window leaves the run.
     Integral(Id, Window),
     Nth(Nth),
     /// The second operand as it was when the first last held.
@@ -212,7 +214,7 @@ struct OperandFields<'a> {
     here: Vec<&'a mut Id>,
     /// Operands that are read at other instants.
     elsewhere: Vec<&'a mut Id>,
-    /// A computed one is an operand too, which is read at the node's own instant.
+    /// The node's offsets. A computed bound holds an operand too, which is read at the node's own instant.
     bounds: Vec<&'a mut Bound>,
 }
 
@@ -289,7 +291,7 @@ impl Node {
         self
     }
 
-    /// Whether it looks at other instants by their time.
+    /// Whether any of the node's offsets is in seconds.
     pub fn measures_seconds(mut self) -> bool {
         self.operand_fields().bounds.iter().any(|bound| bound.is_in_seconds())
     }

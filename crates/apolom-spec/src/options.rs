@@ -11,7 +11,7 @@ pub struct Options {
     /// Whole ids of requirements to leave out.
     pub left_out: HashSet<String>,
     pub with_margins: bool,
-    /// The spec is only checked, so a constant may still lack its value.
+    /// Lets a constant lack its value, with a warning. Set when a spec is only checked and not evaluated.
     pub allows_unset: bool,
 }
 
@@ -22,7 +22,7 @@ impl Options {
     }
 }
 
-/// Whether `wanted` names this requirement, by its last names, or one of its modules.
+/// Whether `wanted` is a run of whole names in `id`. For example, `b`, `a.b` and `b.c` all choose `a.b.c`.
 pub fn is_chosen(id: &str, wanted: &str) -> bool {
     format!(".{id}.").contains(&format!(".{wanted}."))
 }

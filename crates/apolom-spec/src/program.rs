@@ -19,9 +19,9 @@ pub enum Spurious {
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Input {
     pub signal: String,
-    /// From 0, column by column.
+    /// The element's index in the signal, from 0 and column by column.
     pub element: usize,
-    /// As a rule would write it, such as `v[2]`.
+    /// The element's name as a rule would write it, such as `v[2]`.
     pub label: String,
 }
 
@@ -34,7 +34,7 @@ pub struct Rule {
     pub node: Id,
     /// The conjuncts of the rule or of its conclusion, to say which failed.
     pub parts: Vec<(String, Id)>,
-    /// Where the rule is `A -> B`, or has such conjuncts: true where some `A` is.
+    /// True where some trigger `A` is true. `None` unless the rule is `A -> B` or has conjuncts of that form.
     pub any_trigger: Option<Id>,
 }
 
@@ -47,39 +47,42 @@ impl Rule {
 
 #[derive(Debug, Clone)]
 pub struct Requirement {
-    /// Its modules and its name, joined by dots.
+    /// The enclosing modules and the requirement's name, joined by dots.
     pub id: String,
     pub description: String,
     pub file: String,
     pub line: usize,
-    /// A test purpose, which is hit or missed.
+    /// Whether this is a `cover`: a test purpose, which is hit or missed.
     pub is_cover: bool,
     pub main: Rule,
-    /// Where the main rule is `A -> B`: `A`.
+    /// The `A` of a main rule `A -> B`. For a scenario, or a machine that expects only effects, it is true where the
+    /// automaton takes an edge or fails.
     pub trigger: Option<Id>,
     pub constraints: Vec<Rule>,
     pub safeguards: Vec<Rule>,
+    /// What to do about unpaired responses, and the node that is true at them. `None` if they are ignored.
     pub spurious: Option<(Spurious, Id)>,
-    /// True where a signal that it reads, and does not test, is NaN.
+    /// True where an input is NaN, leaving out the inputs that the requirement tests with `isnan`.
     pub has_nan: Id,
-    /// The condition that the margin is of, and the margin.
+    /// The conjunction of the main rule and the constraints, and its robustness. `None` if margins were not asked for,
+    /// or if this is a cover, a machine or a scenario.
     pub margin: Option<(Id, Id)>,
-    /// Its instants are the time stamps of these.
+    /// Indices into [`Program::inputs`]. The requirement is judged at the time stamps of these inputs.
     pub inputs: Vec<usize>,
-    /// For a machine or a scenario: its [`crate::Node::Automaton`].
+    /// The [`crate::Node::Automaton`] of a machine or a scenario.
     pub automaton: Option<Id>,
-    /// For a scenario over a text column: that input. Each of its rows is an event, even one that repeats the last.
+    /// The input that is a scenario's text column of events. Each row is an event, even one that repeats the last.
     pub events: Option<usize>,
-    /// Whether it needs time stamps, and not only the order of the rows.
+    /// Whether judging needs the time stamps, and not only the order of the rows.
     pub uses_time: bool,
-    /// For a machine: the logs say what its state is.
+    /// Whether this is a machine whose state is compared with a logged one.
     pub compares_state: bool,
-    /// The distances that it counts in instants, from the shortest.
+    /// The fixed distances that are given in instants and not in seconds, from the shortest.
     pub counted: Vec<u64>,
 }
 
 impl Requirement {
-    /// With nothing but its main rule.
+    /// A requirement with only a main rule. The other fields are placeholders for the caller to fill in.
     pub(crate) fn with_main(main: Rule) -> Self {
         Self {
             id: String::new(),
@@ -107,7 +110,7 @@ impl Requirement {
         [&self.main].into_iter().chain(&self.constraints).chain(&self.safeguards)
     }
 
-    /// Every node that judging it reads.
+    /// Every node that is read to judge the requirement.
     pub fn roots(&self) -> Vec<Id> {
         let mut roots = Vec::new();
         for rule in self.rules() {
@@ -140,12 +143,12 @@ impl Requirement {
 #[derive(Debug, Clone, Default)]
 pub struct Program {
     pub graph: Graph,
-    /// Each with its node.
+    /// Each input, with its [`crate::Node::Input`].
     pub inputs: Vec<(Input, Id)>,
     pub requirements: Vec<Requirement>,
     /// Each constant, with its value as text.
     pub constants: Vec<(String, String)>,
-    /// Each module that has a description.
+    /// The path and the description of each module that has a description.
     pub modules: Vec<(String, String)>,
     /// Text signals that may hold only the labels of enumerations.
     pub enumerated: HashSet<String>,

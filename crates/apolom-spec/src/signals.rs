@@ -10,11 +10,12 @@ pub struct SignalInfo {
 
 /// What checking may ask about the data.
 pub trait Signals: Sync {
-    /// `None` where any kind and size will do, since there are no samples to tell.
+    /// Looks up a signal. `Ok(None)` means that there are no samples to tell its kind and size, so any will do. `Err`
+    /// means that the name cannot be used, as when no log has it.
     fn signal(&self, name: &str) -> Result<Option<SignalInfo>, Diagnostic>;
     /// Whether there is known to be a signal of exactly this name.
     fn has(&self, name: &str) -> bool;
-    /// The code that stands for a piece of text in the logs.
-    /// With `same_as`, it is another spelling of that code's text.
+    /// The numeric code that stands for a piece of text in the logs. `same_as` asks for new text to share that existing
+    /// code, as `Mode.RUN` shares the code of `RUN`.
     fn label(&self, text: &str, same_as: Option<f64>) -> f64;
 }

@@ -23,14 +23,14 @@ impl Place {
         if diagnostic.location().is_some() { diagnostic } else { self.mark(diagnostic) }
     }
 
-    /// On one line, without comments.
+    /// The source text at this place, joined into one line and without comments.
     pub fn text(&self) -> String {
         let lines = self.source.text()[self.span.clone()].lines();
         let words: Vec<_> = lines.map(without_comment).flat_map(str::split_whitespace).collect();
         words.join(" ")
     }
 
-    /// The line that it starts on, from 1.
+    /// The number of the line that this place starts on, from 1.
     pub fn line(&self) -> usize {
         let (line, _column) = self.source.line_and_column(self.span.start);
         line
@@ -60,7 +60,7 @@ pub struct Name {
 pub struct Expr {
     pub kind: ExprKind,
     pub place: Place,
-    /// How many levels deep it nests.
+    /// The height of this expression's tree, which the parser limits.
     pub height: usize,
 }
 
@@ -69,13 +69,13 @@ pub enum ExprKind {
     Number(f64),
     Seconds(f64),
     Text(String),
-    /// With its dots.
+    /// A name, including any dots, such as `bus.leaf`.
     Name(String),
     /// `name = value`.
     Freeze(Name, Box<Expr>),
     Index(Box<Expr>, Vec<Expr>),
     Call(Name, Vec<Expr>),
-    /// Its rows.
+    /// A vector or matrix literal, row by row.
     Matrix(Vec<Vec<Expr>>),
     Prefix(Prefix, Box<Expr>),
     Infix(Infix, Box<[Expr; 2]>),
@@ -83,12 +83,12 @@ pub enum ExprKind {
     Comparisons(Box<Expr>, Vec<(Relation, Expr)>),
     /// The test, and the values after `then` and `else`.
     If(Box<[Expr; 3]>),
-    /// Already reported.
+    /// An expression with a syntax error, which is already reported.
     Invalid,
 }
 
 impl ExprKind {
-    /// The expressions directly inside it, in the order of the text.
+    /// The direct subexpressions, in the order of the text.
     pub fn children(&self) -> Vec<&Expr> {
         match self {
             Self::Number(_) | Self::Seconds(_) | Self::Text(_) | Self::Name(_) | Self::Invalid => Vec::new(),
@@ -117,8 +117,9 @@ pub enum Infix {
     And,
     Add,
     Subtract,
-    /// Between matrices, the matrix product.
+    /// `*`, which is the matrix product if both operands have several elements.
     Times,
+    /// `.*`, which multiplies element by element.
     EachTimes,
     Divide,
     Power,
@@ -173,7 +174,7 @@ pub struct Parameter {
 
 #[derive(Debug)]
 pub enum ItemKind {
-    /// Without a value, it must be set from outside.
+    /// `None` for a constant that has no value in the spec, and must be set from outside.
     Const(Option<Expr>),
     Let(Expr),
     Enum(Vec<Variant>),
@@ -183,9 +184,9 @@ pub enum ItemKind {
     Cover(Expr),
     Machine(Box<Machine>),
     Scenario(Box<Scenario>),
-    /// The item's name is the path.
+    /// `import "FILE"`. The item's name holds the file's path.
     Import,
-    /// Its error is reported, and uses of its name need none of their own.
+    /// An item with a syntax error. It still defines its name, so that uses of the name raise no further errors.
     Invalid,
 }
 
@@ -214,10 +215,10 @@ pub struct Invariant {
 pub struct Transition {
     pub from: Name,
     pub to: Name,
-    /// It leads to the final state, which the logs have no name for.
+    /// Whether the transition leads to the final state, which the logs have no name for.
     pub is_final: bool,
     pub priority: Priority,
-    /// All must hold.
+    /// The transition can be taken only where all of these hold.
     pub guards: Vec<Expr>,
     pub effects: Vec<Effect>,
     pub place: Place,
@@ -227,9 +228,11 @@ pub struct Transition {
 pub struct Machine {
     /// A PlantUML file with the states and transitions.
     pub diagram: Option<Name>,
+    /// `step:`, a condition that every transition needs besides its own guards.
     pub step: Option<Expr>,
-    /// What the logs say that the state is.
+    /// `state:`, the logged value that must match the machine's state.
     pub state: Option<Expr>,
+    /// `tolerance:`, how far an output may be from the value that an effect gives it.
     pub tolerance: Option<Expr>,
     pub initial: Option<Name>,
     pub transitions: Vec<Transition>,
@@ -264,10 +267,11 @@ pub enum Step {
 #[derive(Debug, Default)]
 pub struct Scenario {
     pub diagram: Option<Name>,
-    /// It is only there to be called.
+    /// A fragment is only called by scenarios, and is not judged by itself.
     pub is_fragment: bool,
+    /// `events:`, the log's text column that holds the events.
     pub events: Option<Expr>,
-    /// Text that the scenario never names is no event.
+    /// `others: ignore`: text in that column which the scenario never names is skipped, instead of failing.
     pub ignores_others: bool,
     pub steps: Vec<Step>,
 }

@@ -29,7 +29,7 @@ impl Signals for Logged {
     }
 }
 
-/// Without the first line break and the indentation that a text of several lines has in a test.
+/// Removes the leading line break and the indentation from a test's multi-line text.
 pub fn unindented(text: &str) -> String {
     text.trim_start_matches('\n').replace("        ", "")
 }
@@ -42,7 +42,7 @@ pub fn compile_text(text: &str, options: &Options) -> Result<Program> {
     compile(&Spec::parse(source(text)), &Logged, options)
 }
 
-/// As a user sees them.
+/// Renders diagnostics as a user sees them.
 pub fn rendered(problems: &[Diagnostic]) -> String {
     joined(problems, "\n", |problem| problem.render_plain())
 }

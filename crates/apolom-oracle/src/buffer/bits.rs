@@ -85,7 +85,8 @@ impl Bits {
         &self.words[self.index_of(from)..self.index_of(to + 63)]
     }
 
-    /// Goes on to `to` with a function of two other sets. The last word is worked out again as a whole.
+    /// Extends this set up to `to` with a function of two other sets. A partly filled last word is worked out again
+    /// whole.
     #[inline]
     pub fn combine(&mut self, left: &Self, right: &Self, to: Instant, function: impl Fn(u64, u64) -> u64) {
         self.words.truncate(self.index_of(self.end));
@@ -107,6 +108,7 @@ impl Bits {
         }
     }
 
+    /// Sets the bits of `from..to`, growing the set if need be.
     pub fn set(&mut self, from: Instant, to: Instant) {
         self.fill_to(to, false);
         let mut at = from;

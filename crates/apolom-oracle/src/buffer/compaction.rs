@@ -1,6 +1,7 @@
 //! When a buffer drops the values that nothing will read again.
 
-/// Old values are dropped once they outnumber the live ones by this much, so each is moved less than once.
+/// Old values are dropped once there are over this many times as many as live ones, so that on average a value is moved
+/// less than once.
 const SLACK: usize = 4;
 
 #[inline]

@@ -11,7 +11,7 @@ pub use truths::{Plane, TruthWord, Truths};
 
 use crate::instant::Instant;
 
-/// A node uses one of the two.
+/// A node's values. A number fills only `numbers`, and a condition only `truths`.
 #[derive(Debug, Clone, Default)]
 pub struct Buffer {
     pub numbers: Numbers,
@@ -24,7 +24,7 @@ impl Buffer {
         self.numbers.end().max(self.truths.end())
     }
 
-    /// Changes whenever anything is added.
+    /// A counter that grows whenever anything is added, even to only one plane of a condition.
     pub fn progress(&self) -> Instant {
         self.numbers.end() + self.truths.sure.end() + self.truths.possible.end()
     }

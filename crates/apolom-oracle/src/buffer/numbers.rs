@@ -29,13 +29,13 @@ impl Numbers {
         &self.values[(from - self.start) as usize..(to - self.start) as usize]
     }
 
-    /// Moves on without values. It must hold none.
+    /// Advances by `count` instants without storing values. The buffer must be empty.
     pub fn skip(&mut self, count: usize) {
         self.start += count as Instant;
     }
 
-    /// In short pieces, because glibc copies longer ones with an instruction that AMD processors run ten times
-    /// slower when source and target lie alike in their pages.
+    /// Appends in short pieces, because glibc copies longer ones with an instruction that AMD processors run ten times
+    /// slower when source and target have the same offset in their pages.
     #[inline]
     pub fn append(&mut self, values: &[f64]) {
         self.values.reserve(values.len());

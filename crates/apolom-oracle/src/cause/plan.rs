@@ -16,7 +16,7 @@ pub struct CausePlan {
     followed: BTreeSet<Visit>,
     /// The search may have to work out a window instant by instant.
     pub is_slow: bool,
-    /// The offsets by which it may go back in time.
+    /// The offsets by which the search may go back in time.
     steps_back: Vec<Bound>,
     first_witnesses: Vec<FirstWitness>,
     /// The inputs whose values a sample shows.
@@ -27,7 +27,7 @@ pub struct CausePlan {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Visit {
     pub id: Id,
-    /// It goes back in time only once.
+    /// Whether the search has gone back in time already, which it may do only once.
     pub has_gone_back: bool,
 }
 
@@ -42,11 +42,12 @@ struct FirstWitness {
 /// Where the search can go from a node.
 struct Onward {
     operands: Vec<Id>,
-    /// The earliest offset at which it reads them.
+    /// The earliest offset at which the node reads these operands.
     start: Bound,
 }
 
-/// Such a shift is not followed, since the neighbours of a violation are shown with it anyway.
+/// Whether a shift is by at most one instant. The search does not follow such a shift, since a violation's neighbours
+/// are shown with it anyway.
 pub fn is_adjacent(by: Bound) -> bool {
     matches!(by, Bound::Steps(-1..=1))
 }

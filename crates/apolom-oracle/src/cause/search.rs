@@ -21,7 +21,7 @@ pub fn find_cause(plan: &CausePlan, context: Context, condition: Id, at: Instant
     cause.filter(|cause| cause.instant != at as u64)
 }
 
-/// That a condition is true, or false, at an instant.
+/// The fact that a condition is true, or false, at an instant.
 #[derive(Clone, Copy)]
 struct Fact {
     id: Id,
@@ -36,12 +36,12 @@ struct CauseSearch<'a, K> {
     context: Context<'a>,
     definitions: Definitions<'a, K>,
     has_gone_back: bool,
-    /// Conditions that are shared would be tried again and again.
+    /// Each condition and instant tried so far. Without this, a shared condition would be tried again and again.
     tried: BTreeSet<(Id, Instant)>,
 }
 
 impl<K: Fn(Id, Instant) -> Option<Answer<f64>>> CauseSearch<'_, K> {
-    /// The sample that is the reason for a fact. `None` if its instant itself says why.
+    /// The sample that is the reason for a fact. `None` if the search does not lead to another instant.
     fn explain(&mut self, mut fact: Fact) -> Option<Sample> {
         let graph = self.context.graph;
         if self.plan.kept.contains(&fact.id) {
@@ -107,7 +107,7 @@ impl<K: Fn(Id, Instant) -> Option<Answer<f64>>> CauseSearch<'_, K> {
         }
     }
 
-    /// For a fact that takes both operands.
+    /// Explains a true AND or a false OR, which needs both operands. A cause in the right operand is preferred.
     fn explain_both(&mut self, fact: Fact, left: Id, right: Id) -> Option<Sample> {
         self.explain(Fact { id: right, ..fact }).or_else(|| self.explain(Fact { id: left, ..fact }))
     }

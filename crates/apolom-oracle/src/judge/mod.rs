@@ -25,13 +25,13 @@ use word::Word;
 #[derive(Clone)]
 pub struct Judge<'a> {
     requirement: &'a Requirement,
-    /// The nodes that it waits for.
+    /// The nodes that must be known at an instant before that instant is judged.
     roots: Vec<Id>,
     recorder: IntervalRecorder<'a>,
     views: Vec<View>,
-    /// The instants that it is to judge.
+    /// The instants to judge.
     instants: Range<Instant>,
-    /// The first that it has not judged yet.
+    /// The first instant that is not judged yet.
     next: Instant,
     pub outcome: Outcome,
 }
@@ -52,7 +52,7 @@ impl<'a> Judge<'a> {
         Self { requirement, roots, recorder, views, instants: 0..Instant::MAX, next: 0, outcome }
     }
 
-    /// The nodes whose buffers it reads.
+    /// The nodes whose buffers the judge reads.
     pub fn reads(&self) -> impl Iterator<Item = Id> {
         self.roots.iter().chain(&self.recorder.causes.kept).copied()
     }
@@ -62,7 +62,7 @@ impl<'a> Judge<'a> {
         self.instants = instants;
     }
 
-    /// Returns the earliest instant that it will read again.
+    /// Judges the instants that are ready, and returns the earliest instant that it will read again.
     pub fn advance(&mut self, context: Context) -> Instant {
         self.recorder.causes.note_first_witnesses(context);
         let end = self.available(context).min(self.instants.end);
@@ -74,13 +74,14 @@ impl<'a> Judge<'a> {
         (self.next - NEARBY).min(self.recorder.causes.needed_from(context, self.next))
     }
 
-    /// How far it can judge.
+    /// The instant before which everything can be judged.
     fn available(&self, context: Context) -> Instant {
         let ready = context.ready(self.roots.iter().copied());
         if context.is_complete(ready) {
             return ready;
         }
-        // Until the end it takes whole words only, and leaves the instants that a violation would show.
+        // Until the run ends, only whole words are judged, and the last `NEARBY` instants wait, since a violation shows
+        // the samples after it.
         ready.min(context.timeline.count() - NEARBY).max(0) / 64 * 64
     }
 
@@ -101,7 +102,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Most stretches hold nothing new to record, and are only counted. `None` if this one must be judged word by word.
+    /// The counts for the instants up to `end`, if these hold nothing new to record, as is usual. `None` if they must
+    /// be judged word by word.
     fn counts_if_uneventful(&self, context: Context, end: Instant) -> Option<Counts> {
         let from = self.next;
         if end % 64 != 0 || from == self.instants.start || !self.only_main_rule_matters(context, end) {

@@ -11,7 +11,7 @@ fn low_byte(code: f64) -> u8 {
 
 /// `codes` are the moves from the instant `from` on.
 pub fn note_moves(outcome: &mut Outcome, from: Instant, codes: &[f64]) {
-    // A few moves come again and again, and this spares looking them up.
+    // Caches recent codes by their low byte. A few moves come again and again, and this saves looking them up.
     let mut recent = [f64::NAN; 256];
     for (at, &code) in (from as u64..).zip(codes) {
         let slot = &mut recent[usize::from(low_byte(code))];

@@ -11,8 +11,9 @@ use crate::level;
 use crate::outcome::{Interval, Kind, MOST_SLOW_SEARCHES, Sample, Tally};
 use crate::timeline::Timeline;
 
-/// How many instants on each side of a violation's start are kept with it, and of how many inputs.
+/// How many instants on each side of a violation's start are kept with it.
 pub const NEARBY: Instant = 2;
+/// How many of a requirement's inputs a sample shows.
 pub const INPUTS_SHOWN: usize = 12;
 
 #[derive(Clone)]
@@ -81,9 +82,10 @@ impl<'a> IntervalRecorder<'a> {
         }
     }
 
-    /// An interval of the one instant `first`.
+    /// Starts an interval at the instant `first`. `kept_before` is how many intervals of this kind are kept already.
     fn describe(&self, context: Context, kind: Kind, first: Instant, kept_before: usize) -> Interval {
-        // One more than the most, since the first may turn out to go on from an earlier stretch.
+        // `<=` allows one search over the limit, since the first interval may be merged into one from an earlier
+        // stretch.
         let wants_cause = !self.causes.is_slow || kept_before <= MOST_SLOW_SEARCHES;
         let is_false = |id: Id| context.truths(id).level(first) == level::FALSE;
         let mut failed = Vec::new();

@@ -20,13 +20,13 @@ impl<'a> Word<'a> {
         Self { context, at, count, valid: low_bits(count) }
     }
 
-    /// Where a condition is true.
+    /// A bit for each instant at which a condition is true.
     #[inline]
     pub fn sure(&self, id: Id) -> u64 {
         self.context.truths(id).sure.word(self.at) & self.valid
     }
 
-    /// Where it is false.
+    /// A bit for each instant at which a condition is false.
     #[inline]
     pub fn refuted(&self, id: Id) -> u64 {
         !self.context.truths(id).possible.word(self.at) & self.valid

@@ -22,7 +22,7 @@ struct HoldingWord {
     any: u64,
     /// Where several may, or one is unknown.
     unclear: u64,
-    /// Where exactly one holds: which.
+    /// For each instant at which exactly one condition holds, that condition's index.
     only: [usize; 64],
 }
 

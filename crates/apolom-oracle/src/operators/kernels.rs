@@ -73,19 +73,19 @@ pub fn binary(function: Binary, operands: Operands<'_>, out: &mut Vec<f64>) {
     }
 }
 
-/// It does not stop at the first, so that it vectorises.
+/// Does not stop at the first NaN, so that the loop vectorises.
 #[inline(always)]
 fn has_nan(values: &[f64]) -> bool {
     values.iter().fold(false, |found, value| found | value.is_nan())
 }
 
-/// A NaN that was logged or computed, and is no mere unknown.
+/// Whether the value is a logged or computed NaN, and not the NaN that stands for unknown.
 #[inline(always)]
 fn is_real_nan(value: f64) -> bool {
     value.is_nan() && !is_unknown(value)
 }
 
-/// Says whether it met a NaN that is no mere unknown.
+/// Appends the comparison's results to `out`, and returns whether any operand was a logged or computed NaN.
 pub fn compare(comparison: Comparison, operands: Operands<'_>, out: &mut Truths) -> bool {
     let (constant, column) = match operands {
         Operands::Columns(left, _) => ([0.0; 64], left),

@@ -42,7 +42,7 @@ fn portable<'a>(comparison: Comparison, pairs: impl Iterator<Item = (&'a Lane, &
     has_nan
 }
 
-/// The compiler does not find the instruction that gathers four comparisons into bits.
+/// Written with intrinsics, because the compiler does not find the instruction that gathers four comparisons into bits.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
 fn with_avx2<'a, const TEST: i32>(pairs: impl Iterator<Item = (&'a Lane, &'a Lane)>, out: &mut [u64]) -> bool {

@@ -21,7 +21,7 @@ use crate::instant::Instant;
 
 #[derive(Clone)]
 pub enum Operator {
-    /// Filled from outside.
+    /// An input, whose buffer the evaluator fills from the log's rows.
     Input,
     Pointwise(pointwise::Pointwise),
     Shift(shift::Shift),
@@ -112,7 +112,8 @@ impl Operator {
         }
     }
 
-    /// Whether it has compared, or taken for a distance, a NaN that is no mere unknown.
+    /// Whether the operator has compared, or used as a distance, a logged or computed NaN. A mere unknown does not
+    /// count.
     pub fn has_met_nan(&self) -> bool {
         match self {
             Self::Pointwise(operator) => operator.has_met_nan,

@@ -14,6 +14,7 @@ pub struct NthInstant {
     nth: Nth,
     /// The instants ahead at which the operand holds, as many as are needed.
     found: VecDeque<Instant>,
+    /// The operand has been searched before this instant.
     scanned: Instant,
 }
 
@@ -24,6 +25,7 @@ impl NthInstant {
 
     pub fn advance(&mut self, context: Context, out: &mut Numbers) -> Instant {
         let operand = context.truths(self.nth.operand);
+        // The count is always constant here, since a computed one goes to `Direct`.
         let count = context.graph.constant(self.nth.count).unwrap_or(1.0) as usize;
         let holds = operand.plane(if self.nth.counts_unknown { Plane::Possible } else { Plane::Sure });
         let known = operand.end();

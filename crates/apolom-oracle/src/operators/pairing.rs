@@ -1,4 +1,4 @@
-//! Close intervals: pairs each trigger with the earliest stretch of the response that satisfies it.
+//! Pairs each trigger with the earliest stretch of the response that satisfies it.
 
 use apolom_spec::{Bound, Match, Side, Window};
 
@@ -16,7 +16,7 @@ pub struct Pairing {
     done: Instant,
     /// Instants of the response that surely serve a trigger.
     used: Bits,
-    /// Those that might.
+    /// Instants of the response that surely or possibly serve a trigger.
     claimed: Bits,
     pub has_met_nan: bool,
 }
@@ -35,7 +35,7 @@ enum Search {
     Pending,
 }
 
-/// The fixed offset that a bound stands for at `now`. `None` if it is unknown.
+/// The fixed offset that a bound stands for at `now`. `Ok(None)` if its computed distance is unknown or NaN.
 #[inline]
 fn fixed(context: Context, bound: Bound, side: Side, now: Instant) -> Answer<Option<Bound>> {
     let Bound::Computed { value, in_seconds } = bound else { return Ok(Some(bound)) };

@@ -13,12 +13,12 @@ use crate::level;
 #[derive(Clone)]
 pub struct Pointwise {
     node: Node,
-    /// Those with buffers. A constant beside a column needs none.
+    /// The operands that have buffers. A constant beside a column needs none.
     operands: Vec<Id>,
     pub has_met_nan: bool,
 }
 
-/// Where one operand of arithmetic or of a comparison is a constant: the other.
+/// The other operand, if the node is arithmetic or a comparison with one constant operand.
 pub fn column_beside_constant(graph: &Graph, node: Node) -> Option<Id> {
     let (Node::Binary(_, left, right) | Node::Compare(_, left, right)) = node else { return None };
     if graph.constant(right).is_some() {
@@ -30,7 +30,7 @@ pub fn column_beside_constant(graph: &Graph, node: Node) -> Option<Id> {
     }
 }
 
-/// Goes on to `to` with one function of the sure planes, and another of the possible ones.
+/// Extends `out` up to `to` with one function of the operands' sure planes, and another of their possible ones.
 #[inline]
 fn combine_planes(
     out: &mut Truths,
@@ -58,7 +58,7 @@ impl Pointwise {
         to
     }
 
-    /// How far it can be worked out.
+    /// The instant before which the node can be worked out.
     fn available(&self, context: Context) -> Instant {
         let may_go_on = context.timeline.ending.is_none();
         if may_go_on && matches!(self.node, Node::Instants) {
@@ -131,7 +131,7 @@ impl Pointwise {
             }
             Node::Number(value) => numbers.fill_to(to, value.0),
             Node::Instants => numbers.fill_to(to, if timeline.is_closed() { timeline.count() as f64 } else { UNKNOWN }),
-            // These have other operators, or no value by themselves.
+            // These nodes have other operators, or no value by themselves.
             Node::Input(_)
             | Node::Shift(..)
             | Node::Reach(_)

@@ -13,7 +13,7 @@ use crate::timeline::Timeline;
 
 const NEVER: Instant = Instant::MAX;
 
-/// Where the operator is sure and where it is possible are worked out apart.
+/// The operator, as two independent passes: one finds where it is surely true, and one where it is possibly true.
 #[derive(Debug, Clone)]
 pub struct BothPlanes {
     sure: OnePlane,
@@ -56,14 +56,14 @@ impl BitSearch {
 struct Operands<'a> {
     goal: &'a Bits,
     hold: Option<&'a Bits>,
-    /// How far both have got.
+    /// Both operands are known before this instant.
     known: Instant,
 }
 
 /// The first witness from the start of a window on.
 struct Witness {
     at: Instant,
-    /// If not, `at` only says that there is none before it.
+    /// If false, `at` only says that there is no witness before it.
     is_settled: bool,
 }
 
@@ -95,8 +95,9 @@ struct OnePlane {
     breach_end: BitSearch,
     /// For Since: the latest breach. No witness before it counts.
     last_breach: Instant,
-    /// The window of the last instant that was looked at.
+    /// The start of the window of the last instant that was looked at.
     from: Instant,
+    /// The end of that window, or how far the operands were known if its end could not be located yet.
     to: Instant,
 }
 

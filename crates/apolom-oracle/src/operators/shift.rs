@@ -13,7 +13,7 @@ pub struct Shift {
     operand: Id,
     by: Bound,
     side: Side,
-    /// Where the last value came from.
+    /// The instant that the last value was read from.
     last_source: Instant,
 }
 

@@ -45,7 +45,8 @@ struct EventTime {
 }
 
 impl Walk {
-    /// Gives the code of the move. `level_of` gives each condition at this instant.
+    /// Advances by one instant, and returns the encoded move, or [`UNKNOWN`] once the state is lost. `level_of` gives
+    /// each condition at this instant.
     #[inline]
     pub fn step(
         &mut self,
@@ -80,7 +81,8 @@ impl Walk {
         action.map_or(UNKNOWN, |action| automaton.encode(action, self.state))
     }
 
-    /// The code of the trouble, if every event that could come next is overdue when the run ends at the time `end`.
+    /// The encoded [`Move::Overdue`], if every event that could come next is overdue when the run ends at the time
+    /// `end`.
     pub fn overdue_by(&self, automaton: &Automaton, timeline: &Timeline, end: f64) -> Option<f64> {
         if self.is_halted {
             return None;
@@ -136,7 +138,8 @@ impl Walk {
         if may_go_on || state.is_final { Move::Stayed } else { Move::Overdue }
     }
 
-    /// Takes the first edge whose event has come in time.
+    /// Takes the first edge whose event has come in time, and returns that edge's index. `None` if there is no such
+    /// edge.
     #[inline]
     fn take_event(&mut self, automaton: &Automaton, now: Moment, has_come: impl Fn(usize) -> bool) -> Option<usize> {
         let edge = automaton.states[self.state].edges.iter().copied().find(|&edge| {
@@ -147,7 +150,8 @@ impl Walk {
         Some(edge)
     }
 
-    /// Events of one instant are taken in an order that fits, the scenario's own first.
+    /// Takes all the events of one instant, each time by the first of the state's edges that fits one of them. `None`
+    /// if any event is unknown.
     fn take_all_events(
         &mut self,
         automaton: &Automaton,

@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 
 use apolom_spec::Program;
 
-/// Where an input of the program is.
+/// The table and the column that hold an input of the program.
 #[derive(Debug, Clone, Copy)]
 pub struct Binding {
     pub table: usize,
     pub column: usize,
 }
 
-/// The columns that are read of one table. One that may hold only the text of an enumeration has its signal's name.
+/// The columns that are read of one table, by index. The value is the signal's name if the column may hold only the
+/// labels of enumerations, and otherwise `None`.
 pub type TableColumns = BTreeMap<usize, Option<String>>;
 
-/// By table. Each gets one reader, and the readers are numbered in this order.
+/// The columns to read, by table. Each table gets one reader, and the readers are numbered in this order.
 pub type Columns = BTreeMap<usize, TableColumns>;
 
 /// A reader, and the inputs that a group takes from it.
@@ -25,7 +26,7 @@ pub struct Source {
 
 pub struct SourceInput {
     pub input: usize,
-    /// Its place in the reader's blocks.
+    /// The input's column in the reader's blocks.
     pub column: usize,
 }
 

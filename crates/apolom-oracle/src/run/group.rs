@@ -19,9 +19,9 @@ use crate::timeline::{Ending, Reporting};
 
 /// What is known of a group before it is judged.
 pub struct GroupPlan {
-    /// Places in the program's requirements.
+    /// Indices into the program's requirements.
     pub members: Vec<usize>,
-    /// Its stamps are merged from the start.
+    /// Whether to merge the time stamps of the group's inputs from the first row on.
     pub is_merging: bool,
 }
 
@@ -36,9 +36,9 @@ pub fn plan_groups(program: &Program) -> Vec<GroupPlan> {
 #[derive(Clone)]
 pub struct Group<'a> {
     program: &'a Program,
-    /// Places in the program's requirements.
+    /// Indices into the program's requirements.
     members: Vec<usize>,
-    /// In the order of the aligner's columns.
+    /// Indices into the program's inputs, in the order of the aligner's columns.
     inputs: Vec<usize>,
     /// The reader of each of the aligner's sources.
     readers: Vec<usize>,
@@ -46,20 +46,21 @@ pub struct Group<'a> {
     evaluator: Evaluator<'a>,
     /// One for each member.
     judges: Vec<Judge<'a>>,
-    /// How many more instants it may judge.
+    /// How many more instants the group may judge, under [`Settings::most_instants`].
     instants_left: u64,
     is_cut_short: bool,
-    /// It must be judged again, with its stamps merged from the start.
+    /// The group must be judged again, with its stamps merged from the start.
     pub must_merge: bool,
     reporting: Reporting,
-    /// Counted only if its outcomes are to be revisited.
+    /// The rows received so far. Valid only under [`Reporting::Revisited`].
     rows_taken: u64,
-    /// Some row was no instant, so it must be judged again, and not be revisited.
+    /// Rows and instants turned out not to match one to one, so the group must be judged again with
+    /// [`Reporting::Streamed`].
     cannot_be_revisited: bool,
     pub shown: ShownColumns,
 }
 
-/// Returns the earliest instant that any of them will read again.
+/// Advances each judge, and returns the earliest instant that any of them will read again.
 fn advance_judges(judges: &mut [Judge], context: Context) -> Instant {
     let mut needed_from = Instant::MAX;
     for judge in judges {
@@ -135,7 +136,7 @@ impl<'a> Group<'a> {
         !self.must_restart() && !self.is_cut_short
     }
 
-    /// Judges what it can with these, of which there is one for each reader.
+    /// Judges as far as these batches allow. `batches` has one for each reader, or is empty after a failed read.
     pub fn take(&mut self, batches: &[Batch]) {
         if !self.wants_more() || batches.is_empty() {
             return;
@@ -154,6 +155,7 @@ impl<'a> Group<'a> {
             self.instants_left -= length;
             self.evaluator.feed(rows, length as usize, &mut |context| advance_judges(&mut self.judges, context));
         });
+        // The aligner's error says only that the stamps need merging.
         self.must_merge = drained.is_err();
         if self.reporting == Reporting::Revisited {
             self.rows_taken += batches[self.shown.time_reader].rows();
@@ -161,7 +163,7 @@ impl<'a> Group<'a> {
         }
     }
 
-    /// Each member, with its outcome.
+    /// Ends the run, and returns each member's index in the program with its outcome.
     fn finish(mut self, ending: Ending) -> Vec<(usize, Outcome)> {
         let ending = if self.is_cut_short { Ending::Paused } else { ending };
         if self.evaluator.count() > 0 {

@@ -72,7 +72,8 @@ impl<'a> Run<'a> {
         self.settings.growth.is_none() && !requirement.is_cover && !requirement.inputs.iter().any(is_read_once)
     }
 
-    /// It first assumes that each row is an instant, and starts again if a group finds otherwise.
+    /// Judges all the requirements. It first assumes that each row is one instant, and starts again if a group finds
+    /// otherwise.
     fn judge_requirements(&self, watcher: &mut dyn Watcher) -> Result<Vec<Outcome>> {
         let columns = columns_to_read(self.program, self.bindings, self.tables.len());
         let open = &|| self.open_readers(&columns);
@@ -151,6 +152,7 @@ impl<'a> Run<'a> {
                 enumerated.push(EnumeratedColumn { column, name: name.clone() });
             }
         }
+        // The first label table has the labels of every enumeration.
         TableReader::new(&*self.tables[table], &reading, enumerated, self.program.graph.tables[0].clone())
     }
 }

@@ -19,13 +19,15 @@ struct Pipeline<'a, 'g> {
     /// Set if all the tables have this many rows and can be read anywhere. Each worker then opens its own readers.
     seekable_rows: Option<u64>,
     open: OpenReaders<'a>,
-    /// Otherwise the workers take turns with these.
+    /// The readers that the workers take turns with. Empty if `seekable_rows` is set.
     shared_readers: TicketLock<Vec<TableReader>>,
     groups: Vec<TicketLock<&'a mut Group<'g>>>,
     progress: TicketLock<Progress<'a>>,
-    /// Of all the tables together, if that is known.
+    /// The rows of all the tables together, if that is known.
     total_rows: Option<u64>,
+    /// The number of the next batch that a worker will take.
     next_ticket: AtomicU64,
+    /// Set once the last batch has passed every stage, or a worker has ended. Waiting workers then give up.
     is_over: AtomicBool,
 }
 
@@ -60,14 +62,15 @@ impl Pipeline<'_, '_> {
     fn process_batch(&self, worker_readers: &mut Vec<TableReader>) -> Next {
         let ticket = self.next_ticket.fetch_add(1, Ordering::Relaxed);
         let Some(read) = self.read(ticket, worker_readers) else { return Next::Stop };
-        // A failed read goes on as no batches, so that its error is noted in its turn.
+        // A failed read passes through the groups as an empty list, so that its error is noted in ticket order.
         let batches = read.as_deref().unwrap_or_default();
         let Some(next) = self.judge(ticket, batches) else { return Next::Stop };
         let rows: u64 = batches.iter().map(Batch::rows).sum();
         self.note_progress(ticket, rows, read.as_ref().err(), next).unwrap_or(Next::Stop)
     }
 
-    /// This and the other stages give `None` if the work ends while they wait.
+    /// Reads the batches for a ticket. As with `judge` and `note_progress`, `None` means that the work ended while this
+    /// worker waited for its turn.
     fn read(&self, ticket: u64, worker_readers: &mut Vec<TableReader>) -> Option<Result<Vec<Batch>>> {
         match self.seekable_rows {
             Some(rows) => Some(self.read_by_seeking(ticket, worker_readers, rows)),
@@ -131,6 +134,7 @@ pub fn feed(
     } else {
         shared_readers = readers;
     }
+    // Reading and progress are the two stages besides the groups.
     let stages = groups.len() + 2;
     let pipeline = Pipeline {
         seekable_rows,

@@ -13,7 +13,7 @@ use super::table_reader::{Batch, TableReader};
 use crate::judge::{INPUTS_SHOWN, NEARBY};
 use crate::outcome::{Outcome, Sample};
 
-/// Where the times and values are that the violations of a group show.
+/// Which readers and columns hold the times and values that a group's violations show.
 #[derive(Clone)]
 pub struct ShownColumns {
     pub time_reader: usize,
@@ -50,7 +50,7 @@ pub struct Revisit<'a> {
 }
 
 impl Revisit<'_> {
-    /// Gives an outcome its samples and its times.
+    /// Reads an outcome's samples from the log, and replaces the instants that stand in for its times.
     pub fn complete(&mut self, outcome: &mut Outcome) -> Result<()> {
         let nearby = NEARBY as u64;
         for interval in outcome.kept_intervals_mut() {

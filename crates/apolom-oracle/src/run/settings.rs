@@ -5,12 +5,13 @@ use apolom_trace::Growth;
 use crate::timeline::Ending;
 use crate::view::View;
 
-/// More would only wait for memory.
+/// More cores than this would only wait for memory.
 const MOST_CORES: usize = 8;
 
 #[derive(Debug, Clone)]
 pub struct Settings {
     pub ending: Ending,
+    /// Judging stops after this many instants, if set.
     pub most_instants: Option<u64>,
     /// How many intervals of each kind are kept for a requirement.
     pub most_violations: usize,

@@ -17,7 +17,7 @@ use super::watcher::{BATCHES_PER_REPORT, Watcher};
 use crate::outcome::Outcome;
 use crate::timeline::Ending;
 
-/// A stretch is at least this many times as long as what is read beside it.
+/// A stretch must be at least this many times as long as the overlap that is read on each side of it.
 const LEAST_SHARE: u64 = 4;
 
 fn distance_in_steps(bound: Bound) -> Option<u64> {
@@ -25,7 +25,8 @@ fn distance_in_steps(bound: Bound) -> Option<u64> {
     Some(steps.unsigned_abs())
 }
 
-/// How many instants away a node reads its operands, if that is fixed and it does not matter where the run began.
+/// How many instants away a node reads its operands. `None` if that is not fixed, or if the node's value depends on
+/// where the run began, so that it cannot be judged in stretches.
 fn horizon_of_node(node: Node) -> Option<u64> {
     match node {
         Node::Shift(_, by, _) => distance_in_steps(by),
@@ -66,7 +67,7 @@ fn horizon_of_node(node: Node) -> Option<u64> {
     }
 }
 
-/// The same, for how far any of these nodes looks through its operands and theirs.
+/// How many instants away any of the roots looks, through all the nodes below it. `None` if any node has no horizon.
 fn horizon(graph: &Graph, roots: impl IntoIterator<Item = Id>) -> Option<u64> {
     let mut horizons = HashMap::new();
     for id in graph.needed_by(roots) {
@@ -111,7 +112,8 @@ impl Shared<'_> {
 }
 
 impl Stretches<'_, '_> {
-    /// Each requirement's outcome. `None` if the rules do not allow this, or some row turns out to be no instant.
+    /// Each requirement's outcome. `None` means that the caller must judge the log in order instead: the rules have no
+    /// fixed horizon, there are too few rows or cores, or a stretch failed.
     pub fn judge(&self, watcher: &mut dyn Watcher) -> Option<Vec<Outcome>> {
         let horizon = horizon(self.graph, self.groups.iter().flat_map(Group::roots))?;
         // Judges work on whole words.
@@ -145,7 +147,8 @@ impl Stretches<'_, '_> {
         })
     }
 
-    /// An error gives `None` too. Judging in order will meet it again, and report the first.
+    /// Judges the rows `judged`. `None` if a group must restart, another stretch has failed, or reading fails. The
+    /// error is dropped on purpose: judging in order will meet it again, and report the log's first error.
     fn judge_stretch(&self, judged: Range<u64>, overlap: u64, shared: &Shared) -> Option<Vec<Outcome>> {
         let mut readers = (self.open)().ok()?;
         let mut groups = self.groups.to_vec();

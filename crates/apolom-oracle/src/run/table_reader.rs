@@ -32,7 +32,7 @@ impl Batch {
 
 /// A column that may hold only the text of an enumeration.
 pub struct EnumeratedColumn {
-    /// Its place in the reader's blocks.
+    /// The column's index in the reader's blocks.
     pub column: usize,
     pub name: String,
 }
@@ -45,12 +45,13 @@ pub struct TableReader {
     enumerations: LabelTable,
     /// Blocks that were handed out, to use again once nothing holds them.
     lent: VecDeque<Arc<Block>>,
-    /// The first and last stamp of the latest batch.
+    /// The first stamp of the latest batch that `read_next` read.
     batch_start_time: f64,
+    /// The last stamp of that batch.
     batch_end_time: f64,
     /// How many rows the table has, if that is known.
     pub rows: Option<u64>,
-    /// How many columns are read, with the time.
+    /// How many columns are read, including the time.
     width: usize,
     has_ended: bool,
 }
@@ -83,7 +84,7 @@ impl TableReader {
         spare.and_then(Arc::into_inner).unwrap_or_default()
     }
 
-    /// Reads anywhere in the table. The batch has ended if it gets to the row `end`.
+    /// Reads a range of rows from a table that can seek. The batch is marked as the last if it gets to the row `end`.
     pub fn read_rows(&mut self, rows: Range<u64>, end: u64) -> Result<Batch> {
         let mut block = self.spare_block();
         let mut batch = Batch { blocks: Vec::new(), has_ended: rows.end >= end };
@@ -136,7 +137,7 @@ impl TableReader {
     }
 }
 
-/// How many rows there are, if all the tables have as many and can be read anywhere.
+/// The row count that all the tables share. `None` if their counts differ or are not known, or a table cannot seek.
 pub fn common_rows(readers: &[TableReader]) -> Option<u64> {
     let rows = readers.first()?.rows;
     let are_alike = readers.iter().all(|reader| reader.stream.can_seek() && reader.rows == rows);
@@ -153,8 +154,8 @@ pub fn read_rows_of_all(readers: &mut [TableReader], rows: Range<u64>, end: u64)
     readers.iter_mut().map(|reader| reader.read_rows(rows.clone(), end)).collect()
 }
 
-/// The next batch of each finished table. One that is a whole batch ahead of the slowest waits, so that none piles up
-/// in memory.
+/// The next batch of each table of a finished log. A table that is a whole batch ahead of the slowest gives an empty
+/// batch, so that its rows do not pile up in memory.
 pub fn read_next_batches(readers: &mut [TableReader]) -> Result<Vec<Batch>> {
     let unfinished = readers.iter().filter(|reader| !reader.has_ended);
     let slowest_time = unfinished.map(|reader| reader.batch_end_time).fold(f64::INFINITY, f64::min);
@@ -167,7 +168,8 @@ pub fn read_next_batches(readers: &mut [TableReader]) -> Result<Vec<Batch>> {
     })
 }
 
-/// The next batch of each table that is still being written. One may stand still for good, so none waits for another.
+/// The next batch of each table that is still being written. No table waits for a slower one, which may never grow
+/// again.
 pub fn read_live_batches(readers: &mut [TableReader]) -> Result<Vec<Batch>> {
     read_in_parallel(readers, |reader| reader.read_next(LIVE_BATCH_VALUES))
 }

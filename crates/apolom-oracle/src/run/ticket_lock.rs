@@ -1,31 +1,38 @@
 //! A lock that threads get in a fixed order, each with a numbered ticket.
+//!
+//! Waiting threads spin, because a mutex with a condition variable was measured to be up to 30 % slower on
+//! `benches/oracle.py`.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-/// A waiting thread spins up to this try, then yields, and then sleeps. A turn mostly comes within microseconds, which
-/// is less than it takes to wake a thread.
+/// A waiting thread spins until this many tries. A turn mostly comes within microseconds, which is less than it takes
+/// to wake a thread.
 const SPIN_UNTIL: u32 = 2000;
+/// After spinning, a thread yields until this many tries.
 const YIELD_UNTIL: u32 = 2200;
+/// After yielding, a thread sleeps this long between tries.
 const SLEEP: Duration = Duration::from_micros(50);
 
-/// It is aligned so that no two share a cache line.
+/// Aligned so that no two locks share a cache line.
 #[repr(align(128))]
 pub struct TicketLock<T> {
-    next_ticket: AtomicU64,
+    /// The ticket whose turn it is. Tickets count from 0, and one that is never used blocks all later ones.
+    current_ticket: AtomicU64,
     value: Mutex<T>,
 }
 
 impl<T> TicketLock<T> {
     pub fn new(value: T) -> Self {
-        Self { next_ticket: AtomicU64::new(0), value: Mutex::new(value) }
+        Self { current_ticket: AtomicU64::new(0), value: Mutex::new(value) }
     }
 
-    /// Waits until all lower tickets have had their turn. `None` if `is_over` is set first.
+    /// Waits until all lower tickets have had their turn, then runs `work`. Returns `None` without running it if
+    /// `is_over` is set during the wait.
     pub fn with_ticket<R>(&self, ticket: u64, is_over: &AtomicBool, work: impl FnOnce(&mut T) -> R) -> Option<R> {
         let mut tries = 0;
-        while self.next_ticket.load(Ordering::Acquire) != ticket {
+        while self.current_ticket.load(Ordering::Acquire) != ticket {
             if is_over.load(Ordering::Acquire) {
                 return None;
             }
@@ -37,7 +44,7 @@ impl<T> TicketLock<T> {
             tries = YIELD_UNTIL.min(tries + 1);
         }
         let result = work(&mut self.value.lock().unwrap_or_else(PoisonError::into_inner));
-        self.next_ticket.store(ticket + 1, Ordering::Release);
+        self.current_ticket.store(ticket + 1, Ordering::Release);
         Some(result)
     }
 

@@ -26,6 +26,7 @@ impl<'a> Checker<'a> {
             if let Some(warning) = built_in::warning_for_behavior(&item.name.text) {
                 self.problems.push(place.mark(Diagnostic::warning(format!("`{}` {warning}", item.name.text))));
             }
+            // Built-in behaviors are in no module, so the module's path is empty.
             return self.behavior(item, "", Some(place), arguments?, place);
         }
         if let Some(operator) = built_in::find(OPERATORS, &name.text) {

@@ -83,7 +83,7 @@ impl<'a> Checker<'a> {
         Ok(self.add(Op::Unset, [], place)?.term)
     }
 
-    /// Its value, as a report shows it.
+    /// A constant's value, as a report shows it. `None` if the constant has an error, which is already reported.
     pub(super) fn describe_constant(&mut self, name: &'a Name) -> Option<String> {
         let operand = self.named(&name.text, &name.place).ok()?;
         let Ok(Some(elements)) = self.constant(operand) else { return None };

@@ -16,7 +16,8 @@ impl<'a> Checker<'a> {
         &self.terms[operand.term].op
     }
 
-    /// Conditions count as 0 and 1, and labels as the numbers that enumerations give them.
+    /// Converts an operand to a number. Conditions count as 0 and 1, and labels as the numbers that enumerations give
+    /// them.
     pub(super) fn number(&mut self, operand: Operand<'a>) -> Checked<Operand<'a>> {
         match self.type_of(operand).kind {
             ValueKind::Number | ValueKind::Unknown => Ok(operand),
@@ -25,19 +26,19 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Reports the errors of both.
+    /// Converts both operands to numbers, and reports the errors of both.
     pub(super) fn two_numbers(&mut self, [left, right]: [Operand<'a>; 2]) -> Checked<[Operand<'a>; 2]> {
         let left = self.number(left);
         let right = self.number(right);
         Ok([left?, right?])
     }
 
-    /// A number or text, as a log could hold.
+    /// Converts an operand to what a log could hold: text stays text, and anything else becomes a number.
     pub(super) fn sample(&mut self, operand: Operand<'a>) -> Checked<Operand<'a>> {
         if self.type_of(operand).kind == ValueKind::Text { Ok(operand) } else { self.number(operand) }
     }
 
-    /// Both as text if they can be, and otherwise as numbers.
+    /// Leaves both operands as they are if both may be text, and otherwise converts both to numbers.
     pub(super) fn of_same_kind(&mut self, operands: [Operand<'a>; 2]) -> Checked<[Operand<'a>; 2]> {
         if operands.iter().all(|&operand| matches!(self.type_of(operand).kind, ValueKind::Text | ValueKind::Unknown)) {
             return Ok(operands);
@@ -63,7 +64,7 @@ impl<'a> Checker<'a> {
         self.add(Op::Decode { table }, [text], text.place)
     }
 
-    /// A condition for each element.
+    /// Converts an operand to one condition for each element. [`Self::condition`] gives a single one instead.
     pub(super) fn conditions(&mut self, operand: Operand<'a>) -> Checked<Operand<'a>> {
         let place = operand.place;
         if self.is_binding(operand) {
@@ -91,7 +92,8 @@ impl<'a> Checker<'a> {
         if let Op::Scope(_) = term.op { self.is_binding(term.operands[0]) } else { term.op == Op::Bind }
     }
 
-    /// One condition. What that means for a vector depends on where it stands, which `vectors` settles.
+    /// Converts an operand to a single condition. A vector is wrapped in [`Op::Implied`], whose meaning depends on
+    /// where it stands and is settled in `vectors`.
     pub(super) fn condition(&mut self, operand: Operand<'a>) -> Checked<Operand<'a>> {
         let conditions = self.conditions(operand)?;
         let ty = self.type_of(conditions);

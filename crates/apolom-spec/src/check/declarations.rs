@@ -10,7 +10,7 @@ use crate::{LabelTable, Signals};
 /// The table with the labels of every enumeration. Each enumeration's own table follows it.
 pub const ALL_LABELS: usize = 0;
 
-/// A requirement may be called after the signal or behavior that it checks.
+/// Each kind of item has its own names, so a requirement may have the name of the signal or behavior that it checks.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Namespace {
     Value,
@@ -32,16 +32,16 @@ pub enum Definition<'a> {
 #[derive(Clone)]
 pub struct Declared<'a> {
     pub module: String,
-    /// Its modules and its name, joined by dots.
+    /// The enclosing modules and the item's name, joined by dots.
     pub path: String,
     pub item: &'a Item,
 }
 
 #[derive(Default)]
 pub struct Declarations<'a> {
-    /// In the order of the text, without the modules themselves.
+    /// Every item in the order of the text, without the modules themselves.
     pub items: Vec<Declared<'a>>,
-    /// Each module that has a description.
+    /// The path and the description of each module that has a description.
     pub modules: Vec<(String, String)>,
     by_path: HashMap<(Namespace, String), Definition<'a>>,
     enumerations: Vec<Enumeration<'a>>,
@@ -54,7 +54,7 @@ struct Enumeration<'a> {
 }
 
 impl Enumeration<'_> {
-    /// `Mode.RUN` and `RUN`.
+    /// The full and the bare name of a value, such as `Mode.RUN` and `RUN`.
     fn spellings(self, variant: &Variant) -> [String; 2] {
         [qualified(self.name, &variant.name.text), variant.name.text.clone()]
     }
@@ -126,7 +126,7 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    /// The number of each label. Text that could mean two numbers stands for neither, and has NaN.
+    /// The number of each label. A label that enumerations give different numbers gets NaN.
     fn numbers_of_labels(&self) -> BTreeMap<String, f64> {
         let mut numbers = BTreeMap::new();
         for enumeration in &self.enumerations {
@@ -142,7 +142,8 @@ impl<'a> Declarations<'a> {
         numbers
     }
 
-    /// A log may write a value as `RUN` or as `Mode.RUN`.
+    /// The table [`ALL_LABELS`], then one for each enumeration. Each has both `RUN` and `Mode.RUN`, since a log may
+    /// write either.
     pub fn label_tables(&self, signals: &dyn Signals) -> Vec<LabelTable> {
         let numbers = self.numbers_of_labels();
         let mut tables = vec![LabelTable::default()];

@@ -22,7 +22,7 @@ impl<'a> Checker<'a> {
         self.fail(distance.place, problem)
     }
 
-    /// A computed one is added to `operands`.
+    /// Checks a distance. One that is not constant is pushed onto `operands`, and the result holds its index there.
     pub(super) fn distance(
         &mut self,
         written: Operand<'a>,
@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
         Ok(distance)
     }
 
-    /// From its two ends as they are written. Computed ones are added to `operands`.
+    /// Checks a window from its two ends as they are written. An end that is not constant is pushed onto `operands`.
     pub(super) fn window(
         &mut self,
         [near, far]: [Operand<'a>; 2],

@@ -109,7 +109,7 @@ impl<'a> Checker<'a> {
         self.add(op, numbers, place)
     }
 
-    /// In `NowOn(A) >= 5s`, five instants would pass for five seconds.
+    /// Refuses to mix a count of instants with a time. In `NowOn(A) >= 5s`, five instants would pass for five seconds.
     fn refuse_count_beside_time(&mut self, [left, right]: [Operand<'a>; 2]) -> Checked<()> {
         for (count, time) in [(left, right), (right, left)] {
             if self.terms[count.term].counts_instants && self.type_of(time).unit == Unit::TIME {
@@ -122,11 +122,11 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    /// In `2s + 1`, the 1 looks like an instant and is a second.
+    /// Warns of a plain constant beside a constant time. In `2s + 1`, the 1 looks like an instant but means a second.
     fn warn_of_bare_seconds(&mut self, [left, right]: [Operand<'a>; 2]) -> Checked<()> {
         for (time, bare) in [(left, right), (right, left)] {
-            let is_mixed = self.type_of(time).unit == Unit::TIME && self.type_of(bare).unit == Unit::Plain;
-            if !is_mixed || self.frame.built_in_call.is_some() || self.constant(time)?.is_none() {
+            let is_plain_beside_time = self.type_of(time).unit == Unit::TIME && self.type_of(bare).unit == Unit::Plain;
+            if !is_plain_beside_time || self.frame.built_in_call.is_some() || self.constant(time)?.is_none() {
                 continue;
             }
             if self.constant(bare)?.is_some_and(|elements| elements.iter().any(|element| element.is_normal())) {
@@ -152,7 +152,7 @@ impl<'a> Checker<'a> {
     fn comparisons(&mut self, first: &'a Expr, rest: &'a [(Relation, Expr)], place: &'a Place) -> Checked<Operand<'a>> {
         let exprs = || [first].into_iter().chain(rest.iter().map(|(_, expr)| expr));
         let operands = self.expressions(exprs())?;
-        // A frozen value that is compared on the spot has been put to use.
+        // Marks a frozen value that is compared on the spot, as in `h = x > 0`, as used.
         for expr in exprs() {
             if let ExprKind::Freeze(name, _) = &expr.kind {
                 self.named(&name.text, place)?;
@@ -198,7 +198,7 @@ impl<'a> Checker<'a> {
         self.of_same_kind([left, right])
     }
 
-    /// Text that does not stand in quotes.
+    /// Whether the operand is text other than a literal in quotes.
     fn is_logged_text(&self, operand: Operand) -> bool {
         self.type_of(operand).kind == ValueKind::Text && !matches!(self.op_of(operand), Op::Text { .. })
     }

@@ -37,7 +37,7 @@ impl<'a> Checker<'a> {
         Ok(self.as_trigger(written)?.term)
     }
 
-    /// With the name of each state.
+    /// Builds the automaton, and also returns the name of each state, in the order of its states.
     fn automaton(&mut self, initial: &'a Name, machine: &'a syntax::Machine) -> Checked<(Automaton, Vec<&'a Name>)> {
         let transitions = &machine.transitions;
         let mut names = Vec::new();
@@ -119,7 +119,8 @@ impl<'a> Checker<'a> {
         Ok(expectations)
     }
 
-    /// A state is the enumeration's value or the constant of its name, or else that name as text.
+    /// The value that the logs have for a state: the enumeration value or constant of that name, or else the name as
+    /// text.
     fn value_of_state(&mut self, state: &'a Name, logged: Operand) -> Checked<Operand<'a>> {
         if self.definition(Namespace::Value, &state.text).is_some() {
             return self.named(&state.text, &state.place);
@@ -131,7 +132,7 @@ impl<'a> Checker<'a> {
         self.text(&state.text, &state.place)
     }
 
-    /// The tolerance does not apply to text.
+    /// The condition that two operands are equal, to within `tolerance` if that is given and neither is text.
     pub(super) fn equals(&mut self, operands: [Operand<'a>; 2], tolerance: Option<Operand<'a>>) -> Checked<TermId> {
         let place = operands[0].place;
         let has_text = operands.iter().any(|&operand| self.type_of(operand).kind == ValueKind::Text);
@@ -147,7 +148,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// Refuses a machine that could not judge anything.
+/// The name of the initial state. Also refuses a machine that has too many transitions, or could not judge anything.
 fn initial_state(machine: &syntax::Machine) -> Result<&Name, Diagnostic> {
     let refuse = |cause: &str, cure: &str| Err(Diagnostic::error(format!("the machine {cause}")).help(cure));
     let Some(initial) = &machine.initial else {

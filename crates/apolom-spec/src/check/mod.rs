@@ -53,11 +53,11 @@ struct Frame<'a> {
     built_in_call: Option<&'a Place>,
 }
 
-/// What an expression uses, even if that has no bearing on its value.
+/// The signals and distances that an expression mentions, even those with no bearing on its value.
 #[derive(Clone, Default)]
 struct Uses {
     signals: BTreeSet<usize>,
-    /// Distances in instants.
+    /// The fixed distances that are given in instants and not in seconds.
     counted: BTreeSet<u64>,
 }
 
@@ -81,9 +81,10 @@ struct Checker<'a> {
     /// Sizes and distances depend on the values of constants, which lowering works out.
     constant_folder: Lowerer,
     /// How many scopes have been numbered.
-    scopes: u32,
+    scope_count: u32,
     /// Counts towards [`MAX_STEPS`].
     steps: usize,
+    /// Set once the error for a spec that is too large has been reported, so that it is not repeated.
     is_too_large: bool,
     problems: Vec<Diagnostic>,
 }
@@ -115,7 +116,7 @@ pub fn check<'a>(
         uses: Uses::default(),
         resolved: vectors::ResolvedTerms::default(),
         constant_folder: Lowerer::default(),
-        scopes: 0,
+        scope_count: 0,
         steps: 0,
         is_too_large: false,
         problems: std::mem::take(problems),
@@ -166,7 +167,7 @@ impl<'a> Checker<'a> {
         self.problems.push(place.mark(Diagnostic::warning(message).help(help)));
     }
 
-    /// Checks all of them even if one fails, so that each error is reported.
+    /// Checks every item even if one fails, so that each error is reported.
     fn check_each<T, U>(
         &mut self,
         items: impl IntoIterator<Item = T>,
@@ -200,7 +201,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Its elements, if they are all constant. A condition is 0 or 1.
+    /// The values of an operand's elements, with a condition as 0 or 1. `Ok(None)` unless they are all constant.
     fn constant(&mut self, operand: Operand) -> Checked<Option<Vec<f64>>> {
         match self.constant_folder.constant(&self.terms, operand.term) {
             Ok(elements) => Ok(elements),

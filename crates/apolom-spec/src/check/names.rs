@@ -40,7 +40,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// A constant of the language, or else a signal.
+    /// Resolves a name that the spec does not define: as `true`, `false`, `pi` or `inf`, or else as a signal. A signal
+    /// called `pi` or `inf` wins over the constant.
     fn undefined_name(&mut self, name: &str, place: &'a Place) -> Checked<Operand<'a>> {
         let is_signal = self.frame.built_in_call.is_none() && self.signals.has(name);
         let op = if name.eq_ignore_ascii_case("true") {
@@ -163,8 +164,8 @@ impl<'a> Checker<'a> {
 
     /// Checks an expression whose frozen values end with it.
     pub(super) fn scoped(&mut self, expr: &'a Expr) -> Checked<Operand<'a>> {
-        self.scopes += 1;
-        let scope = self.scopes;
+        self.scope_count += 1;
+        let scope = self.scope_count;
         let outer_scope = std::mem::replace(&mut self.frame.scope, scope);
         let outer_locals = self.frame.locals.len();
         let body = self.expression(expr);
@@ -200,7 +201,7 @@ impl<'a> Checker<'a> {
         self.add(Op::Bind, [value], place)
     }
 
-    /// `gear = 2` would always be true, so every doubtful use of `=` is refused.
+    /// Refuses a doubtful use of `=`. Written by mistake for `gear == 2`, `gear = 2` would always be true.
     fn refuse_freeze<T>(&mut self, name: &Name, why: &str) -> Checked<T> {
         let problem = Diagnostic::error(format!("`=` freezes a value under the new name `{}`, which {why}", name.text));
         self.fail(&name.place, problem.help("write `==` to compare"))

@@ -73,8 +73,8 @@ impl<'a> Checker<'a> {
         Ok(Rule { name: "main".into(), description: &main.description, condition: self.all_elements(conditions)? })
     }
 
-    /// The text signals that may hold only the labels of enumerations. One that is merely compared with their values
-    /// may hold any, if the same requirement also compares it with text in quotes.
+    /// The text signals that may hold only the labels of enumerations: those used as numbers, and those compared with
+    /// an enumeration's value. The latter may hold any text if the requirement also compares them with text in quotes.
     fn enumerated_signals(&self, conditions: Vec<TermId>) -> BTreeSet<usize> {
         let mut as_numbers = Vec::new();
         let mut as_values = Vec::new();

@@ -93,7 +93,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The leading arguments are checked as conditions first, and an error in them is reported instead.
+    /// Reports a wrong count of arguments. The leading arguments are checked as conditions first, and an error in them
+    /// is reported instead.
     fn refuse_arguments(
         &mut self,
         operator: &BuiltIn<Operator>,
@@ -106,7 +107,7 @@ impl<'a> Checker<'a> {
         self.wrong_argument_count(operator, arguments.len(), place)
     }
 
-    /// Stops at the first error.
+    /// Makes each argument one condition. Unlike `check_each`, it stops at the first error.
     fn one_condition_each(&mut self, arguments: &[Operand<'a>]) -> Checked<Vec<Operand<'a>>> {
         let mut conditions = Vec::new();
         for &argument in arguments {

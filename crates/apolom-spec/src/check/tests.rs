@@ -23,7 +23,7 @@ fn diagnosed(text: &str) -> String {
     diagnosed_with(text, &Options::default())
 }
 
-/// What is said of a rule, on one line.
+/// The diagnostics of a rule, on one line.
 fn said_of(rule: &str) -> String {
     match compiled(&format!("requirement r: {rule}")) {
         Ok(program) if program.warnings.is_empty() => "ok".into(),

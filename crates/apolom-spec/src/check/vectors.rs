@@ -1,8 +1,8 @@
 //! What a condition on a vector means where one condition is needed.
 //!
-//! As it stands, it must hold of every element. Under a NOT that would let one good element excuse the others, so
-//! there the rule is asked of each element in turn. Only the count of NOTs above a comparison matters, and so De
-//! Morgan's laws hold. This can be settled only for a whole rule, since a definition may be used on either side
+//! Outside a NOT, `v > 0` must hold of every element. Under a NOT, that reading would let one good element excuse the
+//! others, so there the rule is asked of each element in turn. Only the count of NOTs above a comparison matters, and
+//! so De Morgan's laws hold. This can be settled only for a whole rule, since a definition may be used on either side
 //! of a NOT.
 
 use std::collections::HashMap;
@@ -18,12 +18,13 @@ pub type ResolvedTerms = HashMap<(TermId, Reading), Checked<TermId>>;
 /// How an [`Op::Implied`] is read at some place in a rule.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reading {
-    /// Under an even count of NOTs it stays, and under an odd count it gives way to its elements.
-    /// `is_test` says that a condition may help the rule by being false, as in a count.
+    /// In a rule. Under an even count of NOTs the vector becomes one condition, and under an odd count it stays one for
+    /// each element. `is_test` says that a condition may help the rule by being false, as in a count.
     Rule { is_negated: bool, is_test: bool },
-    /// It gives way to its elements. The quantifier applies to them in the end, if that can be said.
+    /// The vector stays one condition for each element. The quantifier, if known, is the one that joins them in the
+    /// end.
     Elements(Option<Quantifier>),
-    /// On the left of `->`, or in a guard: it stays, whatever the NOTs.
+    /// On the left of `->`, or in a guard: the vector becomes one condition, whatever the NOTs.
     Trigger,
     /// In a frozen value or a distance, whose size must not change.
     Fixed { is_negated: bool },
@@ -32,11 +33,11 @@ pub enum Reading {
 /// How an operand bears on its term.
 #[derive(Clone, Copy)]
 enum Role {
-    /// The truer it is, the truer the term.
+    /// The operand being true can only help the term to be true.
     Supports,
     Opposes,
     Trigger,
-    /// It may work either way.
+    /// The operand being true may help the term or harm it.
     Test,
     Fixed,
 }
@@ -61,7 +62,8 @@ impl Reading {
         }
     }
 
-    /// What stands for the elements of a vector that cannot be paired with those of another.
+    /// The quantifier that joins a vector's elements when they cannot be paired with those of another vector. `None` if
+    /// this reading does not say which.
     fn quantifier(self) -> Option<Quantifier> {
         match self {
             Self::Rule { is_negated: false, is_test: false } => Some(Quantifier::All),
@@ -157,7 +159,8 @@ impl<'a> Checker<'a> {
         self.resolve(conditions, Reading::Elements(Some(quantifier)))
     }
 
-    /// As far inside as it can go, so that a report still has the trigger and the conjuncts of the rule.
+    /// Joins a rule's elements with `all`. The `all` goes as deep into the term as it can, so that a report still sees
+    /// the rule's trigger and conjuncts.
     pub(super) fn all_elements(&mut self, conditions: Operand<'a>) -> Checked<Operand<'a>> {
         let term = self.terms[conditions.term].clone();
         if !term.ty.shape.has_several() {
@@ -226,7 +229,7 @@ impl<'a> Checker<'a> {
             (Reading::Elements(_), _) | (Reading::Rule { is_negated: true, .. }, Quantifier::All) => {
                 return Ok(conditions);
             }
-            // `!=` speaks of the vectors as wholes.
+            // `!=` compares vectors as wholes, so `Any` needs no warning.
             (_, Quantifier::Any) | (Reading::Rule { is_test: false, .. }, _) => {}
             (Reading::Fixed { is_negated: true }, Quantifier::All) => {
                 let problem =

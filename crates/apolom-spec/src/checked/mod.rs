@@ -23,7 +23,7 @@ pub struct CheckedSpec<'a> {
     pub requirements: Vec<Requirement<'a>>,
     /// Each constant, with its value as text.
     pub constants: Vec<(String, String)>,
-    /// Each module that has a description.
+    /// The path and the description of each module that has a description.
     pub modules: Vec<(String, String)>,
 }
 
@@ -31,11 +31,11 @@ pub struct Requirement<'a> {
     pub id: String,
     pub item: &'a Item,
     pub body: Body<'a>,
-    /// The signals that it names, even where their values do not matter.
+    /// The signals that the requirement names, even where their values do not matter.
     pub signals: BTreeSet<usize>,
-    /// The text signals whose labels it takes for numbers.
+    /// The text signals that may hold only the labels of enumerations, since the requirement uses them as numbers.
     pub enumerated: BTreeSet<usize>,
-    /// The distances that it counts in instants.
+    /// The fixed distances that are given in instants and not in seconds.
     pub counted: BTreeSet<u64>,
 }
 
@@ -72,7 +72,7 @@ pub struct Machine {
     /// For each edge, the conditions that must all hold.
     pub guards: Vec<Vec<TermId>>,
     pub expectations: Vec<Expectation>,
-    /// The logs say what the state is.
+    /// Whether the machine's state is compared with a logged one.
     pub compares_state: bool,
 }
 
@@ -80,7 +80,7 @@ pub struct Machine {
 pub struct Expectation {
     pub occasion: Occasion,
     pub condition: TermId,
-    /// What a report calls it.
+    /// The expectation's name in a report.
     pub text: String,
 }
 
@@ -92,7 +92,7 @@ pub enum Occasion {
 }
 
 pub struct Scenario {
-    /// The text column of its events.
+    /// The text column that holds the events, if the scenario names one.
     pub column: Option<TermId>,
     pub ignores_others: bool,
     pub events: Vec<Event>,
@@ -106,15 +106,15 @@ pub struct Event {
 }
 
 pub enum Step {
-    /// By its place among the scenario's events.
+    /// An index into [`Scenario::events`].
     Event(usize),
-    /// One of these. A call is a choice of one.
+    /// Any one of these sequences. A call of another scenario becomes a choice with a single sequence.
     Choice(Vec<Rc<[Step]>>),
     Loop(Repetitions, Rc<[Step]>),
 }
 
 impl Body<'_> {
-    /// The conditions that judging it needs.
+    /// The conditions that are needed to judge the requirement.
     pub fn conditions(&self) -> Vec<TermId> {
         match self {
             Self::Rules(Rules { main, constraints, safeguards, .. }) => {

@@ -4,7 +4,7 @@ use super::types::Quantifier;
 use crate::syntax::Relation;
 use crate::{Binary, Bound, Unary, Window};
 
-/// An offset from the current instant. A computed one is the operand of that index.
+/// An offset from the current instant. For a computed offset, `operand` is an index into the term's operands.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Distance {
     Fixed(Bound),
@@ -14,12 +14,13 @@ pub enum Distance {
 /// Which way a written distance counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
-    /// As written, of either sign.
+    /// The offset is the distance as written, of either sign.
     Signed,
-    /// Against its sign.
+    /// The offset is the distance negated, of either sign.
     Mirrored,
-    /// It must not be negative.
+    /// Ahead, by a distance that must not be negative.
     Future,
+    /// Back, by a distance that must not be negative.
     Past,
 }
 
@@ -95,7 +96,7 @@ pub enum Op {
 
     Unary(Unary),
     Binary(Binary),
-    /// With the exponent, if that is constant.
+    /// A power. It holds the exponent if that is constant and the result's unit depends on it.
     Power(Option<f64>),
     MatrixProduct,
     Fold(Fold),
@@ -111,9 +112,9 @@ pub enum Op {
     /// Conditions on a vector where one condition is needed, and the spec says neither `all` nor `any`.
     Implied(Quantifier),
 
-    /// With indices from 1.
+    /// One element of the operand, by indices that count from 1.
     Element(Vec<usize>),
-    /// With the count of operands in each row.
+    /// A vector or matrix literal, with the count of operands in each row.
     Matrix(Vec<usize>),
     Transpose,
     Reshape {
@@ -123,7 +124,7 @@ pub enum Op {
     Identity(usize),
 
     Shift(Distance),
-    /// The second operand stands in before the run.
+    /// A shift that gives the second operand where it leads to before the run.
     ShiftOr(Distance),
     ValueWhen,
     Over(Summary, TermWindow),
@@ -139,7 +140,7 @@ pub enum Op {
 
     /// `name = value` where it is written: true as a condition, and otherwise the value.
     Bind,
-    /// A use of such a name, in the scope of this number.
+    /// A use of a name that [`Op::Bind`] froze, in the scope of this number.
     Frozen(u32),
     Scope(u32),
     /// A condition that reports do not take apart: that of a behavior, or a chain of comparisons.

@@ -25,18 +25,18 @@ pub struct Term<'a> {
     pub operands: Vec<Operand<'a>>,
     pub ty: Type,
     pub height: usize,
-    /// There is an [`Op::Implied`] in it.
+    /// The term is or contains an [`Op::Implied`].
     pub has_implied: bool,
-    /// It is made of time stamps by sums and choices, and so has their rounding.
+    /// The value is made of time stamps by sums and choices, and so has their rounding.
     pub is_from_stamps: bool,
-    /// It is a count of instants that nothing has scaled, and so is no time.
+    /// The value is a count of instants that nothing has scaled, so it must not be mixed with a time.
     pub counts_instants: bool,
 }
 
 #[derive(Debug, Clone)]
 pub struct Signal {
     pub name: String,
-    /// As the log has them.
+    /// The signal's dimensions as the log has them, including any of length 1.
     pub lengths: Vec<usize>,
     pub ty: Type,
 }
@@ -46,7 +46,7 @@ pub struct Signal {
 pub struct Terms<'a> {
     terms: Vec<Term<'a>>,
     pub signals: Vec<Signal>,
-    /// Each gives the codes of some labels their numbers.
+    /// The tables for [`Op::Decode`], which map the codes of labels to numbers.
     pub tables: Vec<LabelTable>,
 }
 
@@ -64,7 +64,7 @@ impl<'a> Terms<'a> {
         TermId(self.terms.len() - 1)
     }
 
-    /// The roots, and the terms below them that `descends` leads to.
+    /// The roots and the terms below them. The operands of a term are visited only if `descends` is true of it.
     pub fn below(&self, roots: impl IntoIterator<Item = TermId>, descends: impl Fn(&Term) -> bool) -> BTreeSet<TermId> {
         let mut waiting = Vec::from_iter(roots);
         let mut found = BTreeSet::new();

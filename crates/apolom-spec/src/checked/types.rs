@@ -12,7 +12,7 @@ pub struct Type {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ValueKind {
     Number,
-    /// With how many elements must hold where one condition is needed.
+    /// The quantifier says whether all elements or any must hold where a single condition is needed.
     Condition(Quantifier),
     Text,
     /// A number or text, until there are logs to tell.
@@ -29,11 +29,11 @@ pub enum Quantifier {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Unit {
     Plain,
-    /// To a power that is not zero.
+    /// Seconds to this power, which is never zero.
     Seconds(f64),
-    /// Made from a time in a way that could give a time or a count. It is no distance.
+    /// Made from a time in a way that could give a time or a count, so it is refused as a distance.
     Mixed,
-    /// Of a constant that has no value yet.
+    /// The unit of a constant that has no value yet.
     Unknown,
 }
 
@@ -41,11 +41,11 @@ pub enum Unit {
 pub enum Shape {
     /// The lengths other than 1, so none for a scalar and one for a vector.
     Known(Vec<usize>),
-    /// Until there are logs to tell.
+    /// The shape is not known until there are logs.
     Unknown,
 }
 
-/// Of the product of a `rows` by `inner` matrix and an `inner` by `columns` one.
+/// The sizes in the product of a `rows` by `inner` matrix and an `inner` by `columns` one.
 #[derive(Clone, Copy)]
 pub struct ProductSizes {
     pub rows: usize,
@@ -73,7 +73,7 @@ impl Type {
 }
 
 impl Quantifier {
-    /// What it becomes on the other side of a NOT.
+    /// The quantifier on the other side of a NOT: `NOT all(A)` is `any(NOT A)`.
     pub fn dual(self) -> Self {
         match self {
             Self::All => Self::Any,
@@ -92,7 +92,7 @@ impl Unit {
         if power == 0.0 { Self::Plain } else { Self::Seconds(power) }
     }
 
-    /// Of a sum, an extreme or a choice. A plain number takes the unit of the other.
+    /// The unit of a sum, an extreme or a choice. A plain number takes the unit of the other operand.
     pub fn shared_with(self, other: Self) -> Self {
         match (self, other) {
             (Self::Unknown, _) | (_, Self::Unknown) => Self::Unknown,
@@ -107,7 +107,7 @@ impl Unit {
             (Self::Unknown, _) | (_, Self::Unknown) => Self::Unknown,
             (Self::Plain, unit) | (unit, Self::Plain) => unit,
             (Self::Mixed, Self::TIME) | (Self::TIME, Self::Mixed) => Self::TIME,
-            // A rate times a time is a count, yet a product with a time is how users make a number a time.
+            // A rate times a time could be meant as a count or as a time, so powers that cancel give `Mixed` below.
             (Self::Seconds(a), Self::Seconds(b)) if a + b != 0.0 => Self::of_power(a + b),
             _ => Self::Mixed,
         }
@@ -123,7 +123,7 @@ impl Unit {
         }
     }
 
-    /// `exponent` is given where it is constant.
+    /// The unit of a power. `exponent` is `None` unless it is constant.
     pub fn to_the(self, exponent: Option<f64>) -> Self {
         match (self, exponent) {
             (Self::Seconds(power), Some(exponent)) if exponent.is_finite() => Self::of_power(power * exponent),
@@ -131,7 +131,7 @@ impl Unit {
         }
     }
 
-    /// After a function such as `exp`, which takes no unit.
+    /// The unit of the result of a function such as `exp`, which expects a plain number.
     pub fn through_function(self) -> Self {
         match self {
             Self::Seconds(_) => Self::Mixed,
@@ -167,8 +167,8 @@ impl Shape {
         self.elements() > 1
     }
 
-    /// Of two values that are combined element by element. A scalar goes with every element, and a log may have
-    /// lost the shape of a matrix.
+    /// The shape of two values combined element by element, or `None` if they do not fit. A scalar fits any shape. A
+    /// vector fits a matrix of as many elements, since a log may have lost the matrix's shape.
     pub fn shared_with(&self, other: &Self) -> Option<Self> {
         let (Self::Known(first), Self::Known(second)) = (self, other) else { return Some(Self::Unknown) };
         if first.is_empty() {
@@ -178,7 +178,8 @@ impl Shape {
         if second.is_empty() || first == second || is_flattened { Some(self.clone()) } else { None }
     }
 
-    /// A vector is a row on the left of a matrix product, and a column on its right.
+    /// The sizes of the matrix product, or `None` if there is none. A vector is a row on the left and a column on the
+    /// right.
     pub fn product_with(&self, other: &Self) -> Option<ProductSizes> {
         match (self.lengths(), other.lengths()) {
             (&[rows, inner], &[other_rows, columns]) if inner == other_rows => {
@@ -190,13 +191,14 @@ impl Shape {
         }
     }
 
-    /// Which element the indices name, from 0 and column by column.
+    /// The position, from 0 and column by column, of the element with these indices, which count from 1. `None` if
+    /// there is no such element.
     pub fn position_of(&self, indices: &[usize]) -> Option<usize> {
         let count = self.elements();
         let side = count.isqrt();
         let lengths = match (indices, self.lengths()) {
             ([_], _) => vec![count],
-            // A log that has lost the shape of a square matrix still gives it.
+            // A log may have flattened a square matrix, so a vector of 9 elements can be indexed as 3 by 3.
             ([_, _], [_]) if side * side == count => vec![side, side],
             ([1, _], [] | [_]) => vec![1, count],
             ([_, 1], [] | [_]) => vec![count, 1],

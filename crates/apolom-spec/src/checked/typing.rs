@@ -9,11 +9,12 @@ use crate::syntax::Relation;
 use crate::{Binary, Unary};
 
 pub const MAX_ELEMENTS: usize = 100_000;
-/// The median and the matrix product grow faster than their operands.
+/// The limit on a median's count of numbers and on the sides of a matrix product or an identity. These make many more
+/// nodes than their operands have.
 pub const MAX_SIDE: usize = 64;
 
 impl<'a> Terms<'a> {
-    /// Refuses operands whose sizes do not fit.
+    /// Adds a term and works out its type. Refuses operands whose sizes do not fit.
     pub fn add(&mut self, op: Op, operands: Vec<Operand<'a>>) -> Result<TermId, Diagnostic> {
         let ty = type_of(self, &op, &operands)?;
         let inner = || operands.iter().map(|operand| &self[operand.term]);
@@ -27,7 +28,8 @@ impl<'a> Terms<'a> {
     }
 }
 
-/// For a number that does not scale its operands.
+/// Whether the result is a count of instants. Valid only for an `op` that gives a number and does not scale its
+/// operands.
 fn counts_instants(terms: &Terms, op: &Op, operands: &[Operand]) -> bool {
     match op {
         Op::Instant | Op::Instants | Op::Count(_) => true,
@@ -162,7 +164,7 @@ fn shared_shape(types: &[&Type]) -> Result<Shape, Diagnostic> {
     Ok(shape)
 }
 
-/// Of the values that one is chosen from. They are of one kind, unless some kind is not known.
+/// The kind that the alternatives of a choice share. They are all of one kind, apart from any whose kind is not known.
 fn shared_kind(types: &[&Type]) -> ValueKind {
     types.iter().map(|ty| ty.kind).find(|&kind| kind != ValueKind::Unknown).unwrap_or(ValueKind::Unknown)
 }
@@ -217,7 +219,7 @@ fn check_indices(whole: Operand, shape: &Shape, indices: &[usize]) -> Result<(),
     Err(Diagnostic::error(message).help("use reshape(m, rows, columns) if the log has lost a matrix's shape"))
 }
 
-/// A vector has one unit. Zero and infinity mean the same in any.
+/// The unit of a vector literal, which is `Mixed` if its items disagree. Zero and infinity fit any unit.
 fn literal_unit(items: &[&Term]) -> Unit {
     let with_unit = items.iter().filter(|item| !matches!(item.op, Op::Number(0.0 | f64::INFINITY)));
     let agree = |first: Unit, second: Unit| match (first, second) {

@@ -8,13 +8,13 @@ use apolom_diag::{Diagnostic, Source, Span};
 #[derive(Debug, Clone, PartialEq)]
 pub enum TokenKind {
     Name(String),
-    /// In backticks, so never a keyword.
+    /// A name in backticks, which is never a keyword.
     Quoted(String),
     Text(String),
     Number(f64),
     Seconds(f64),
     Symbol(&'static str),
-    /// Already reported.
+    /// Text that is not a token. Its error is already reported.
     Invalid,
     End,
 }
@@ -24,7 +24,7 @@ pub struct Token {
     pub kind: TokenKind,
     pub span: Span,
     pub starts_line: bool,
-    /// The `///` lines before it.
+    /// The `///` lines before the token, joined by blanks.
     pub description: String,
 }
 
@@ -84,7 +84,7 @@ const SYMBOLS: [(&str, &str); 48] = [
 
 #[derive(Clone, Copy)]
 enum TimeUnit {
-    /// So many of it make a second. Dividing by this rounds less than multiplying by its inverse.
+    /// How many of the unit make a second. Dividing by this rounds less than multiplying by its inverse.
     PerSecond(f64),
     Seconds(f64),
 }
@@ -198,7 +198,7 @@ fn scan_symbol(text: &str, first: char) -> Scanned {
     }
     let problem = Diagnostic::error(format!("unexpected `{first}`"));
     if first == '%' || first == '#' {
-        // It most likely starts a comment, whose words would each be another error.
+        // The character most likely starts a comment. The whole line is skipped, or each word would be another error.
         let rest_of_line = text.lines().next().map_or(1, str::len);
         return Scanned::mistake(rest_of_line, problem.help("comments start with `//`, and a remainder is mod(a, b)"));
     }
@@ -219,7 +219,7 @@ fn scan(text: &str, first: char) -> Scanned {
     }
 }
 
-/// Always ends with [`TokenKind::End`].
+/// The tokens of a whole source. The last is always [`TokenKind::End`].
 pub fn tokens(source: &Source, problems: &mut Vec<Diagnostic>) -> Vec<Token> {
     tokens_in(source, 0..source.text().len(), problems)
 }
@@ -268,7 +268,7 @@ fn description_in(comment: &str) -> Option<&str> {
     if text.starts_with('/') { None } else { Some(text.trim()) }
 }
 
-/// A name as a spec must write it.
+/// A name as a spec must write it: in backticks, unless it is one plain word and no keyword.
 pub fn as_name(name: &str) -> String {
     const KEYWORDS: [&str; 6] = ["and", "or", "not", "if", "then", "else"];
     let is_keyword = KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(name));

@@ -52,7 +52,7 @@ impl Lowerer {
         if !self.with_margins || left_term.ty.kind != ValueKind::Text {
             return holds;
         }
-        // The codes of two labels are any distance apart, so a margin takes that for 1.
+        // The distance between the codes of two labels means nothing, so for the margin different labels are 1 apart.
         let is_same = self.graph.level(holds, 0.0, 1.0);
         self.graph.against(Comparison::Equal, is_same, 1.0)
     }

@@ -10,7 +10,7 @@ const LARGEST_LIMIT: f64 = 1e15;
 /// The `cap` of an [`Nth`] that may look as far ahead as it must.
 pub(super) const NO_CAP: i64 = i64::MAX / 2;
 
-/// What a count can be.
+/// The least and the most that a count can be, however its unknown instants turn out.
 #[derive(Clone, Copy)]
 pub(super) struct CountRange {
     pub least: Id,
@@ -66,7 +66,7 @@ impl Lowerer {
         self.graph.binary(Binary::Subtract, end, now)
     }
 
-    /// `None` unless the term is a count. It must have been lowered.
+    /// The range of each element of a count, or `None` if the term is not a count. The term must be lowered already.
     pub(super) fn ranges_of_count(&mut self, terms: &Terms, id: TermId) -> Option<CountRanges> {
         let term = &terms[id];
         if term.op == Op::Bind {
@@ -99,7 +99,7 @@ impl Lowerer {
         })
     }
 
-    /// Decided only where both ends of the range agree.
+    /// Compares a count with `other`. The result is unknown unless both ends of the range give the same answer.
     fn compare_count(&mut self, comparison: Comparison, range: CountRange, other: Id, side: CountSide) -> Id {
         if comparison == Comparison::Equal {
             let at_most = self.compare_count(Comparison::LessOrEqual, range, other, CountSide::Left);
@@ -119,7 +119,8 @@ impl Lowerer {
         })
     }
 
-    /// Against a constant, a run of instants need not be followed further than that. A margin needs its whole length.
+    /// Stops a count just past a constant `limit` that it is compared with: `NowOn(A) > 5` need not wait for a long run
+    /// of `A` to end. Nothing is capped with margins, which need the whole length.
     fn capped(&mut self, count: Id, limit: Id) -> Id {
         if !self.with_margins
             && let Some(limit) = self.graph.constant(limit)

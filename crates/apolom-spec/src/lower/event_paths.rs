@@ -10,12 +10,12 @@ use crate::checked::Step;
 use crate::syntax::Repetitions;
 use crate::{Automaton, Bound};
 
-/// With loops and calls written out.
+/// The most points that a scenario may have, with its loops and calls written out.
 const MAX_POINTS: usize = 200_000;
 const MAX_STATES: usize = 20_000;
 const MAX_WORK: usize = 5_000_000;
 
-/// A written event. Those with the same condition are one event of the automaton.
+/// An event as one step writes it. Steps with the same condition share one `event` of the automaton.
 #[derive(Clone, Copy)]
 pub(super) struct WrittenEvent {
     pub event: usize,
@@ -25,9 +25,9 @@ pub(super) struct WrittenEvent {
 /// A point between two steps of the scenario.
 #[derive(Default)]
 struct Point {
-    /// The points that it leads to without an event.
+    /// The points that this one leads to without an event.
     free_moves: Vec<usize>,
-    /// Each event that leaves it, and where that leads.
+    /// Each event that leaves this point, and the point that it leads to.
     event_moves: Vec<(WrittenEvent, usize)>,
 }
 
@@ -81,6 +81,7 @@ impl EventPaths {
         Ok(point)
     }
 
+    /// Adds one step after the point `start`, and returns the point that it ends at.
     fn add_step(&mut self, step: &Step, start: usize) -> Lowered<usize> {
         match step {
             Step::Event(event) => {
@@ -128,7 +129,7 @@ impl EventPaths {
         found
     }
 
-    /// For each event that can leave the set.
+    /// Where each event that can leave the set leads, by the event's number.
     fn successors(&self, set: &BTreeSet<usize>, event_names: &[String]) -> Lowered<BTreeMap<usize, Successors>> {
         let mut by_event = BTreeMap::new();
         for &(WrittenEvent { event, deadline }, to) in set.iter().flat_map(|&point| &self.points[point].event_moves) {

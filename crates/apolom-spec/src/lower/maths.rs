@@ -34,7 +34,7 @@ impl Lowerer {
         }
     }
 
-    /// By a network that sorts whatever the values are.
+    /// Builds a sorting network of `Min` and `Max` nodes, since the values are not known yet, and takes its middle.
     fn median(&mut self, mut sorted: Vec<Id>) -> Id {
         for round in 0..sorted.len() {
             for pair in sorted[round % 2..].chunks_exact_mut(2) {
@@ -74,7 +74,8 @@ impl Lowerer {
         if *shape != Shape::Unknown {
             return whole[shape.position_of(indices).expect("the indices have been checked")];
         }
-        // Any node will do, as long as different elements stay different events.
+        // With no logs the shape is unknown, so this makes a stand-in. It depends on the indices, so that a scenario
+        // does not take different elements for the same event.
         let mut stand_in = whole[0];
         for &index in indices {
             let index = self.graph.number(index as f64);

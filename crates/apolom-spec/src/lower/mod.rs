@@ -36,7 +36,7 @@ pub fn too_large() -> Diagnostic {
     .help("look for behaviors that call each other many times over")
 }
 
-/// Column by column. A term whose shape is not known has one.
+/// The nodes of a term's elements, column by column. A term whose shape is not known has one node.
 type Elements = Rc<[Id]>;
 type Lowered<T> = Result<T, Diagnostic>;
 
@@ -46,7 +46,7 @@ pub struct Lowerer {
     inputs: Vec<(Input, Id)>,
     signals: HashMap<usize, Elements>,
     lowered: HashMap<TermId, Elements>,
-    /// Of all the terms in `lowered`.
+    /// The total count of elements in `lowered`.
     element_count: usize,
     with_margins: bool,
 }
@@ -81,7 +81,7 @@ pub fn lower(checked: CheckedSpec, with_margins: bool, problems: &mut Vec<Diagno
 }
 
 impl Lowerer {
-    /// Its elements, if they all fold to constants. A condition is 0 or 1.
+    /// The values of a term's elements, with a condition as 0 or 1. `Ok(None)` unless they all fold to constants.
     pub fn constant(&mut self, terms: &Terms, term: TermId) -> Lowered<Option<Vec<f64>>> {
         let elements = self.elements(terms, term)?;
         let value = |&node: &Id| self.graph.constant(node).or(self.graph.constant_truth(node).map(f64::from));
@@ -118,7 +118,7 @@ impl Lowerer {
         Ok(self.graph.guard_root(node))
     }
 
-    /// For a term that is a single number or condition.
+    /// The only node of a term that is a single number or condition.
     fn node(&mut self, terms: &Terms, term: TermId) -> Lowered<Id> {
         Ok(self.elements(terms, term)?[0])
     }

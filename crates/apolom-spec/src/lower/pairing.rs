@@ -45,6 +45,7 @@ impl Lowerer {
         Ok(())
     }
 
+    /// `None` if the response uses a frozen value, or if its length could differ between the stretches that are tried.
     fn expected_response(&mut self, mut conclusion: Id) -> Option<ExpectedResponse> {
         let mut scope = None;
         if let Node::Scope(number, body) = self.graph.node(conclusion) {
@@ -65,7 +66,8 @@ impl Lowerer {
         if uses_frozen_value { None } else { Some(ExpectedResponse { response, window, length }) }
     }
 
-    /// What must hold at some instant of a window, and that window.
+    /// Splits `Exists(B, a, b)`, or a shift of `B`, into `B` and its window. Any other condition gets the window
+    /// [`HERE`].
     fn strip_exists(&self, condition: Id) -> (Id, Window) {
         let node = self.graph.node(condition);
         if let Node::Reach(Reach { goal, way: Way::Any, window, is_clipped: false }) = node {
@@ -77,7 +79,8 @@ impl Lowerer {
         (condition, HERE)
     }
 
-    /// What must hold from now on, and for how long. `Lasts(B, n)` lowers to `NOT Exists(NOT B, 0, n)`.
+    /// Splits `Lasts(B, n)`, which lowers to `NOT Exists(NOT B, 0, n)`, into `B` and `n`. Any other condition gets the
+    /// length 0.
     fn strip_lasts(&mut self, condition: Id) -> (Id, Bound) {
         if let Node::Not(is_broken) = self.graph.node(condition)
             && let Node::Reach(Reach { goal, way: Way::Any, window, .. }) = self.graph.node(is_broken)

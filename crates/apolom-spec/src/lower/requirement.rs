@@ -72,8 +72,8 @@ impl Lowerer {
         Ok(requirement)
     }
 
-    /// The inputs among `nodes`, and the first of each other signal that is named. The stamps of such a signal count,
-    /// although its values do not.
+    /// The inputs among `nodes`, and the first element of each signal that is named but not read. Such a signal's time
+    /// stamps count, although its values do not.
     fn inputs_of(&mut self, terms: &Terms, nodes: &[Id], named_signals: &BTreeSet<usize>) -> BTreeSet<usize> {
         let mut inputs: BTreeSet<_> = nodes.iter().filter_map(|&id| self.graph.input(id)).collect();
         let signals_read: HashSet<_> = inputs.iter().map(|&input| self.signal_name(input).to_owned()).collect();

@@ -30,7 +30,7 @@ struct Part<'a> {
 struct ImplicationParts<'a> {
     trigger: Part<'a>,
     conclusion: Part<'a>,
-    /// A behavior hides them, so a report does not take the conclusion apart.
+    /// The implication is inside a behavior, so a report does not take the conclusion apart.
     is_in_behavior: bool,
 }
 
@@ -64,7 +64,7 @@ impl<'a> Part<'a> {
         if let Op::Scope(_) = op { self.inner(terms, 0).is_conjunction(terms) } else { *op == Op::And }
     }
 
-    /// Each term once. A part that is no conjunction is its only conjunct.
+    /// The conjuncts, without repeats. A part that is not a conjunction is its own only conjunct.
     fn conjuncts(&self, terms: &Terms<'a>) -> Vec<Self> {
         let mut found = Vec::new();
         self.collect_conjuncts(terms, &mut HashSet::new(), &mut found);
@@ -91,8 +91,9 @@ struct RuleBuilder<'l, 'a> {
     terms: &'l Terms<'a>,
     always: Id,
     guarded: GuardedNodes,
-    /// As in [`Rule`].
+    /// Becomes [`Rule::parts`].
     parts: Vec<(String, Id)>,
+    /// Becomes [`Rule::any_trigger`].
     any_trigger: Option<Id>,
 }
 

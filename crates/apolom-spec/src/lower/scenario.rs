@@ -31,7 +31,7 @@ impl Events {
     }
 }
 
-/// An edge with a deadline that can be taken as the very first, and never later.
+/// Finds an edge with a deadline that can only be the scenario's first event, so that no event starts its clock.
 fn deadline_that_only_opens(automaton: &Automaton) -> Option<&Edge> {
     let (opening, later) = automaton.edges.split_at(automaton.states[0].edges.len());
     let comes_again =
@@ -65,7 +65,7 @@ impl Lowerer {
             && let Some(column) = column
             && let Some(is_other) = self.other_text(column, &events.conditions)
         {
-            // The last event, which no edge takes and which has no name.
+            // All other text is one more event, with no name. No edge takes it, so it fails the scenario.
             events.push("", is_other);
         }
         let automaton = paths.determinise(events.names)?;
@@ -87,7 +87,7 @@ impl Lowerer {
         })
     }
 
-    /// Where the column holds text that no event names.
+    /// A node that is true where the column holds text that no event names. `None` if no event reads the column.
     fn other_text(&mut self, column: Id, conditions: &[Id]) -> Option<Id> {
         let reads_column = |&node: &Id| self.graph.needed_by([node]).contains(&column);
         let named: Vec<_> = conditions.iter().copied().filter(reads_column).collect();

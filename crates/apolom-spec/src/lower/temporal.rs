@@ -17,7 +17,7 @@ impl Lowerer {
     /// A computed distance as an offset, which is negative towards the past.
     fn signed_offset(&mut self, mut value: Id, direction: Direction) -> Id {
         if matches!(direction, Direction::Future | Direction::Past) {
-            // A negative one is as invalid as the root of a negative number.
+            // A negative distance becomes NaN, as the square root of a negative number does.
             let zero = self.graph.number(0.0);
             let invalid = self.graph.number(f64::NAN);
             let is_valid = self.graph.add(Node::Compare(Comparison::LessOrEqual, zero, value));
@@ -47,13 +47,13 @@ impl Lowerer {
         let instant = self.graph.add(Node::Instant);
         let earlier = self.graph.add(Node::Shift(row[0], by, Side::Last));
         let earlier_instant = self.graph.add(Node::Shift(instant, by, Side::Last));
-        // That is unknown before the run, and so is its comparison with itself.
+        // `earlier_instant` is unknown before the run, and so is its comparison with itself.
         let is_known = self.graph.add(Node::Compare(Comparison::Equal, earlier_instant, earlier_instant));
         let is_recorded = self.graph.add(Node::Level(is_known, [0.0, 0.0, 1.0].map(Real)));
         let is_recorded = self.graph.is_not_zero(is_recorded);
         let mut first = row[1];
         if let Bound::Computed { value, .. } = by {
-            // An invalid distance does not lead to before the run.
+            // A NaN distance gives NaN, and not the value that stands in before the run.
             let is_valid = self.graph.add(Node::Compare(Comparison::Equal, value, value));
             first = self.graph.add(Node::Select(is_valid, first, value));
         }
@@ -86,7 +86,8 @@ impl Lowerer {
         self.graph.or(until, for_ever)
     }
 
-    /// The goal comes by the offset, when nothing is asked of `hold`, or `hold` lasts from just after it to the goal.
+    /// `UntilW`: either the goal comes by the offset, whatever `hold` does, or `hold` lasts from just after the offset
+    /// until the goal comes.
     pub(super) fn until_after(&mut self, offset: Distance, row: &[Id]) -> Id {
         let hold = row[0];
         let goal = row[1];
@@ -102,7 +103,7 @@ impl Lowerer {
         self.graph.or(early, later)
     }
 
-    /// False at the first instant.
+    /// Whether the condition held at the previous instant. False at the first instant.
     fn held_before(&mut self, condition: Id) -> Id {
         let at_start = self.graph.add(Node::AtStart);
         let is_later = self.graph.not(at_start);

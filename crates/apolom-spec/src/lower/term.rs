@@ -11,7 +11,7 @@ impl Lowerer {
             Op::Number(value) | Op::Seconds(value) | Op::Variant { value, .. } | Op::Text { code: value, .. } => {
                 vec![self.graph.number(value)]
             }
-            // Any number will do to check the rest.
+            // A stand-in value, so that the rest of the spec can be checked.
             Op::Unset => vec![self.graph.number(1.0)],
             Op::Truth(truth) => vec![self.graph.add(Node::Truth(truth))],
             Op::Signal(signal) => self.signal(terms, signal).to_vec(),

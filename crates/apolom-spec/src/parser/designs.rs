@@ -8,11 +8,11 @@ use crate::lexer::TokenKind;
 use crate::syntax::{Effect, Expr, ExprKind, Invariant, Machine, Name, Repetitions, Scenario, Step, Transition};
 
 pub(super) const MAX_STEP_DEPTH: usize = 100;
-/// Each with whether text that the scenario never names is passed over.
+/// The values of `others:`, each with whether text that the scenario never names is skipped.
 const OTHERS_VALUES: [(&str, bool); 2] = [("fail", false), ("ignore", true)];
 
 impl Parser<'_> {
-    /// Takes `keyword:`, if that comes next.
+    /// Takes `keyword:` if that comes next, and returns whether it did.
     fn eat_setting(&mut self, keyword: &str) -> bool {
         self.peek(1).kind == TokenKind::Symbol(":") && self.eat_keyword(keyword) && self.eat(":")
     }
@@ -32,7 +32,7 @@ impl Parser<'_> {
         if self.eat_keyword("from") { self.eat_file_name() } else { None }
     }
 
-    /// Calls `parse_entry` until the closing brace. After an error, it goes on behind that brace.
+    /// Calls `parse_entry` until the closing brace. After an error, the rest of the block is skipped.
     fn block(&mut self, mut parse_entry: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         self.expect("{")?;
         while !self.eat("}") {
@@ -104,7 +104,7 @@ impl Parser<'_> {
         Ok(Transition { from, to, is_final: false, priority, guards, effects, place })
     }
 
-    /// `a = 1, b = 2`.
+    /// Parses a list of effects, such as `a = 1, b = 2`.
     pub(super) fn effects(&mut self) -> Parsed<Vec<Effect>> {
         let mut effects = Vec::new();
         loop {
@@ -169,7 +169,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Nothing, `3`, `2 to 5` or `1 to inf`.
+    /// Parses a loop's bounds: `3`, `2 to 5`, `1 to inf`, or nothing for any number of rounds.
     fn repetitions(&mut self) -> Parsed<Repetitions> {
         if self.is_at("{") {
             return Ok(Repetitions::ANY);

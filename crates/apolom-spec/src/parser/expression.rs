@@ -54,7 +54,8 @@ impl Precedence {
         }
     }
 
-    /// The loosest that its right operand may be. `->` and `^` group from the right, and the others from the left.
+    /// The loosest precedence that the right operand of `infix` may have. `->` and `^` group from the right, and the
+    /// others from the left.
     fn right_of(infix: Infix) -> Self {
         match infix {
             Infix::Implies => Self::Implies,
@@ -78,7 +79,8 @@ impl Parser<'_> {
         self.expression_at_least(Precedence::Implies)
     }
 
-    /// An expression that is part of no other. An earlier error may have left the depth above zero.
+    /// Parses an expression that is not nested in another. It resets the depth, which an earlier error may have left
+    /// above zero.
     pub(super) fn outermost_expression(&mut self) -> Parsed<Expr> {
         self.expression_depth = 0;
         self.expression()
@@ -110,7 +112,8 @@ impl Parser<'_> {
         self.report(self.expected("an operator").help(help))
     }
 
-    /// Such as `requirment r` or `mian:`, which gets a better error as a heading than as a missing operator.
+    /// Whether a misspelt heading such as `requirment r` or `mian:` comes next. It gets a better error as a heading
+    /// than as a missing operator.
     fn is_at_misspelt_heading(&self) -> bool {
         self.peek(0).starts_line
             && matches!(self.peek(0).kind, TokenKind::Name(_))
@@ -136,7 +139,7 @@ impl Parser<'_> {
         Ok(Expr { kind, place: self.place_since(start), height })
     }
 
-    /// Stops before any operator that is looser than `loosest`.
+    /// Parses an expression, stopping before any operator that is looser than `loosest`.
     fn expression_at_least(&mut self, loosest: Precedence) -> Parsed<Expr> {
         self.expression_depth += 1;
         if self.expression_depth > MAX_HEIGHT {
@@ -262,7 +265,7 @@ impl Parser<'_> {
         let start = self.offset();
         self.expect("[")?;
         let mut rows = self.rows_until("]")?;
-        // Brackets round one thing only group it.
+        // Brackets around a single expression only group it, as parentheses do.
         if let [row] = rows.as_mut_slice()
             && row.len() == 1
         {

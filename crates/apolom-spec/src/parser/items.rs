@@ -9,13 +9,13 @@ use crate::lexer::TokenKind;
 use crate::syntax::{Clauses, Expr, Item, ItemKind, Name, Parameter, Rule, Scenario, Variant};
 
 const MAX_MODULE_DEPTH: usize = 50;
-/// Each with whether it makes the pairing successive.
+/// The values of `assume:`, each with whether it makes the pairing successive.
 const ASSUME_VALUES: [(&str, bool); 2] = [("overlapping", false), ("successive", true)];
 const SPURIOUS_VALUES: [(&str, Spurious); 3] =
     [("ignore", Spurious::Ignore), ("report", Spurious::Report), ("fail", Spurious::Fail)];
 
 impl Parser<'_> {
-    /// `depth` is the count of modules round them.
+    /// Parses items up to the end of the current module or of the text. `depth` is the nesting depth of modules.
     pub(super) fn items(&mut self, depth: usize) -> Vec<Item> {
         let mut items = Vec::new();
         loop {

@@ -26,7 +26,7 @@ struct Parser<'a> {
     tokens: Vec<Token>,
     /// The index of the next token.
     position: usize,
-    /// How deep the expression at hand nests.
+    /// The nesting depth of the expression that is being parsed.
     expression_depth: usize,
     problems: &'a mut Vec<Diagnostic>,
 }
@@ -90,7 +90,7 @@ impl<'a> Parser<'a> {
         keywords.iter().find(|(keyword, _)| self.is_at_keyword(keyword)).map(|&(_, meaning)| meaning)
     }
 
-    /// Takes the symbol, if it comes next.
+    /// Takes the symbol if it comes next, and returns whether it did.
     fn eat(&mut self, symbol: &'static str) -> bool {
         let is_next = self.is_at(symbol);
         if is_next {
@@ -114,7 +114,8 @@ impl<'a> Parser<'a> {
         Some(Name { text, place: self.place(span) })
     }
 
-    /// Places the problem at the next token, unless the lexer has reported that one.
+    /// Reports the problem at the next token and returns `Err`. If that token is invalid, the problem is dropped, since
+    /// the lexer has reported the token already.
     fn report<T>(&mut self, problem: Diagnostic) -> Parsed<T> {
         if self.peek(0).kind != TokenKind::Invalid {
             self.problems.push(problem.at(self.source, self.peek(0).span.clone()));
@@ -164,7 +165,7 @@ impl<'a> Parser<'a> {
         Ok(value)
     }
 
-    /// Whether an item or a clause begins here. Their keywords are also free for signals to use.
+    /// Whether an item or a clause begins here. A keyword alone is not enough, since a signal may have the same name.
     fn is_at_heading(&self) -> bool {
         let after = self.peek(1);
         let is_named =
@@ -180,7 +181,7 @@ impl<'a> Parser<'a> {
         self.is_at_heading() || self.is_at("}") || self.is_at_end()
     }
 
-    /// Passes over whole blocks in braces on the way.
+    /// Skips to the next heading, closing brace or end of the text. Blocks in braces are skipped whole.
     fn skip_to_boundary(&mut self) {
         let mut open_braces = 0usize;
         while !self.is_at_end() && (open_braces > 0 || !self.is_at_boundary()) {

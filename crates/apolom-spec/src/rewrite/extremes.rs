@@ -7,7 +7,7 @@ use crate::{Binary, Comparison, Edge, Graph, Id, Node, Reach, Unary, Way};
 const MAX_HELD_HEIGHT: usize = 16;
 
 impl Graph {
-    /// `None` unless the node has that form.
+    /// Rewrites the node to test only the window's least and greatest `x`. `None` unless the node has the form above.
     pub(super) fn through_extremes(&mut self, scope: u32, id: Id) -> Option<Id> {
         let Node::Reach(Reach { goal, way: Way::Any, window, is_clipped: false }) = self.node(id) else { return None };
         if self.is_direct(id) || window.is_mixed() || self.free_scopes(id) != [scope] {
@@ -30,7 +30,7 @@ impl Graph {
         Some(self.or(found, has_gap))
     }
 
-    /// Whether it is made of frozen values and constants, and so is the same throughout the window.
+    /// Whether the node is made of frozen values and constants, and so is the same throughout the window.
     fn is_held(&self, id: Id) -> bool {
         let node = self.node(id);
         if let Node::Unary(_, operand) = node {
@@ -88,7 +88,7 @@ impl RangeSearch<'_> {
         }
     }
 
-    /// In either order.
+    /// Whether one operand is held and the other is monotonic, in either order.
     fn are_held_and_monotonic(&mut self, left: Id, right: Id) -> bool {
         self.graph.is_held(right) && self.is_monotonic(left) || self.graph.is_held(left) && self.is_monotonic(right)
     }

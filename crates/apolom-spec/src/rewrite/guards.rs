@@ -1,5 +1,5 @@
-//! Sparing the operators that are worked out instant by instant: they skip the instants where the left of an AND, an
-//! OR or a `->` has settled the matter.
+//! Guards for the slow operators that are worked out instant by instant. A guard lets them skip the instants where the
+//! left side of an AND, an OR or a `->` already decides the result.
 
 use std::collections::HashMap;
 
@@ -8,11 +8,11 @@ use crate::{Graph, Id, Node};
 /// The guarded form of each node, by the node and the condition under which it is needed.
 pub type GuardedNodes = HashMap<(Id, Id), Id>;
 
-/// Each new guard is walked afresh, so beyond this many nodes no new ones are made.
+/// Each new guard condition costs another walk of the nodes below it, so none is added beyond this many guarded nodes.
 const MAX_GUARDED_NODES: usize = 100_000;
 
 impl Graph {
-    /// For a node that is needed at every instant.
+    /// [`Self::guard`] for a node that is needed at every instant.
     pub(crate) fn guard_root(&mut self, id: Id) -> Id {
         let always = self.add(Node::Truth(true));
         self.guard(id, always, &mut GuardedNodes::new())

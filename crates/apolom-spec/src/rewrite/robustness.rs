@@ -43,7 +43,7 @@ impl Graph {
                 };
                 Node::Best(Reach { goal: self.robustness(reach.goal, done), way, ..reach })
             }
-            // These have no measure of how nearly they hold.
+            // These nodes have no measure of how nearly they hold, so false is -inf and true is +inf.
             Node::Number(_)
             | Node::Truth(_)
             | Node::Input(_)

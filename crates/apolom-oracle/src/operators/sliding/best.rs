@@ -22,22 +22,22 @@ fn greatest(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
-/// An unknown instant is no witness.
+/// The goal's robustness at an instant. An unknown one counts as the worst, so it is never the best witness.
 #[inline(always)]
 fn goal_at(goals: &Numbers, at: Instant) -> f64 {
     greatest(goals.get(at), NO_WITNESS)
 }
 
-/// An unknown instant is not in the way.
+/// The hold's robustness at an instant. An unknown one counts as the best, so it never lowers the result.
 #[inline(always)]
 fn hold_at(holds: &Numbers, at: Instant) -> f64 {
     least(holds.get(at), NO_OBSTACLE)
 }
 
-/// What some neighbouring instants come to.
+/// The combined robustness of a range of neighbouring instants.
 #[derive(Debug, Clone, Copy)]
 struct Stretch {
-    /// The worst of the way through all of them.
+    /// The least robustness of the hold over the range.
     worst_hold: f64,
     best_witness: f64,
 }
@@ -59,11 +59,11 @@ impl Stretch {
 pub struct Best {
     reach: Reach,
     cursor: WindowCursor,
-    /// The window, where nothing must hold on the way.
+    /// Folds the window for Exists, which has no hold.
     goals: SlidingFold<f64>,
-    /// The window, where something must.
+    /// Folds the window for Until and Since.
     stretches: SlidingFold<Stretch>,
-    /// The way between now and the near end of the window.
+    /// Folds the hold between now and the near end of the window.
     approach: SlidingFold<f64>,
 }
 

@@ -9,8 +9,9 @@ use crate::instant::Instant;
 #[derive(Debug, Clone, Copy)]
 pub struct WindowCursor {
     pub window: Window,
-    /// The first and last instant of the latest window.
+    /// The first instant of the latest window.
     from: Instant,
+    /// The last instant of the latest window.
     pub to: Instant,
 }
 

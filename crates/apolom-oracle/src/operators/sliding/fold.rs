@@ -6,7 +6,7 @@ use crate::instant::Instant;
 /// When the older is used up, the newer replaces it.
 #[derive(Debug, Clone)]
 pub struct SlidingFold<T> {
-    /// Each covers one more instant back from `middle`.
+    /// Entry `n` combines the `n + 1` instants just before `middle`.
     suffixes: Vec<T>,
     middle: Instant,
     /// The instants `middle..end`, combined.
@@ -19,7 +19,7 @@ impl<T: Copy> SlidingFold<T> {
         Self { suffixes: Vec::new(), middle: 0, newer: identity, end: 0 }
     }
 
-    /// How far it has read.
+    /// The instant after the last one that has been combined.
     pub fn end(&self) -> Instant {
         self.end
     }

@@ -1,6 +1,6 @@
 //! Finding the arrow in a line, and what it joins. Every part is a slice of the text.
 
-/// The initial state where a transition leaves it, and the final state where one leads to it.
+/// Stands for the initial state as a transition's source, and for the final state as its target.
 pub const PSEUDO_STATE: &str = "[*]";
 
 /// An arrow such as `-->`, `<-up-` or `-[#red]>`, and what stands left and right of it.
@@ -17,6 +17,7 @@ pub struct ArrowEnds<'a> {
     pub to: &'a str,
 }
 
+/// The byte offset of the first of the `wanted` characters that is outside double quotes.
 pub fn find_unquoted(text: &str, wanted: &[char]) -> Option<usize> {
     let mut is_quoted = false;
     for (offset, character) in text.char_indices() {
@@ -61,7 +62,7 @@ pub fn has_hidden_arrow(line: &str) -> bool {
     find_arrow(line).is_some_and(|found| found.arrow.contains("hidden"))
 }
 
-/// Also with one that is not read, such as the half arrow `-/`.
+/// Whether the text starts with an arrow, even a kind that Apolom does not read, such as the half arrow `-/`.
 pub fn starts_with_arrow(text: &str) -> bool {
     let after_strokes = text.trim_start_matches(['-', '/', '\\']);
     let strokes = &text[..text.len() - after_strokes.len()];
@@ -78,6 +79,7 @@ fn name_at_end(text: &str) -> Option<&str> {
     if name == PSEUDO_STATE || is_quoted || is_plain && !is_history { Some(name.trim_matches('"')) } else { None }
 }
 
+/// The names that the arrow in `text` joins. `None` if there is no arrow, or an end is not a name.
 pub fn arrow_ends(text: &str) -> Option<ArrowEnds<'_>> {
     let ArrowInLine { left, arrow, right } = find_arrow(text)?;
     let colour_start = find_unquoted(right, &['#']).unwrap_or(right.len());

@@ -7,7 +7,7 @@ const AMOUNT_WORDS: &[&str] = &[
     "once", "twice", "thrice", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "times",
     "within", "least", "most",
 ];
-/// As in `x3` or `max5`.
+/// Prefixes that a count may have, as in `x3` or `max5`.
 const NUMBER_PREFIXES: &[&str] = &["x", "max", "min", "upto"];
 const MARKUP_TAGS: &[&str] = &["b", "i", "u", "s", "w", "color", "size", "font", "back", "sub", "sup"];
 const LONG_UNITS: &[&str] = &["hour", "second", "minute", "cycle", "sample"];
@@ -26,7 +26,7 @@ fn is_markup(tag: &str) -> bool {
     words(tag).next().is_some_and(|name| is_among(MARKUP_TAGS, name)) && !tag.contains(" =")
 }
 
-/// Without tags such as `<color:red>`.
+/// Removes markup tags such as `<color:red>`.
 fn without_markup(line: &str) -> String {
     let mut pieces = line.split('<');
     let mut text = pieces.next().unwrap_or_default().to_owned();
@@ -52,14 +52,14 @@ fn without_web_addresses(line: &str) -> String {
     kept.join(" ")
 }
 
-/// Whether the slash between these stands inside a unit, as in `km/h`.
+/// Whether the slash between `before` and `after` is part of a unit, as in `km/h`.
 fn is_slash_of_unit(before: &str, after: &str) -> bool {
     let unit = after.split([' ', ',', '.', ')']).next().unwrap_or_default();
     let is_unit = (1..=LONGEST_SHORT_UNIT).contains(&unit.len()) || is_among(LONG_UNITS, unit);
     is_unit && !before.ends_with(' ') && !after.contains('(')
 }
 
-/// As in `entry /` or `on tick:`.
+/// Whether the line has the trigger of a state's action, as in `entry /` or `on tick:`.
 fn has_action_trigger(line: &str) -> bool {
     let is_trigger = |word: &str| is_among(ACTION_TRIGGERS, word);
     let mut heads = line.split_inclusive(['/', ':']).filter(|head| head.ends_with(['/', ':']));

@@ -4,7 +4,7 @@ use super::arrows::{find_unquoted, has_hidden_arrow, starts_with_arrow};
 
 /// Lines that start with these only style a diagram.
 const STYLING: [&str; 8] = ["@startuml", "@enduml", "caption", "hide", "show", "scale", "!theme", "!pragma"];
-/// The text of these stands on the same line, or on those up to `end` and the same word.
+/// Keywords whose text follows on the same line, or on the next lines up to a closer such as `end title`.
 const CAPTIONS: [&str; 3] = ["title", "header", "footer"];
 const NOTES: [&str; 4] = ["note", "hnote", "rnote", "legend"];
 
@@ -26,13 +26,13 @@ fn keyword_of(line: &str) -> (String, &str) {
     (word, rest)
 }
 
-/// What stands before the colon, and the label after it.
+/// Splits a line at its first colon outside quotes, into the head and the label. `None` if there is no such colon.
 pub fn split_label(line: &str) -> Option<(&str, &str)> {
     let colon = find_unquoted(line, &[':'])?;
     Some((line[..colon].trim(), line[colon + 1..].trim()))
 }
 
-/// PlantUML takes a block comment out of a line only at its start or its end.
+/// Strips `/' ... '/` comments from the start and the end of a line. PlantUML does not strip them elsewhere.
 fn without_comments(mut line: &str) -> &str {
     while let Some((_, rest)) = line.strip_prefix("/'").and_then(|rest| rest.split_once("'/")) {
         line = rest.trim();
@@ -73,7 +73,7 @@ enum LineRole {
     Opens(SkippedBlock),
 }
 
-/// For a line outside any [`SkippedBlock`], without its comments.
+/// Classifies a line that is outside any [`SkippedBlock`] and has had its comments stripped.
 fn role_of(line: &str, next_line: Option<&str>) -> LineRole {
     if line.starts_with("/'") {
         return LineRole::Opens(SkippedBlock::Comment);
@@ -104,8 +104,8 @@ fn role_of(line: &str, next_line: Option<&str>) -> LineRole {
     }
 }
 
-/// The lines that are neither comments, notes nor styling. The error is a line that opens one of those which is never
-/// closed, and so would swallow the rest of the design.
+/// The lines that are neither comments, notes nor styling. `Err` holds the opening line of a comment, note or style
+/// block that is never closed, and so would swallow the rest of the design.
 pub fn statements(text: &str) -> Result<Vec<&str>, &str> {
     let mut statements = Vec::new();
     let mut open_block: Option<(SkippedBlock, &str)> = None;

@@ -18,10 +18,11 @@ use super::{Parsed, Parser, Reported};
 use crate::lexer::tokens_in;
 use crate::syntax::{Expr, Name, Place};
 
-/// In a label, it breaks the line, and means no more than a blank.
+/// A line break in a label, which Apolom reads as a blank.
 const LINE_BREAK: &str = "\\n";
 
-/// Every `&str` that its methods take is a slice of the source, which gives it its place.
+/// Reads the parts of one diagram. Text that is passed to its methods must be a slice of `source`, because `place`
+/// finds the text's position from its address.
 struct DiagramReader<'a> {
     source: &'a Source,
     problems: &'a mut Vec<Diagnostic>,
@@ -58,7 +59,7 @@ impl<'a> DiagramReader<'a> {
     fn parse<T>(&mut self, text: &str, rule: impl FnOnce(&mut Parser) -> Parsed<T>) -> Parsed<T> {
         let mut tokens = Vec::new();
         for part in text.split(LINE_BREAK) {
-            // Only the last part keeps its `End`.
+            // Drops the previous part's `End` token, so that only the last part keeps one.
             tokens.pop();
             tokens.extend(tokens_in(self.source, self.place(part).span, self.problems));
         }

@@ -29,7 +29,7 @@ const LIFELINES: [&str; 15] = [
     "destroy",
 ];
 
-/// A divider, a delay and a space.
+/// How the lines that draw a divider, a delay and a space start.
 const SPACERS: [&str; 3] = ["==", "...", "||"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,11 +42,19 @@ enum Group {
 /// What a line of the diagram is.
 #[derive(Clone, Copy)]
 enum LineKind<'a> {
-    Message { label: &'a str },
-    Opens { group: Group, label: &'a str },
+    Message {
+        label: &'a str,
+    },
+    Opens {
+        group: Group,
+        label: &'a str,
+    },
     Else,
     End,
-    Reference { name: &'a str },
+    Reference {
+        name: &'a str,
+    },
+    /// A delay such as `...5 s...`. It is refused, since it looks like a deadline and would not be checked.
     DelayWithAmount,
     Layout,
     Unknown,
@@ -70,6 +78,7 @@ pub fn read_sequence(source: &Source, scenario: &mut Scenario, problems: &mut Ve
     let mut diagram = DiagramReader { source, problems };
     let lines = diagram.statements().into_iter();
     let mut reader = SequenceReader { diagram, lines, messages_are_text: scenario.events.is_some() };
+    // At depth 0, only the end of the diagram ends the steps.
     let (steps, _) = reader.steps(0);
     scenario.steps.extend(steps);
 }
@@ -98,7 +107,7 @@ fn classify(line: &str) -> LineKind<'_> {
     }
 }
 
-/// `event {within 2s}` as `event` and `2s`.
+/// Splits `event {within 2s}` into `event` and `2s`. The deadline is `None` if the label has none.
 fn split_deadline(label: &str) -> (&str, Option<&str>) {
     if let Some(unclosed) = label.strip_suffix('}')
         && let Some((event, constraint)) = unclosed.rsplit_once('{')
@@ -109,7 +118,7 @@ fn split_deadline(label: &str) -> (&str, Option<&str>) {
     (label, None)
 }
 
-/// The two ends of `2..5`, `2, 5` or `2 to 5`. Other text is both ends.
+/// The two ends of `2..5`, `2, 5` or `2 to 5`. Other text, such as `3`, is returned as both ends.
 fn split_range(text: &str) -> (&str, &str) {
     match ["..", ",", " to "].iter().find_map(|separator| text.split_once(separator)) {
         Some((least, most)) => (least.trim(), most.trim()),
@@ -118,7 +127,8 @@ fn split_range(text: &str) -> (&str, &str) {
 }
 
 impl<'a> SequenceReader<'a> {
-    /// `depth` is the count of groups round them. A line with an error is left out.
+    /// Reads steps up to the `else` or `end` of the current group, or to the end of the diagram, and also returns which
+    /// of these it met. `depth` is the nesting depth of groups, and 0 outside any.
     fn steps(&mut self, depth: usize) -> (Vec<Step>, Closer<'a>) {
         let mut steps = Vec::new();
         while let Some(line) = self.lines.next() {
@@ -137,6 +147,7 @@ impl<'a> SequenceReader<'a> {
                     self.diagram.refuse(line, "this is no line of a sequence diagram that Apolom reads")
                 }
             };
+            // The error is reported already. The step is dropped, so that later lines can report theirs too.
             if let Ok(step) = step {
                 steps.push(step);
             }
@@ -176,6 +187,7 @@ impl<'a> SequenceReader<'a> {
                 Closer::EndOfDiagram => return self.diagram.refuse(line, "this has no `end`"),
             }
         }
+        // Only `alt` accepts `else`, so `opt` and `loop` have exactly one branch.
         Ok(match group {
             Group::Alt => Step::Choice(branches),
             Group::Opt => Step::Loop(Repetitions::OPTIONAL, branches.remove(0)),
@@ -183,6 +195,7 @@ impl<'a> SequenceReader<'a> {
         })
     }
 
+    /// Reads a loop's bounds. A label that states no amount, such as `until done`, allows any number of rounds.
     fn repetitions(&mut self, label: &str) -> Parsed<Repetitions> {
         let range = label.trim_end_matches("times").trim_matches(['(', ')', '[', ']', ' ']);
         let (least_text, most_text) = split_range(range);

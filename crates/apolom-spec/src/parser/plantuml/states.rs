@@ -22,7 +22,7 @@ fn without_blanks(text: &str) -> String {
     text.replace(LINE_BREAK, "").split_whitespace().collect()
 }
 
-/// Splits a label at the slash before its effects. One inside brackets is a division.
+/// Splits a label at the slash before its effects, if it has any. A slash inside brackets is a division.
 fn split_effects(label: &str) -> (&str, Option<&str>) {
     let mut open_brackets = 0;
     for (offset, character) in label.char_indices() {
@@ -61,7 +61,7 @@ impl DiagramReader<'_> {
         Ok(())
     }
 
-    /// A line that is no transition is passed over only if it cannot change what the machine does.
+    /// Refuses a line that is not a transition, unless it cannot change what the machine does.
     fn check_is_only_descriptive(&mut self, line: &str, head: &str, label: &str) -> Parsed<()> {
         let has_action_below_name = head.split_once(LINE_BREAK).is_some_and(|(_, below)| may_be_action(below));
         if may_be_action(label) || has_action_below_name {
@@ -115,7 +115,7 @@ impl DiagramReader<'_> {
         })
     }
 
-    /// The priority that a label starts with, and the rest of it.
+    /// Splits a leading `<<2>>` off a label. A label without one has the usual priority.
     fn split_priority<'t>(&mut self, label: &'t str) -> Parsed<(Priority, &'t str)> {
         let Some((digits, rest)) = label.strip_prefix("<<").and_then(|rest| rest.split_once(">>")) else {
             return Ok((Priority::Usual, label));
