@@ -11,7 +11,7 @@ const DIAGNOSTICS_SHOWN: usize = 50;
 pub const TRY_THE_ORIGINAL: &str =
     "`apolom verify MODEL COPY --simulate` tells whether the model fails without dumpers too";
 
-/// A reader that has closed the pipe has seen all that it wants, which changes no exit code.
+/// Writes to stdout. A closed pipe, as after `| head`, is not an error, so that the exit code stays that of the result.
 pub fn print(text: &str) -> Result<()> {
     let mut out = anstream::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
@@ -22,6 +22,7 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
+/// Prints the first `DIAGNOSTICS_SHOWN` diagnostics, and says how many more there are.
 pub fn diagnose(diagnostics: &[Diagnostic]) {
     for diagnostic in diagnostics.iter().take(DIAGNOSTICS_SHOWN) {
         print_diagnostic(diagnostic);
@@ -33,10 +34,11 @@ pub fn diagnose(diagnostics: &[Diagnostic]) {
 }
 
 pub fn print_diagnostic(diagnostic: &Diagnostic) {
-    // There is nowhere left to report a failure to report.
+    // Errors on stderr are ignored, since there is nowhere to show them.
     _ = writeln!(anstream::stderr(), "{}", diagnostic.render_in_colour());
 }
 
+/// Prints plain messages as warnings, with the same limit as `diagnose`.
 pub fn warn(warnings: &[String]) {
     let diagnostics: Vec<_> = warnings.iter().map(Diagnostic::warning).collect();
     diagnose(&diagnostics);

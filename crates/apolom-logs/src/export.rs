@@ -26,7 +26,7 @@ impl RowCursor {
         Ok(Self { stream, block: Block::default(), next_row: 0 })
     }
 
-    /// The time of the next row.
+    /// The time of the next row, or `None` at the end.
     fn peek(&mut self) -> Result<Option<f64>> {
         if self.next_row == self.block.len() {
             self.next_row = 0;
@@ -37,13 +37,14 @@ impl RowCursor {
         Ok(self.block.time.get(self.next_row).copied())
     }
 
+    /// The values of the next row. `peek` must have found that row first.
     fn take(&mut self) -> impl Iterator<Item = f64> + Clone {
         self.next_row += 1;
         self.block.columns.iter().map(|column| column[self.next_row - 1])
     }
 }
 
-/// Spreadsheets run a cell that starts like a formula.
+/// Puts `'` before text that starts like a formula, since a spreadsheet would run it.
 fn escape_formula(text: &str) -> String {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.into() }
 }
@@ -76,7 +77,7 @@ fn headings(signal: &Signal) -> Vec<String> {
 /// Neighbouring signals of one table, which are read together.
 struct CsvSource {
     rows: RowCursor,
-    /// For each column.
+    /// Whether each column holds labels.
     is_text: Vec<bool>,
 }
 
@@ -104,7 +105,7 @@ impl CsvSource {
     }
 }
 
-/// One time column for all. A signal's cell is empty where it has no sample.
+/// Writes one table, with one time column for all signals. A signal's cell is empty where it has no sample.
 pub fn export_csv(catalog: &Catalog, signals: &[Signal], out: impl Write) -> Result<()> {
     let labels = Labels::default();
     let mut writer = csv::Writer::from_writer(out);
@@ -157,7 +158,8 @@ fn check_fits_matrix(catalog: &Catalog, signal: &Signal) -> Result<()> {
     Ok(())
 }
 
-/// Each sample is a column, with its time in the first row. Their count goes into the header once it is known.
+/// Writes a signal as a matrix with a column for each sample, and time in the first row. The count of samples goes into
+/// the header last, once it is known.
 fn write_matrix(catalog: &Catalog, signal: &Signal, variable: &str, out: &mut (impl Write + Seek)) -> Result<()> {
     const COLUMN_COUNT_OFFSET: u64 = 8;
     let start = out.stream_position().map_err(unwritable)?;
@@ -182,7 +184,7 @@ fn write_matrix(catalog: &Catalog, signal: &Signal, variable: &str, out: &mut (i
     Ok(())
 }
 
-/// For a real matrix of little-endian doubles that has no columns yet.
+/// The header of a real matrix of little-endian doubles that has no columns yet.
 fn matrix_header(variable: &str, rows: u32) -> Vec<u8> {
     let type_code = 0;
     let columns = 0;

@@ -16,15 +16,15 @@ type Writer = fn(&Export, &mut File) -> Result<()>;
 
 pub struct FileFormat {
     pub name: &'static str,
-    /// A folder's files that end so are logs. An export ends in the first.
+    /// In a folder, files with these extensions count as logs. An export must have the first one.
     pub extensions: &'static [&'static str],
     /// A file that is still being written may yet gain signals.
     pub may_gain_signals: bool,
     write: Option<Writer>,
-    /// Whether a file that begins so has this format.
+    /// Whether a file that starts with `head` has this format.
     fits: fn(head: &[u8]) -> bool,
     pub(crate) read: fn(&Path, File, head: &[u8], &Options) -> Result<Log>,
-    /// The name of its variety, if that is one that can be read only once it is closed.
+    /// If the file can be read only once its writer has closed it, its kind for the error, such as `MAT v7.3`.
     pub(crate) unfollowable_kind: fn(head: &[u8]) -> Option<&'static str>,
 }
 
@@ -87,7 +87,7 @@ impl FileFormat {
         if let Some((cause, cure)) = well_known_mistake(head) {
             return Diagnostic::error(cause).help(cure).into();
         }
-        // Almost anything reads as text, so a file that is named otherwise is taken to be damaged.
+        // Almost anything reads as text, so a file named `.mat` that has no MAT header is reported as damaged instead.
         if let Some(promised) = Self::by_name(path).filter(|promised| promised.name != text.name) {
             let cause = format!("this is no {} file, or its header is cut off", promised.name);
             return Diagnostic::error(cause).help("run the simulation again").into();

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// As the name of the time, this numbers the rows.
+/// Given as the name of the time, this word asks for numbered rows.
 const NO_TIME: &str = "none";
 
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -29,7 +29,7 @@ pub struct Options {
     pub hints: Hints,
     /// A dumper wrote the file, so a matrix in it has time in its first row whatever its shape.
     pub is_dumped: bool,
-    /// Its writer may not be done, so the file can stop anywhere.
+    /// The file's writer may not be done, so the file can stop anywhere.
     pub may_grow: bool,
 }
 
@@ -38,14 +38,14 @@ pub struct Options {
 pub struct Log {
     pub file: String,
     pub tables: Vec<Arc<dyn Table>>,
-    /// `aliases` holds each one's possible names, best first. [`catalog`] chooses.
+    /// The signals have no `name` yet. Their `aliases` are the candidates, best first, from which [`catalog`] chooses.
     pub signals: Vec<Signal>,
     pub notes: Vec<Note>,
-    /// It was never a file, so `file` is only a name for messages.
+    /// The log is not a file, so `file` is only a name for messages.
     pub is_in_memory: bool,
     /// The error to give, unless another log of the run has the variable that the hints name for the time.
     pub lacks_named_time: Option<Diagnostic>,
-    /// None of its stamps are in the unit that the hints give.
+    /// The hints give a unit of time, but it applies to none of this log's stamps.
     pub ignores_time_unit: bool,
     /// Why the log seems to have been cut short.
     pub unfinished: Option<String>,
@@ -78,13 +78,14 @@ impl Log {
         read.map(|log| Self { file: name.clone(), ..log }).map_err(|error| error.in_file(name))
     }
 
-    /// CSV that can be read only once.
+    /// Opens CSV text that can be read only once.
     pub fn from_pipe(name: &str, input: Box<dyn Read + Send>, options: &Options) -> Result<Self> {
         csv::read_pipe(name, input, options).map_err(|error| error.in_file(name))
     }
 }
 
-/// Refuses a file that cannot be read while it is written.
+/// Refuses a file that cannot be read while it is written. A file that is missing or unreadable passes, since it may
+/// not have been written yet.
 pub fn check_followable(path: &Path) -> Result<()> {
     let head = File::open(path).and_then(|file| formats::head_of(&file)).unwrap_or_default();
     let Some(kind) = FileFormat::of(path, &head).ok().and_then(|format| (format.unfollowable_kind)(&head)) else {
@@ -103,7 +104,7 @@ pub fn time_reached(path: &Path) -> Option<f64> {
 
 /// The log files in a folder and below it, in the order of their names.
 pub fn files_in(folder: &Path) -> Result<Vec<std::path::PathBuf>> {
-    // Hidden files, the locks that Excel leaves beside an open sheet, and backups are no logs of the run.
+    // Skips hidden files, backups, and the `~` lock files that Excel leaves beside an open sheet.
     let is_listed = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !name.starts_with(['.', '~']) && !name.ends_with(".bak")

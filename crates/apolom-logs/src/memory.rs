@@ -20,9 +20,9 @@ pub enum Column {
 /// Columns over one time vector. As in a CSV file, `v_1` and `v_2` make the vector `v`.
 #[derive(Clone)]
 pub struct MemoryLog {
-    /// For messages.
+    /// What messages call the log.
     pub name: String,
-    /// In seconds. Without it, rows are numbered.
+    /// The stamps, in seconds. With `None`, the rows are numbered.
     pub time: Option<Numbers>,
     pub columns: Vec<(String, Column)>,
 }

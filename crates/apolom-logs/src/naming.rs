@@ -8,16 +8,16 @@ use apolom_trace::{Catalog, Signal};
 
 use crate::Log;
 
-/// Variables that writers name by default, and that say nothing.
+/// Default names of variables, which say nothing about the signal.
 const ANONYMOUS: [&str; 4] = ["ans", "sig", "data", "simout"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Naming {
-    /// By what the file calls them.
+    /// The signals keep the names that the file gives them.
     Own,
     /// The file's only signal gets this name, and several get it as a prefix.
     Given(String),
-    /// As a manifest says: this name stands for that variable.
+    /// A manifest gives this name to that variable of the file.
     Mapped { name: String, variable: String },
 }
 
@@ -68,7 +68,7 @@ pub fn catalog(logs: &mut [(Log, Naming)]) -> Result<Catalog> {
     Ok(catalog)
 }
 
-/// Only files that name their own signals count.
+/// The `ANONYMOUS` names that occur in more than one file. Only files with `Naming::Own` count.
 fn anonymous_roots_in_several_files(logs: &[(Log, Naming)]) -> Vec<&'static str> {
     let has_root = |log: &Log, root: &str| log.signals.iter().any(|signal| split_root(&signal.name).0 == root);
     let count_files =

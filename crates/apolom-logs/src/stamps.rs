@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use apolom_trace::Timing;
 
-/// Dividing by a power of ten rounds as the decimal text would, and multiplying by its inverse does not.
+/// Converts a value to seconds. For small units it divides, since `300 / 1000` rounds as the text `0.3` does, which
+/// multiplying by `0.001` need not.
 #[inline]
 pub fn in_seconds(value: f64, seconds_per_unit: f64) -> f64 {
     if seconds_per_unit < 1.0 { value / (1.0 / seconds_per_unit).round() } else { value * seconds_per_unit }
@@ -12,7 +13,7 @@ pub fn in_seconds(value: f64, seconds_per_unit: f64) -> f64 {
 
 /// The years 2000 to 2049, as spreadsheets and MATLAB's `datenum` count days.
 const DAY_NUMBERS: [Range<f64>; 2] = [36_526.0..54_789.0, 730_486.0..748_749.0];
-/// A little over an hour.
+/// Stamps with a longer usual step than this, a little over an hour, are not suspected of counting days.
 const LONGEST_STEP_IN_DAYS: f64 = 0.045;
 
 /// What the first stamps of a table show, where nothing gives their unit.

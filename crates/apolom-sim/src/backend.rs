@@ -30,7 +30,7 @@ pub struct Script {
 }
 
 pub trait Backend: Send + Sync {
-    /// As records and messages name it.
+    /// The simulator's name in records and messages.
     fn name(&self) -> &'static str;
 
     /// Fails if the simulator is not there. It writes nothing, and may put off the start-up until the first job.
@@ -55,7 +55,8 @@ pub trait Backend: Send + Sync {
         Some("the simulator's logs cannot be followed")
     }
 
-    /// The script must leave a [status file](crate::status_file) among the logs.
+    /// A script that plays the job without Apolom, or `None` if the backend has none. The script must leave a [status
+    /// file](crate::status_file) among the logs.
     fn script(&self, _job: &Job) -> Option<Script> {
         None
     }

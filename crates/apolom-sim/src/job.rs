@@ -7,7 +7,7 @@ use apolom_model::ApolomTree;
 
 use crate::value::Variables;
 
-/// Its paths are absolute.
+/// One simulation for a worker to run. Its paths are absolute.
 pub struct Job<'a> {
     pub model: PathBuf,
     /// The model, or one that differs from it only in a block's parameters or wires.
@@ -20,23 +20,23 @@ pub struct Job<'a> {
     pub variables: &'a Variables,
     /// Also log what the model itself shows: its scopes or root outputs, and its states.
     pub records_outputs: bool,
-    /// With the simulator's start-up, if the job has to wait for one.
+    /// The limit includes the simulator's start-up, if the job has to wait for one.
     pub time_limit: Duration,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
     Finished {
-        /// In simulated seconds, where the simulator can tell.
+        /// When the run ended, in simulated seconds. `None` if the simulator cannot tell.
         end_time: Option<f64>,
         /// A message for each parameter that the simulator could not evaluate, and ran without.
         unevaluated: Vec<String>,
     },
-    /// With the simulator's own words.
+    /// The simulation failed. Holds the simulator's message.
     Failed(String),
-    /// The simulator could not open the model. With its own words.
+    /// The simulator could not open the model. Holds its message.
     Unloadable(String),
     TimedOut,
-    /// The caller had seen enough.
+    /// The caller's `should_stop` ended the job early.
     Stopped,
 }

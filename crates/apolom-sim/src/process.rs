@@ -7,7 +7,8 @@ use std::process::{Command, ExitStatus, Stdio};
 use apolom_diag::{Diagnostic, Result};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-/// Kills the group when our end of its input closes, which happens even if Apolom itself is killed.
+/// A shell script that runs the program, and kills its process group once Apolom's end of the input pipe closes. That
+/// happens even if Apolom itself is killed.
 const WATCHDOG: &str = r#"exec 3<&0; (read _ <&3; kill -KILL 0) & exec "$@" </dev/null 3<&-"#;
 
 /// Where to look for a simulator's program.
@@ -36,11 +37,12 @@ impl ProgramSearch {
     }
 }
 
-/// The whole tree is killed when this is dropped.
+/// A running program. Dropping this kills the program and every process that it started.
 pub struct Process(Box<dyn ChildWrapper>);
 
 impl Process {
-    /// A command for `program` that cannot outlive Apolom. The caller adds the arguments.
+    /// A command for `program`, to which the caller adds the arguments. On Unix only, a watchdog ensures that it cannot
+    /// outlive Apolom. Elsewhere it may keep running if Apolom is killed before it drops the `Process`.
     pub fn command(program: &Path) -> Command {
         if !cfg!(unix) {
             return Command::new(program);
@@ -60,6 +62,7 @@ impl Process {
         command.spawn().map(Self)
     }
 
+    /// `None` while the program runs, or if its status cannot be read.
     pub fn exit_status(&mut self) -> Option<ExitStatus> {
         self.0.try_wait().ok().flatten()
     }

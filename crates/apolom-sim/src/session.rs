@@ -21,22 +21,23 @@ const POLL: Duration = Duration::from_millis(10);
 /// A simulator that is told to quit gets this long to clear its temporary files away.
 const GRACE: Duration = Duration::from_secs(5);
 const OUTPUT_FILE: &str = "output.txt";
+/// The error for a simulator that quit repeats this many of the last lines of its output.
 const LAST_WORDS: usize = 15;
 
 pub struct Session {
     simulator: &'static str,
-    /// Declared first, so that it has ended before its folder is removed.
+    /// The process is declared before the mailbox, so that it is killed before that folder is removed.
     process: Process,
     mailbox: TempDir,
     jobs_posted: usize,
-    /// It is waiting for a job, and so can be asked to quit.
+    /// The simulator is waiting for a job, and so can be asked to quit.
     is_idle: bool,
 }
 
 /// What became of a job that was given to a session.
 pub enum Attempt {
     Ended(Outcome),
-    /// The simulator quit before it began the job. With the failure to report, unless the job is tried again.
+    /// The simulator quit before it began the job. Holds the failure to report if the job is not tried again.
     QuitEarly(Outcome),
     /// The simulator did not begin the job in the time that it was given for that.
     Hung,
@@ -63,7 +64,7 @@ impl Session {
         Ok(Self { simulator, process, mailbox, jobs_posted: 0, is_idle: false })
     }
 
-    /// Whether it can take another job.
+    /// Whether the session can take another job.
     pub fn is_idle(&self) -> bool {
         self.is_idle
     }
@@ -106,7 +107,7 @@ impl Session {
         }
     }
 
-    /// The file gets its name only once it is whole.
+    /// Puts the next job in the mailbox. It is written as a draft and renamed, so the simulator never reads half of it.
     fn post(&mut self, code: &str) -> Result<()> {
         self.is_idle = false;
         self.jobs_posted += 1;
@@ -148,12 +149,12 @@ impl KeptSession {
                 self.keep(session);
                 Ok(Some(outcome))
             }
-            // It crashed after its last job, or grew tired of waiting. This job is not to blame.
+            // The simulator crashed after its last job, or quit after idling too long. This job is not to blame.
             Attempt::QuitEarly(_) | Attempt::Hung => Ok(None),
         }
     }
 
-    /// One that is still busy with a job is killed instead.
+    /// Keeps the session if it is idle. Otherwise drops it, which kills the simulator.
     pub fn keep(&mut self, session: Session) {
         if session.is_idle() {
             self.0 = Some(session);

@@ -6,12 +6,13 @@ use crate::job::Outcome;
 
 const FILE: &str = "apolom_status.txt";
 
-/// What the driver has said of the job in this folder, once it is over.
+/// The outcome of the job in this folder. `None` until the driver has written a whole, final status.
 pub fn read(folder: &Path) -> Option<Outcome> {
     let bytes = std::fs::read(folder.join(FILE)).ok()?;
     parse(&String::from_utf8_lossy(&bytes))
 }
 
+/// Errors are ignored, since there is often no such file.
 pub fn remove(folder: &Path) {
     _ = std::fs::remove_file(folder.join(FILE));
 }

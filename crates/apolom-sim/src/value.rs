@@ -64,7 +64,8 @@ impl VariableValue {
         }
     }
 
-    /// As code. Scilab, MATLAB and specs write numbers and matrices alike, and differ in truth values and text.
+    /// The value as code, by the given spellings of numbers, truth values and text. Scilab, MATLAB and specs write
+    /// matrices alike.
     pub fn spelt(&self, number: fn(f64) -> String, truth: fn(bool) -> String, text: fn(&str) -> String) -> String {
         let cells = |row: &Vec<f64>| row.iter().copied().map(number).collect::<Vec<_>>().join(", ");
         match self {

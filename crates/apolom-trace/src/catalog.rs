@@ -12,13 +12,13 @@ pub struct Signal {
     pub name: String,
     /// Other names that find it, unless another signal has them too.
     pub aliases: Vec<String>,
-    /// Where it is in its file, as MATLAB would write it.
+    /// Where the signal is in its file, as MATLAB would write it.
     pub variable: String,
     pub table: usize,
-    /// One for each element, column by column as in MATLAB.
+    /// The table's column for each element, in MATLAB's column-major order.
     pub columns: Vec<usize>,
     pub imaginary: Option<Vec<usize>>,
-    /// Empty for a scalar.
+    /// The dimensions of one sample. Empty for a scalar.
     pub shape: Vec<usize>,
     pub is_text: bool,
     pub unit: Option<String>,
@@ -75,7 +75,7 @@ impl Catalog {
         &self.tables[signal.table].info().file
     }
 
-    /// Gives back the signal that has the name already, if there is one.
+    /// Adds a signal. If its name is taken, the error is the signal that has it.
     pub fn add(&mut self, signal: Signal) -> Result<(), &Signal> {
         if let Some(&earlier) = self.by_name.get(&signal.name) {
             return Err(&self.signals[earlier]);
@@ -85,10 +85,12 @@ impl Catalog {
         Ok(())
     }
 
+    /// Makes `find` give `problem` for this name.
     pub fn refuse(&mut self, name: String, problem: Diagnostic) {
         self.refused.insert(name, problem);
     }
 
+    /// Whether a signal has exactly this name, or the name is refused. Unlike `find`, it ignores aliases and parts.
     pub fn has(&self, name: &str) -> bool {
         self.by_name.contains_key(name) || self.refused.contains_key(name)
     }
@@ -112,7 +114,7 @@ impl Catalog {
         self.complex_part(name).or_else(|| self.array_of_columns(name)).ok_or_else(|| self.no_such_signal(name))
     }
 
-    /// It is an error if several signals have the alias.
+    /// The signal with this alias or variable, if there is one. It is an error if there are several.
     fn by_alias(&self, name: &str) -> Result<Option<&Signal>, Diagnostic> {
         const MOST_CHOICES: usize = 6;
         let has_alias = |signal: &&Signal| signal.variable == name || signal.aliases.iter().any(|alias| alias == name);
@@ -136,7 +138,7 @@ impl Catalog {
             .help(format!("name each column in backticks, as `{example}`, or number the columns from 1")))
     }
 
-    /// `z.re` and `z.im`.
+    /// The real or imaginary part of a complex signal `z`, for the name `z.re` or `z.im`.
     fn complex_part(&self, name: &str) -> Option<Signal> {
         let (whole, part) = name.rsplit_once('.').filter(|(_, part)| matches!(*part, "re" | "im"))?;
         let mut signal = self.find(whole).ok()?;
@@ -148,7 +150,7 @@ impl Catalog {
     /// A vector or matrix that a table spreads over columns such as `v_1`, `v(1)` or `m[1,2]`.
     fn array_of_columns(&self, name: &str) -> Option<Signal> {
         let mut elements: Vec<_> = self.elements_of(name).collect();
-        // Column by column, as in MATLAB. The last index is then the shape.
+        // Sorts in MATLAB's column-major order. The index of the last element is then the shape.
         elements.sort_by(|a, b| a.index.iter().rev().cmp(b.index.iter().rev()));
         elements.dedup_by(|a, b| a.index == b.index);
         let last = elements.last()?;

@@ -25,7 +25,8 @@ impl Bucket {
     }
 }
 
-/// When it is full, neighbours are joined, and each bucket takes twice as many samples from then on.
+/// A signal as at most `MOST_BUCKETS` buckets. When they are full, neighbours are joined, and each bucket takes twice
+/// as many samples from then on.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Envelope {
     pub buckets: Vec<Bucket>,

@@ -15,7 +15,7 @@ pub struct Extent {
 }
 
 impl Extent {
-    /// Of the rows of a block that have a sample.
+    /// The extent of those rows of a block that have a sample.
     pub(crate) fn of(block: &Block, has_sample: impl Fn(&usize) -> bool + Copy) -> Self {
         let rows = || (0..block.len()).filter(has_sample);
         let times = match (rows().next(), rows().next_back()) {

@@ -29,7 +29,7 @@ impl Labels {
         self.dictionary().codes.insert(text.into(), code);
     }
 
-    /// `None` once there is more different text than any enumeration has.
+    /// The code of a text, which gets a new one if it has none yet. `None` if that would exceed `MOST_LABELS`.
     pub fn code(&self, text: &str) -> Option<f64> {
         let mut dictionary = self.dictionary();
         if let Some(&code) = dictionary.codes.get(text) {
@@ -44,7 +44,7 @@ impl Labels {
         Some(code)
     }
 
-    /// The code of a text that a spec names.
+    /// Like `code`, and also remembers that a spec names the text.
     pub fn mention(&self, text: &str) -> Option<f64> {
         self.dictionary().mentioned.insert(text.into());
         self.code(text)

@@ -4,7 +4,8 @@
 pub const SHARE_OF_STEP: f64 = 0.49;
 /// A few units in the last place of a double that was printed with 15 digits.
 const PRINTED_ROUNDING: f64 = 8e-15;
-/// Where stamps count from 1970, that would be more than the steps of fast loggers. They print every digit.
+/// Caps the allowance for printed rounding, which for stamps that count from 1970 would exceed the step of a fast
+/// logger. Such loggers print every digit.
 const MOST_PRINTED_SECONDS: f64 = 1e-9;
 const SINGLE_ROUNDING: f64 = f32::EPSILON as f64;
 
@@ -20,9 +21,9 @@ pub enum Precision {
 
 /// What some stamps show of their precision.
 struct Evidence {
-    /// A single cannot hold one of them.
+    /// Some stamp cannot be held by a single.
     of_double: bool,
-    /// One is a fraction that uses the last bits of a single, as a rounded number does.
+    /// Some stamp is a fraction that uses the last bits of a single, as a rounded number does.
     of_single: bool,
 }
 
@@ -40,7 +41,7 @@ fn evidence(stamps: &[f64]) -> Evidence {
 }
 
 impl Precision {
-    /// Whether these stamps would leave it as it is.
+    /// Whether observing these stamps would leave the precision as it is.
     pub fn explains(self, stamps: &[f64]) -> bool {
         match self {
             Self::Double => true,
@@ -121,8 +122,8 @@ fn rounding_of_double(size: f64) -> f64 {
     (size * PRINTED_ROUNDING).min(MOST_PRINTED_SECONDS) + size * f64::EPSILON
 }
 
-/// For stamps of about this `size` that lie `steps` additions apart. `most_drift` caps what those additions may
-/// explain. The caller must still keep it below [`SHARE_OF_STEP`].
+/// How far apart two stamps of about this `size` may be through rounding, after `steps` additions. `most_drift` caps
+/// the part that the additions explain. The caller must still keep the result below [`SHARE_OF_STEP`] of a step.
 #[inline]
 pub fn tolerance(size: f64, is_single: bool, steps: f64, most_drift: f64) -> f64 {
     let rounding = if is_single { size * SINGLE_ROUNDING } else { rounding_of_double(size) };

@@ -12,7 +12,7 @@ pub struct Statistics {
     pub non_finite: u64,
     pub min: f64,
     pub max: f64,
-    /// Scaled down, so that values near the largest double cannot overflow it.
+    /// The sum of the finite values times `SCALE`, so that values near the largest double cannot overflow it.
     sum: f64,
 }
 
@@ -24,7 +24,8 @@ impl Default for Statistics {
     }
 }
 
-/// One fold for each lane. Several in one loop would not be compiled to vector instructions.
+/// Folds each lane on its own. Minimum, maximum and sum each get a pass, since one loop for all three would not be
+/// compiled to vector instructions.
 #[multiversion(targets("x86_64+avx2"))]
 fn fold_lanes(values: &[[f64; LANES]], start: f64, join: impl Fn(f64, f64) -> f64) -> [f64; LANES] {
     values.iter().fold([start; LANES], |lanes, chunk| std::array::from_fn(|lane| join(lanes[lane], chunk[lane])))
@@ -76,7 +77,7 @@ impl Statistics {
         self.sum += other.sum;
     }
 
-    /// Of the finite values.
+    /// The mean of the finite values, if there are any.
     pub fn mean(&self) -> Option<f64> {
         (self.finite > 0).then(|| self.sum / self.finite as f64 / SCALE)
     }

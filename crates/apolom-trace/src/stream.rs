@@ -18,12 +18,12 @@ pub fn is_missing(value: f64) -> bool {
 /// Consecutive rows. The buffers are reused from one block to the next.
 #[derive(Debug, Clone, Default)]
 pub struct Block {
-    /// In seconds.
+    /// The stamp of each row, in seconds.
     pub time: Vec<f64>,
     pub columns: Vec<Vec<f64>>,
     /// Whether some value is [`MISSING`].
     pub has_gaps: bool,
-    /// Whether two rows have one stamp. [`open`](crate::open) finds that out.
+    /// Whether two rows have the same stamp. Only a stream from [`open`](crate::open) sets this.
     pub has_repeats: bool,
 }
 
@@ -94,7 +94,7 @@ impl Growth {
 pub struct Reading {
     pub columns: Vec<usize>,
     pub labels: Labels,
-    /// Set to wait at the end of the file for more.
+    /// If set, the stream gives `Waiting` at the end of the file, until the growth has stopped.
     pub growth: Option<Growth>,
 }
 
@@ -104,18 +104,18 @@ pub struct TableInfo {
     pub file: String,
     /// What holds the time stamps, for messages.
     pub name: String,
-    /// Where it is known without reading them.
+    /// The count of rows, if it is known without reading them.
     pub rows: Option<u64>,
     pub timing: Timing,
     pub can_grow: bool,
-    /// It comes through a pipe.
+    /// The table comes through a pipe, so it can be streamed only once.
     pub is_read_once: bool,
 }
 
 /// What is known of a table's time stamps.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Timing {
-    /// It has none, and rows are numbered from 0 in their place.
+    /// The table has no stamps, so its rows are numbered from 0 instead.
     Rows,
     Seconds,
     /// Whole numbers with no unit, which are taken for seconds but may count something finer.
@@ -138,10 +138,10 @@ impl TableInfo {
 pub trait Table: Send + Sync {
     fn info(&self) -> &TableInfo;
 
-    /// Use [`open`](crate::open), which also checks the time stamps.
+    /// The rows, unchecked. Callers should use [`open`](crate::open), which also checks the time stamps.
     fn stream(&self, reading: &Reading) -> Result<Box<dyn Stream>>;
 
-    /// What was guessed in reading it so far, and could change a verdict.
+    /// Guesses that could change a verdict. Some are known only once the table has been read.
     fn warnings(&self) -> Vec<String> {
         Vec::new()
     }

@@ -8,14 +8,14 @@ use rayon::prelude::*;
 use crate::extent::Extent;
 use crate::{Block, Progress, Reading, Statistics, Stream, Table, is_missing, open};
 
-/// A table that can be read anywhere is summed up in parts of this many blocks. They do not depend on the count of
-/// cores, so neither does the rounding of a mean.
+/// A table that can seek is summed up in parts of this many blocks. The size does not depend on the count of cores, so
+/// neither does the rounding of a mean.
 const BLOCKS_PER_PART: u64 = 64;
 
 #[derive(Debug, Clone)]
 pub struct Summary {
     pub rows: Extent,
-    /// In the order in which they were asked for.
+    /// The summary of each column, in the order in which the columns were asked for.
     pub columns: Vec<(Extent, Statistics)>,
 }
 

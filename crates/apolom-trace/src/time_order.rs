@@ -20,7 +20,7 @@ struct OrderedStream {
     next_row: u64,
 }
 
-/// Does not stop at the first fall, so that it is compiled to vector instructions.
+/// Whether the stamps strictly rise. It does not stop at the first fall, so that it is compiled to vector instructions.
 #[multiversion(targets("x86_64+avx2"))]
 fn is_rising(time: &[f64]) -> bool {
     time.iter().zip(&time[1..]).fold(true, |rising, (earlier, later)| rising & (earlier < later))

@@ -13,7 +13,8 @@ use crate::workspace::Workspace;
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Action {
-    /// Blocks go by their number in one version of the model.
+    /// In this action and those that follow, a block is given by its index, and `model` is the version of the model
+    /// that the index is valid for.
     Show {
         system: usize,
         found: Option<usize>,
@@ -36,7 +37,8 @@ pub enum Action {
     Unmap {
         name: String,
     },
-    /// Specs go by their place in the project, so that no request can name a file.
+    /// In this action and those that follow, `file` is an index into the project's specs, so that no request can name a
+    /// path.
     Load {
         file: usize,
     },

@@ -36,7 +36,8 @@ impl<'a> ModelPane<'a> {
         self.model.document.tree()
     }
 
-    /// A block's number means nothing in another version of the model.
+    /// The block with this index. `None` if there is none, or if the page drew another `version` of the model, whose
+    /// indices differ.
     fn block(&self, number: usize, version: &str) -> Option<BlockId> {
         if version.parse() != Ok(self.model.version) {
             return None;
@@ -74,9 +75,10 @@ impl<'a> ModelPane<'a> {
         if let Some(block) = found.and_then(|number| self.block(number, version)) {
             diagram.blocks.insert(block, Mark::Changed);
         }
+        let is_file = false;
         Ok(Reply::default()
             .with_html("trail", breadcrumbs(tree, system))
-            .with_html("diagram", diagram.to_svg(system, false))
+            .with_html("diagram", diagram.to_svg(system, is_file))
             .with_html("mapped", mapped_signals(tree, &mapped_names(&file), &taps))
             .with_value("model", self.model.version.to_string())
             .with_value("system", system.index().to_string()))
@@ -166,6 +168,7 @@ fn breadcrumbs(tree: &ApolomTree, system: BlockId) -> Markup {
     }
 }
 
+/// Empty for a mapping that does not parse. The pane shows that error through `taps`.
 fn mapped_names(file: &TextFile) -> Vec<String> {
     match Mapping::parse(file.source(&file.text)) {
         Ok(mapping) => mapping.names().map(String::from).collect(),

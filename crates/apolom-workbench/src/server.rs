@@ -69,7 +69,8 @@ impl Workbench {
 }
 
 impl Site {
-    /// Another site can make a browser call us, or point its own name at our address.
+    /// Whether the request's `Host`, and its `Origin` if it has one, are this server. Another site can make a browser
+    /// send requests here, or point its own name at this address.
     fn is_same_origin(&self, headers: &HeaderMap) -> bool {
         let Some(given_host) = headers.get(header::HOST) else { return false };
         let our_hosts = ["127.0.0.1", "localhost"].map(|name| format!("{name}:{}", self.port));
@@ -77,7 +78,7 @@ impl Site {
         headers.get(header::ORIGIN).is_none_or(|origin| *origin == format!("http://{host}"))
     }
 
-    /// Looks at every byte, so that the time taken does not tell where a guess goes wrong.
+    /// Compares every byte with the token, so that the time taken does not tell where a guess goes wrong.
     fn is_token(&self, given: &[u8]) -> bool {
         if given.len() != self.token.len() {
             return false;

@@ -24,6 +24,7 @@ pub struct SpecPane<'a> {
     files: Vec<PathBuf>,
     /// The index in `files` of the spec that is being edited.
     chosen: usize,
+    /// `None` if the project has no model, or its mapping cannot be read. Any name may then be a signal.
     mapping: Option<Mapping>,
 }
 

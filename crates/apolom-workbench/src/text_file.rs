@@ -12,7 +12,7 @@ const BOM: &[u8] = b"\xef\xbb\xbf";
 pub struct TextFile<'a> {
     path: &'a Path,
     bytes: Vec<u8>,
-    /// With `\n` for line ends.
+    /// The file's text, with `\n` for line ends.
     pub text: String,
 }
 
@@ -39,7 +39,8 @@ impl<'a> TextFile<'a> {
         Source::new(self.path.display().to_string(), text)
     }
 
-    /// Keeps the file's line ends and byte order mark, and refuses unless it is still at `version`.
+    /// Writes `text` with the file's line ends and byte order mark. Refuses unless the file on disk is still at
+    /// `version`.
     pub fn replace(&self, text: &str, version: &str) -> Result<()> {
         let mut outputs = Outputs::default();
         outputs.add(self.path, &self.encode(text))?;

@@ -116,7 +116,7 @@ impl Workspace {
         Ok(model)
     }
 
-    /// The first save also writes the project file, if there is none.
+    /// Replaces the file's text, if it is still at `version`. Also writes the project file, if there is none yet.
     pub fn save(&self, file: &TextFile, text: &str, version: &str) -> Result<()> {
         let _editing = self.editing.lock().unwrap_or_else(PoisonError::into_inner);
         file.replace(text, version)?;

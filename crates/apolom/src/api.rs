@@ -92,13 +92,13 @@ impl Check {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// It held wherever it applied.
+    /// The requirement held wherever it applied.
     Pass,
-    /// It never applied.
+    /// The requirement never applied.
     Vacuous,
-    /// Nothing broke it, but the logs do not settle it.
+    /// Nothing broke the requirement, but the logs do not settle it.
     Inconclusive,
-    /// It was broken.
+    /// The requirement was broken.
     Fail,
 }
 
@@ -116,7 +116,7 @@ fn public(verdict: internal::Verdict) -> Verdict {
 pub struct Report(CheckReport);
 
 impl Report {
-    /// Of the whole run.
+    /// The verdict on the whole run.
     pub fn verdict(&self) -> Verdict {
         public(self.0.verdict)
     }
@@ -131,7 +131,7 @@ impl Report {
         to_json(&self.0)
     }
 
-    /// As `apolom check --format junit` prints it.
+    /// The result as `apolom check --format junit` prints it.
     pub fn to_junit(&self) -> String {
         self.0.to_junit()
     }

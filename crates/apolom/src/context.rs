@@ -11,7 +11,7 @@ pub struct Context {
     pub cancellation: Cancellation,
 }
 
-/// It shows nothing, and nobody cancels it.
+/// A context that shows no progress, and that nobody cancels.
 impl Default for Context {
     fn default() -> Self {
         Self { progress: Arc::new(Silence), cancellation: Cancellation::default() }
@@ -19,14 +19,14 @@ impl Default for Context {
 }
 
 impl Context {
-    /// For a part of the work that has no progress of its own to show.
+    /// The same cancellation without progress, for a part of the work that should show none.
     pub(crate) fn silenced(&self) -> Self {
         Self { progress: Arc::new(Silence), cancellation: self.cancellation.clone() }
     }
 }
 
 pub trait Progress: Send + Sync {
-    /// A task is under way, and this share of it is done if that is known. It is told again and again.
+    /// Reports that a task is under way, with the share that is done if that is known. It is called repeatedly.
     fn working(&self, _task: &str, _share: Option<f64>) {}
 
     /// A task is over. `outcome` is a few words on it, if there is something to say.
@@ -37,7 +37,7 @@ struct Silence;
 
 impl Progress for Silence {}
 
-/// Its clones share one state, so a caller keeps one and cancels from any thread.
+/// A flag that stops a command. Clones share it, so a caller can keep one and cancel from any thread.
 #[derive(Clone, Debug, Default)]
 pub struct Cancellation(Arc<AtomicBool>);
 

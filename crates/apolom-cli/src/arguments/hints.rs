@@ -15,7 +15,7 @@ const UNITS: [(&str, &str); 7] =
 const SEPARATORS: [(&str, &str); 5] = [("comma", ","), ("semicolon", ";"), ("tab", "\t"), ("bar", "|"), ("blank", " ")];
 const MARKS: [(&str, &str); 2] = [("point", "."), ("comma", ",")];
 
-/// Takes the same words as a project file.
+/// A parser for one of `words`. It goes through serde, so that a flag takes the same words as a project file.
 fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     words: &[(&'static str, &'static str)],
 ) -> impl TypedValueParser<Value = T> {

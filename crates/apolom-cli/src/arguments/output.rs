@@ -69,7 +69,7 @@ impl ReportOutput {
         judging.spec.with_margins |= self.html.is_some();
     }
 
-    /// For commands that take long, to fail before they begin.
+    /// Checks the names of the report files, so that a long command can fail before it begins.
     pub fn check_names(&self) -> Result<()> {
         for path in [&self.json, &self.junit, &self.html].into_iter().flatten() {
             check_report_name(path)?;
@@ -85,7 +85,7 @@ impl ReportOutput {
         matches!(self.format, ReportFormat::Text)
     }
 
-    /// No report may replace one of the `inputs`.
+    /// Writes the report files that were asked for. None of them may replace one of the `inputs`.
     pub fn write_files(
         &self,
         report: &(impl Junit + Html),
@@ -104,6 +104,7 @@ impl ReportOutput {
         outputs.commit()
     }
 
+    /// Writes the report files as `write_files` does, and then prints the report.
     pub fn show(&self, report: &(impl Junit + Html), inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
         self.write_files(report, inputs)?;
         print(&match self.format {

@@ -5,7 +5,7 @@ use clap::Args;
 
 #[derive(Clone)]
 struct Amount {
-    /// `None` for all signals.
+    /// The signal that the amount is for. `None` means all signals.
     signal: Option<String>,
     value: f64,
 }

@@ -113,7 +113,8 @@ fn is_spec(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("trio"))
 }
 
-/// The command line puts every spec but the first among the logs.
+/// Reads the specs. Clap parses every spec but the first as a log, so the `.trio` files are taken out of `sources`
+/// here.
 fn read_request(first_spec: PathBuf, mut sources: Sources, judging: Judging) -> Result<Request> {
     let mut specs = vec![first_spec];
     specs.extend(sources.paths.extract_if(.., |path| is_spec(path)));
@@ -156,6 +157,7 @@ fn follow(
                 untimed: requirement.untimed,
                 violation: violation.clone(),
             };
+            // A callback cannot fail. If stdout is broken, printing the final report gives the error.
             if output.is_json() {
                 _ = print(&event.to_json_line());
             } else if output.is_text() {
@@ -163,7 +165,7 @@ fn follow(
             }
         },
     };
-    // Cancelling the command itself would leave no report.
+    // Ctrl-C acts through `has_seen_enough` only, since cancelling the command would leave no report.
     let uncancellable = Context { cancellation: Cancellation::default(), ..context.clone() };
     check::follow(request, &follower, &uncancellable)
 }

@@ -88,7 +88,8 @@ impl Diff {
         Ok(Exit::failed_if(!report.changes.is_empty()))
     }
 
-    /// Git gives up on all other files when a driver exits with anything but 0.
+    /// Exits with 0 even if the models differ or cannot be compared, since git skips all other files after any other
+    /// code.
     fn compare_for_git(&self, request: &diff::Request, old_name: &Path, new_name: &Path) -> Result<Exit> {
         if matches!(self.format, DiffFormat::Text) {
             print(&format!("diff --apolom a/{} b/{}\n", old_name.display(), new_name.display()))?;

@@ -23,7 +23,7 @@ pub struct Textconv {
 impl Textconv {
     pub fn run(self) -> Result<Exit> {
         let text = match diff::to_text(&self.model, self.layout) {
-            // Git gives up on a whole history at the first version that cannot be converted.
+            // Under git an unreadable model becomes a line with its hash, since an error would end the whole `git log`.
             Err(error) if std::env::var_os("GIT_EXEC_PATH").is_some() => {
                 diagnose(error.diagnostics());
                 format!("no model that Apolom can read, with the SHA-256 {}\n", digest_of(&self.model)?)

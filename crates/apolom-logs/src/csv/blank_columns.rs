@@ -7,10 +7,11 @@ use super::header::Header;
 use super::input::Input;
 use super::records::{is_remark, records};
 
-/// A column that stays empty must not double the time for a long log.
+/// The search stops after this many bytes, so that a column that stays empty does not make a long log be read twice.
 const BYTES_SEARCHED: u64 = 64 << 20;
 
-/// Tells text from numbers by each such column's first cell. Errors are left for the real reading to report.
+/// Sets `is_text` of each blank column from its first filled cell. Read errors are ignored here, and reported when the
+/// rows are streamed.
 pub fn find_kinds(header: &mut Header, mut input: Input) {
     let mut undecided = header.columns_where(|column| column.is_blank && column.is_signal());
     _ = std::io::copy(&mut input.by_ref().take(header.data_offset as u64), &mut std::io::sink());

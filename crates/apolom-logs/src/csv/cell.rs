@@ -19,11 +19,13 @@ pub enum Cell {
 }
 
 impl Cell {
+    /// Whether the cell is a number, a duration or a date.
     pub fn is_value(self) -> bool {
         !matches!(self, Self::Empty | Self::Text)
     }
 }
 
+/// The length of a unit of time in seconds. `None` for any other word.
 pub fn seconds_per(unit: &str) -> Option<f64> {
     Some(match unit.trim().to_lowercase().as_str() {
         "s" | "sec" | "secs" | "second" | "seconds" | "sek" => 1.0,
@@ -57,8 +59,8 @@ fn number_with_any_mark(text: &str) -> Option<f64> {
     }
 }
 
-/// `hh:mm:ss`, `dd:hh:mm:ss`, `mm:ss.0`, or with `AM` or `PM`.
-/// Two whole parts could be hours or minutes, so they are no time.
+/// The seconds in `hh:mm:ss`, `dd:hh:mm:ss` or `mm:ss.0`, which `AM` or `PM` may follow. `12:30` could be hours and
+/// minutes or minutes and seconds, so it is refused.
 fn clock_seconds(text: &str) -> Option<f64> {
     const HALF_DAY: f64 = 43_200.0;
     if let Some((time, half @ ("AM" | "PM"))) = text.split_once(' ') {
@@ -66,30 +68,31 @@ fn clock_seconds(text: &str) -> Option<f64> {
     }
     let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
     let digits = text.strip_prefix('-').unwrap_or(text);
-    let parts: Vec<_> = digits.rsplit(':').map(number_with_any_mark).collect::<Option<_>>()?;
-    // Only the first part may overflow into the next larger unit. A minute may have a leap second.
-    let mut inner_parts = parts[..parts.len() - 1].iter().zip([61.0, 60.0, 24.0]);
-    if inner_parts.any(|(part, limit)| !(0.0..limit).contains(part)) {
+    let seconds_first: Vec<_> = digits.rsplit(':').map(number_with_any_mark).collect::<Option<_>>()?;
+    // The leftmost part has no limit, as in `100:00:00`. In the others, seconds must be below 61 (for a leap second),
+    // minutes below 60 and hours below 24.
+    let mut limited_parts = seconds_first[..seconds_first.len() - 1].iter().zip([61.0, 60.0, 24.0]);
+    if limited_parts.any(|(part, limit)| !(0.0..limit).contains(part)) {
         return None;
     }
     let fewest_parts = if digits.contains(['.', ',']) { 2 } else { 3 };
-    if !(fewest_parts..=4).contains(&parts.len()) {
+    if !(fewest_parts..=4).contains(&seconds_first.len()) {
         return None;
     }
-    let seconds: f64 = parts.iter().zip([1.0, 60.0, 3600.0, 86_400.0]).map(|(part, unit)| part * unit).sum();
+    let seconds: f64 = seconds_first.iter().zip([1.0, 60.0, 3600.0, 86_400.0]).map(|(part, unit)| part * unit).sum();
     Some(sign * seconds)
 }
 
-/// As pandas writes a duration: `1 days 00:00:00.1`.
+/// The seconds in a duration as pandas writes it: `1 days 00:00:00.1`.
 fn days_and_clock_seconds(text: &str) -> Option<f64> {
     let (days, time) = text.split_once(" days ")?;
     Some(number_with_any_mark(days)? * 86_400.0 + clock_seconds(time)?)
 }
 
-/// A duration such as `300ms`.
+/// The seconds in a duration such as `300ms`.
 fn seconds_with_unit(text: &str) -> Option<f64> {
     let (value, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-    // `2D` is a label, and no two days.
+    // `2D` is more likely a label than two days, so these capitals are not taken for units.
     if matches!(unit, "D" | "H" | "S") {
         return None;
     }
@@ -148,13 +151,15 @@ pub fn may_be_ratio(text: &str) -> bool {
     text.matches(':').count() == 1
 }
 
-/// A date is a number only as the time.
+/// Whether a cell suggests a column of numbers, and not of labels. Dates and `1:12.5` do not: they count as numbers
+/// only in a time column.
 pub fn looks_numeric(text: &str) -> bool {
     !may_be_ratio(text)
         && (!matches!(parse(text), Cell::Empty | Cell::Text | Cell::Date(..)) || is_formatted_number(text))
 }
 
-/// A number as a sheet shows it, such as `1,234.5`, `50%` or `12 V`. Labels such as `2D` and `1.2.3` are none.
+/// Whether the text is a number as a spreadsheet displays it, such as `1,234.5`, `50%` or `12 V`. It is false for
+/// labels such as `2D` and `1.2.3`.
 fn is_formatted_number(text: &str) -> bool {
     let unitless = match text.rsplit_once(' ') {
         Some((number, unit)) if unit.chars().count() <= 4 => number,

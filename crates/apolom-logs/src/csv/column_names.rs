@@ -2,7 +2,7 @@
 
 use super::cell::seconds_per;
 
-/// Likeliest first. The last ones may also be a temperature, a count or a speed.
+/// Names of a time column, likeliest first. The last ones may also mean a temperature, a count or a speed.
 const TIME_NAMES: [&str; 15] = [
     "simtime",
     "simulationtime",
@@ -22,7 +22,7 @@ const TIME_NAMES: [&str; 15] = [
 ];
 const DATE_NAMES: [&str; 4] = ["date", "day", "datum", "fecha"];
 
-/// `speed [m/s]` is `speed` in `m/s`, but `v(1)` is an element.
+/// Splits a heading into name and unit: `speed [m/s]` is `speed` in `m/s`. `v(1)` is an element, and has no unit.
 pub fn split_unit(heading: &str) -> (&str, Option<&str>) {
     let is_index = |text: &str| text.bytes().all(|byte| b"0123456789, ".contains(&byte));
     if let Some((name, unit)) = split_last_brackets(heading)
@@ -47,7 +47,7 @@ fn split_last_brackets(heading: &str) -> Option<(&str, &str)> {
     heading.strip_suffix([']', ')'])?.rsplit_once(['[', '('])
 }
 
-/// A unit of time that ends a name, as in `time_ms`, `Time / ms` or `TimeUS`, and what comes before it.
+/// Splits a heading such as `time_ms`, `Time / ms` or `TimeUS` into its name and its unit of time.
 pub fn unit_at_end(heading: &str) -> Option<(&str, &str)> {
     const JOINTS: [char; 3] = ['_', ' ', '/'];
     let has_unit = |(_, unit): &(&str, &str)| seconds_per(unit).is_some();
@@ -56,7 +56,7 @@ pub fn unit_at_end(heading: &str) -> Option<(&str, &str)> {
     Some((name.trim_end_matches(JOINTS), unit))
 }
 
-/// Only where the two could be a word of their time_name, as in `TimeUS` or `timems`.
+/// Splits off the last two letters if they may be a word of their own, as in `TimeUS` or `timems`.
 fn split_last_two_letters(heading: &str) -> Option<(&str, &str)> {
     let (name, letters) = heading.split_at_checked(heading.len().checked_sub(2)?)?;
     let starts_word = name.ends_with(char::is_lowercase) && letters.starts_with(['M', 'U', 'N']);
@@ -68,7 +68,7 @@ pub fn is_date_name(name: &str) -> bool {
     DATE_NAMES.contains(&name.to_lowercase().as_str())
 }
 
-/// The lower, the likelier it names the time.
+/// The name's place in `TIME_NAMES`: the lower, the likelier it means time. `None` if it is not there.
 pub fn rank_as_time(name: &str) -> Option<usize> {
     let plain = name.to_lowercase().replace([' ', '_'], "");
     TIME_NAMES.iter().position(|time_name| *time_name == plain)

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, Timelike};
 
-/// With slashes and the year last, the order differs by country, so that needs a format from the user.
+/// `01/02/2024` is not among these: its order differs by country, so the user must give its format.
 const DAY_FORMATS: [&str; 4] = ["%Y-%m-%d", "%d.%m.%Y", "%Y/%m/%d", "%d-%b-%Y"];
 const TIME_FORMATS: [&str; 4] = ["%H:%M:%S%.f", "%I:%M:%S%.f %p", "%H:%M", "%I:%M %p"];
 
@@ -24,10 +24,10 @@ impl Moment {
     }
 }
 
-/// In UTC, if a zone such as `+01:00` follows.
+/// Reads a date with a time of day. If a zone such as `+01:00` follows, the result is in UTC.
 pub fn parse(text: &str) -> Option<Moment> {
     let (day, rest) = text.trim_end_matches('Z').split_once([' ', 'T'])?;
-    // With two digits for the year, any part could be it.
+    // In `01-02-03` any part could be the year, so a year must have four digits.
     let has_whole_year = |day: &NaiveDate| day.year() >= 1000;
     let day =
         DAY_FORMATS.iter().find_map(|format| NaiveDate::parse_from_str(day, format).ok().filter(has_whole_year))?;
@@ -38,7 +38,7 @@ pub fn parse(text: &str) -> Option<Moment> {
     Some(Moment::new(day, time, zone_seconds))
 }
 
-/// `format` is in the notation of strftime.
+/// Reads the text by the user's `format`, which is in the notation of strftime.
 pub fn parse_as(text: &str, format: &str) -> Option<Moment> {
     let in_utc = DateTime::parse_from_str(text, format)
         .map(|zoned| zoned.naive_utc())

@@ -38,7 +38,7 @@ impl PolledPipe {
     }
 }
 
-/// Sends on what comes through the pipe, until it ends or nobody listens.
+/// Sends what comes through the pipe to `sender`, until the pipe ends or the receiver is dropped.
 fn forward(mut pipe: impl Read, sender: &SyncSender<Result<Vec<u8>>>) {
     let mut buffer = vec![0; PIPE_BYTES];
     loop {

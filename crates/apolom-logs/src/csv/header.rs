@@ -9,17 +9,17 @@ use super::dates::{self, Moment};
 
 #[derive(Debug, Clone, Default)]
 pub struct Column {
-    /// As written.
+    /// The heading as the file has it.
     pub heading: String,
     /// The heading without its unit.
     pub name: String,
     pub unit: Option<String>,
-    /// Set for a column of time.
+    /// What is known of a time column's stamps. `None` for any other column.
     pub timing: Option<Timing>,
     pub is_text: bool,
-    /// It is empty in the top of the table, so its kind must be found further down.
+    /// The column is empty in the top rows, so `is_text` must be found further down.
     pub is_blank: bool,
-    /// Durations among its values are in seconds already. Plain numbers are in this unit.
+    /// The unit of the column's plain numbers. It does not apply to cells such as `300ms`, which have their own.
     pub seconds_per_unit: f64,
     /// Where each cell holds an array: the columns that its elements get, which follow those of the file.
     pub elements: Option<std::ops::Range<usize>>,
@@ -39,7 +39,7 @@ impl Column {
 #[derive(Debug)]
 pub struct DateColumn {
     pub index: usize,
-    /// The one date that it may hold.
+    /// The date in the first row. A row with another date is an error.
     pub date: String,
 }
 
@@ -48,22 +48,23 @@ pub struct Header {
     pub separator: u8,
     pub has_decimal_comma: bool,
     pub columns: Vec<Column>,
-    /// The heading's cells, to know it again where two logs were joined.
+    /// The heading's cells. A row that repeats them shows that two logs were joined.
     pub heading: Vec<String>,
-    /// Where the rows start, in bytes and in lines.
+    /// The offset in bytes of the first sample.
     pub data_offset: usize,
+    /// The line of the first sample, counted from 1.
     pub data_line: u64,
     pub has_rows: bool,
-    /// Dates count from this one.
+    /// The date of the first sample, which is time 0.
     pub first_date: Option<Moment>,
     pub date_column: Option<DateColumn>,
     pub notes: Vec<String>,
-    /// How the time was chosen, if that was a guess.
+    /// The warning to give if the time column was guessed.
     pub time_guess: Option<String>,
     pub time_format: Option<String>,
-    /// Set while the rows are read, if a cell holds `NA`.
+    /// A cell of numbers holds `NA`. The row parser sets this, so it is final only once the rows have been read.
     pub has_not_available: AtomicBool,
-    /// Set while the rows are read, if the file ends inside a cell that is wanted.
+    /// The file ends without a line end, in a cell that is wanted. This too is final only once the rows have been read.
     pub may_be_cut: AtomicBool,
 }
 

@@ -8,7 +8,7 @@ use crate::Hints;
 
 /// What may stand before the first name of a heading, to hide it from tools that read only numbers.
 pub const COMMENT_MARKS: [char; 3] = ['#', '%', ';'];
-/// What tools write in place of a number. A spreadsheet's errors, such as `#N/A`, are told by their first sign.
+/// What tools write in place of a number. A spreadsheet's errors, such as `#N/A`, are recognised by their `#`.
 const NO_NUMBER: [&str; 6] = ["n/a", "na", "null", "none", "err", "error"];
 /// The first number is looked for in this many rows below the heading.
 const ROWS_SEARCHED_FOR_NUMBERS: usize = 8;
@@ -20,6 +20,7 @@ pub struct Layout {
     pub first_sample: usize,
 }
 
+/// `None` if the rows hold neither a heading nor numbers.
 pub fn find_layout(rows: &[Row], hints: &Hints) -> Option<Layout> {
     if numbers_its_columns(rows.first()?) {
         return Some(Layout { heading: Some(0), first_sample: 1 });
@@ -50,7 +51,7 @@ pub fn find_layout(rows: &[Row], hints: &Hints) -> Option<Layout> {
     Some(Layout { heading: Some(heading), first_sample: heading + 1 + descriptions })
 }
 
-/// As pandas heads columns that have no names: `,0,1` or `time,0,1`.
+/// Whether the row is the heading that pandas writes for columns without names: `,0,1` or `time,0,1`.
 fn numbers_its_columns(row: &Row) -> bool {
     let is_counted = |(cell, number): (&String, usize)| *cell == number.to_string();
     row.cells.len() > 1
@@ -82,14 +83,15 @@ fn row_that_names_time(rows: &[Row], candidates: &[usize], width: usize, hints: 
     candidates.iter().copied().filter(|&index| is_match(&rows[index])).min_by_key(|&index| signs_against(&rows[index]))
 }
 
-/// The first of the fullest candidates, or the row above it if that one holds units. Remarks come last.
+/// The first candidate with the most filled cells, or the row above it if that candidate holds units. A remark is
+/// chosen only if all candidates are remarks.
 fn fullest_row_of_names(rows: &[Row], candidates: &[usize]) -> Option<usize> {
     let merit = |row: &Row| (!is_remark(&row.cells[0]), row.count_filled());
     let fullest = candidates.iter().copied().rev().max_by_key(|&index| merit(&rows[index]))?;
     if fullest > 0 && gives_units_of(&rows[fullest], &rows[fullest - 1]) { Some(fullest - 1) } else { Some(fullest) }
 }
 
-/// As an oscilloscope writes `Second,Volt,Volt` under `,CH1,CH2`.
+/// Whether `units` holds the units of `names`, as when an oscilloscope writes `Second,Volt,Volt` under `,CH1,CH2`.
 fn gives_units_of(units: &Row, names: &Row) -> bool {
     let is_named = |column: usize| names.cells.get(column).is_some_and(|name| !name.is_empty());
     let first = &units.cells[0];
@@ -111,7 +113,7 @@ fn is_description(row: &Row, samples: &[Row]) -> bool {
         || filled().any(|(column, text)| is_word(text) && is_above_numbers(column))
 }
 
-/// R's `write.table` starts each row with its name, and has no heading for those.
+/// Whether each sample starts with a row name that has no heading, as R's `write.table` writes it.
 pub fn has_row_names(heading: &Row, samples: &[Row], separator: u8) -> bool {
     let is_one_longer =
         |row: &Row| row.cells.len() == heading.cells.len() + 1 && row.cells.last().is_some_and(|last| !last.is_empty());

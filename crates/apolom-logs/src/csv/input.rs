@@ -15,7 +15,7 @@ pub type Input = Box<dyn Read + Send>;
 
 pub enum Origin {
     File(PathBuf),
-    /// Can be read once.
+    /// The first `open` takes the input, so a second one fails.
     Pipe(Mutex<Option<Input>>),
 }
 
@@ -28,6 +28,7 @@ pub fn unreadable(error: std::io::Error) -> Diagnostic {
 }
 
 impl Origin {
+    /// With `growth`, the input gives `WouldBlock` while it has no more text yet.
     pub fn open(&self, growth: Option<Growth>) -> Result<Input> {
         match self {
             Self::File(path) => {

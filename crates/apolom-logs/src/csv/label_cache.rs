@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-/// Most text columns hold a handful of labels. So many are compared in turn, which is quicker than hashing.
+/// Up to this many labels are compared one by one, which is quicker than hashing. Most text columns hold no more.
 const MOST_SHORT_LABELS: usize = 12;
 const MOST_LABELS: usize = 1 << 14;
 const PREFIX_BYTES: usize = 32;
@@ -17,7 +17,7 @@ fn as_prefix(bytes: &[u8; PREFIX_BYTES]) -> Prefix {
 /// A label that fits in a prefix together with the byte that ends its cell.
 struct ShortLabel {
     bytes: Prefix,
-    /// Keeps those bytes of a prefix, and clears the rest.
+    /// Covers the label and the byte that ends its cell, and clears the rest of a prefix.
     mask: Prefix,
     length: usize,
     code: f64,
@@ -49,7 +49,7 @@ impl LabelCache {
         self.codes.insert(label.into(), code);
     }
 
-    /// The code and length of the cell that `text` starts with.
+    /// The code and length of the cell that `text` starts with. `None` if it is not a known label, or is in quotes.
     #[inline]
     pub fn find(&mut self, text: &[u8], separator: u8) -> Option<(f64, usize)> {
         if let Some(prefix) = text.first_chunk().map(as_prefix)

@@ -19,12 +19,12 @@ pub enum Expected {
     CommaNumber {
         seconds_per_unit: f64,
     },
-    /// Nothing that the quick way could read.
+    /// The cells hold arrays or dates in the user's format, so every row needs the full parser.
     NotPlain,
 }
 
 impl Expected {
-    /// For each column of the file. `is_wanted` also covers the columns that the elements of arrays get.
+    /// What to expect in each column of the file. `is_wanted` also covers the columns that the elements of arrays get.
     pub fn for_columns(header: &Header, is_wanted: &[bool]) -> Vec<Self> {
         let expected = |(index, column): (usize, &Column)| {
             let seconds_per_unit = column.seconds_per_unit;
@@ -48,7 +48,7 @@ impl Expected {
         header.columns.iter().enumerate().map(expected).collect()
     }
 
-    /// The value and the length of the cell that `text` starts with.
+    /// The value and the length of the cell that `text` starts with. `None` if the cell needs the full parser.
     #[inline(always)]
     fn parse_cell(self, text: &[u8], separator: u8, cache: &mut LabelCache) -> Option<(f64, usize)> {
         match self {
@@ -92,7 +92,7 @@ pub fn parse(
     }
 }
 
-/// `None` for a cell that may start a quote or a remark, or that is part of a run of blanks.
+/// The cell that `text` starts with. `None` if it may start a quote or a remark, or is part of a run of blanks.
 fn unquoted_cell(text: &[u8], separator: u8) -> Option<&[u8]> {
     let cell = &text[..memchr::memchr3(separator, b'\n', b'\r', text)?];
     match cell.first() {

@@ -6,7 +6,8 @@ use super::cell::{self, Cell};
 use super::header::Header;
 use super::records::records;
 
-/// `raw` is the text of the record, and `is_last` says that no text follows it.
+/// Refuses a record whose quote is never closed or spans other rows. `raw` is the text of the record, and `is_last`
+/// says that no text follows it.
 pub fn check(header: &Header, raw: &[u8], is_last: bool) -> Result<(), Diagnostic> {
     if memchr::memchr(b'"', raw).is_none() {
         return Ok(());
@@ -24,7 +25,7 @@ pub fn check(header: &Header, raw: &[u8], is_last: bool) -> Result<(), Diagnosti
     Ok(())
 }
 
-/// If so, a line that is added to the record makes no second record.
+/// Tests for an open quote by appending a line: inside a quote, that line does not become a second record.
 fn ends_inside_quote(raw: &[u8], separator: u8) -> bool {
     let with_another_line = [raw, b"\n0"].concat();
     records(with_another_line.as_slice(), separator).byte_records().count() == 1

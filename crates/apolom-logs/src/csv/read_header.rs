@@ -13,7 +13,7 @@ use super::time_columns::mark_time_columns;
 use super::top_rows::{Row, filled_cells, top_rows};
 use crate::{DecimalMark, Hints};
 
-/// The heading must end, and the kind of each column show, within this much text.
+/// How much text is read to find the heading and the kind of each column.
 pub const HEAD_BYTES: usize = 1 << 20;
 const MAX_COLUMNS: usize = 100_000;
 

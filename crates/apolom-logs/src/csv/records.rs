@@ -21,7 +21,7 @@ fn trim_cell(cell: &str) -> &str {
     text
 }
 
-/// Blanks only align columns, so a run of them is one separator.
+/// The trimmed cells of a record. If the separator is a blank, a run of blanks counts as one.
 pub fn cells(record: &csv::ByteRecord, separator: u8) -> impl Iterator<Item = Cow<'_, str>> {
     record.iter().filter(move |cell| separator != b' ' || !cell.is_empty()).map(|cell| {
         match String::from_utf8_lossy(cell) {

@@ -18,7 +18,7 @@ use crate::stamps::in_seconds;
 pub struct RowParser {
     pub header: Arc<Header>,
     pub time_column: Option<usize>,
-    /// For each column of the file.
+    /// What the quick parser expects in each column of the file.
     expected: Vec<Expected>,
     wanted_columns: Vec<usize>,
     labels: Labels,
@@ -52,7 +52,7 @@ impl RowParser {
         }
     }
 
-    /// `last_line` ends the file, and has no line end. That matters if its last cell is read.
+    /// Sets `may_be_cut` if the file may end inside a wanted cell. `last_line` is the text after the last whole row.
     pub fn note_open_end(&self, last_line: &[u8]) {
         let is_closed = last_line.trim_ascii().is_empty() || last_line.ends_with(b"\"") || last_line.ends_with(b"\r");
         let Some(Ok(record)) = records(last_line, self.header.separator).into_byte_records().next() else { return };
@@ -63,7 +63,7 @@ impl RowParser {
     }
 
     pub fn parse_piece(&self, text: &[u8], cache: &mut LabelCache) -> Result<ParsedPiece, RowError> {
-        // Blank lines must not make room for every column.
+        // The length of the text bounds the rows too, so that many blank lines do not reserve memory in every column.
         let most_rows = (count_lines(text) as usize).min(text.len() / self.expected.len()) + 1;
         let columns = self.wanted_columns.iter().map(|_| Vec::with_capacity(most_rows)).collect();
         let mut block = Block { time: Vec::with_capacity(most_rows), columns, ..Block::default() };

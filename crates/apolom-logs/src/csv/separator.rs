@@ -3,7 +3,7 @@
 use super::cell;
 use super::top_rows::{Row, top_rows, usual_width};
 
-/// Of two that fit alike, the earlier is taken.
+/// If two separators fit equally well, the earlier one is taken.
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', b' '];
 
 /// How well a separator cuts a text. The fields are compared in this order.
@@ -14,7 +14,8 @@ struct Fit {
     rows_of_usual_width: usize,
 }
 
-/// The separator that cuts the most rows alike. A decimal comma cuts them too, but seldom the heading.
+/// The separator that gives the most rows the same width, or a comma if none makes columns. A decimal comma gives rows
+/// one width too, so a separator that also splits the heading is preferred.
 pub fn choose_separator(text: &[u8]) -> u8 {
     if let Some(&[separator, ..]) = text.strip_prefix(b"sep=") {
         return separator;
@@ -29,7 +30,7 @@ pub fn choose_separator(text: &[u8]) -> u8 {
     }
 }
 
-/// A line that starts with a semicolon may be a remark, and then says nothing of the separator.
+/// Drops the lines that start with `;` if no other line has one. They are then remarks, and would mislead the guess.
 fn without_semicolon_remarks(text: &[u8]) -> Vec<u8> {
     let lines = text.split_inclusive(|&byte| byte == b'\n');
     let other_lines: Vec<_> = lines.filter(|line| !line.starts_with(b";")).collect();
@@ -58,7 +59,8 @@ fn fit(text: &[u8], separator: u8) -> Fit {
     }
 }
 
-/// Blanks also stand between the words of one text, so they separate only numbers, unless text is in quotes.
+/// Whether blanks may be the separator. They also stand between words, so the samples must hold only numbers, unless
+/// the file puts its text in quotes.
 fn may_be_cut_by_blanks(rows: &[Row], width: usize) -> bool {
     let samples: Vec<_> = rows.iter().filter(|row| row.cells.len() == width && row.count_values() > 0).collect();
     let quotes_text = rows.first().is_some_and(|heading| heading.starts_with_quote && heading.cells.len() > 1);

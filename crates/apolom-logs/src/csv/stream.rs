@@ -16,7 +16,8 @@ const READ_BYTES: usize = 1 << 20;
 const PIECE_BYTES: usize = 128 << 10;
 const MAX_ROW_BYTES: usize = 16 << 20;
 
-/// Where the last whole row of `text` ends. A line break inside quotes ends none.
+/// The offset just past the last whole row of `text`, or `None` if it has none. A line break inside quotes does not end
+/// a row.
 fn end_of_rows(text: &[u8]) -> Option<usize> {
     let count_quotes = |text: &[u8]| memchr::memchr_iter(b'"', text).count();
     let mut quotes_before = count_quotes(text);
@@ -46,7 +47,7 @@ pub struct CsvStream {
     file: String,
     input: Input,
     parser: RowParser,
-    /// One for each of the pieces that are parsed at once.
+    /// A cache for each of the pieces that are parsed at once.
     caches: Vec<LabelCache>,
     buffer: Vec<u8>,
     /// How much of the buffer is text.
@@ -74,7 +75,8 @@ impl CsvStream {
         }
     }
 
-    /// Reads more text and parses its whole rows. At the end of the text, says why there is no more.
+    /// Reads more text and parses its whole rows. Returns `Waiting` or `Ended` if there is no more text, and `None` if
+    /// the caller should go on.
     fn read_more(&mut self) -> Result<Option<Progress>> {
         self.buffer.resize(self.buffer.len().max(self.filled + READ_BYTES), 0);
         let count = match self.input.read(&mut self.buffer[self.filled..]) {

@@ -30,7 +30,8 @@ pub fn log_of(file: &str, origin: Origin, header: Header, hints: &Hints) -> Log 
         log.tables.push(Arc::new(CsvTable::new(file, &origin, &header, Some(time_column))));
     }
     for index in header.columns_where(Column::is_signal) {
-        // A time column serves those to its right, up to the next.
+        // A signal belongs to the nearest time column on its left. If there is none, it goes in table 0: that of the
+        // first time column, or of the numbered rows.
         let table = time_columns.iter().rposition(|&time_column| time_column < index).unwrap_or(0);
         log.signals.push(signal_of(&header.columns[index], index, table));
     }
@@ -59,7 +60,7 @@ struct CsvTable {
     info: TableInfo,
     origin: Arc<Origin>,
     header: Arc<Header>,
-    /// Without one, the rows are numbered.
+    /// `None` if the file has no time column. Its rows are then numbered.
     time_column: Option<usize>,
 }
 
@@ -89,6 +90,8 @@ impl Table for CsvTable {
         Ok(Box::new(CsvStream::new(&self.info.file, input, parser)))
     }
 
+    /// The warnings on `NA` and on a cut last line are known only once the table has been streamed, since the row
+    /// parser sets their flags.
     fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::from_iter(self.header.time_guess.clone());
         if self.header.has_not_available.load(Relaxed) {

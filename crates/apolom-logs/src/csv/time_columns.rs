@@ -10,7 +10,8 @@ use super::top_rows::{Row, filled_cells};
 use crate::Hints;
 use crate::stamps::timing_without_unit;
 
-/// Some 3,000 years in seconds, but 1973 in the milliseconds that loggers count.
+/// A first stamp above this is refused unless it has a unit. As seconds it would be over 3,000 years, while as
+/// milliseconds since 1970 it is any date after 1973.
 const IMPLAUSIBLE_START: f64 = 1e11;
 
 pub fn mark_time_columns(header: &mut Header, samples: &[Row], hints: &Hints) -> Result<()> {
@@ -54,7 +55,7 @@ fn likeliest_columns(header: &mut Header, samples: &[Row]) -> Vec<usize> {
     let Some(best) = names.min_by_key(|name| (rank_as_time(name), *name == "T")) else {
         return first_column_if_time(header, samples);
     };
-    // Only columns of one name are several time columns.
+    // Several time columns must all have the same name. Columns with a less likely name stay signals.
     let is_rival = |name: &String| !name.eq_ignore_ascii_case(best) || name == "T" && best != "T";
     let rivals: Vec<_> = time_columns.extract_if(.., |index| is_rival(&header.columns[*index].name)).collect();
     if let Some(&rival) = rivals.first() {
@@ -100,19 +101,19 @@ fn unit_in_file(column: &Column, first: Option<&Cell>) -> Result<Option<f64>> {
                 .help("write the times as hh:mm:ss, or pass --time-format %H:%M")
                 .into()
         }
-        // Such cells need no unit, so it is a zone or a format.
+        // A cell such as `12:00:01` needs no unit, so whatever the heading has in brackets is a zone or a format.
         (_, Some(Cell::Seconds(_))) => Ok(Some(1.0)),
         (Some(unit), _) => Diagnostic::error(format!("the time column has the unknown unit `{unit}`"))
             .help("use s, ms, us, ns, min, h or d")
             .into(),
-        // A single letter may as well be a part of the name.
+        // In `time_s` or `time_h` the letter may as well be part of the name, so a unit needs two letters or more.
         (None, _) => {
             Ok(unit_at_end(&column.name).filter(|(_, unit)| unit.len() > 1).and_then(|(_, unit)| seconds_per(unit)))
         }
     }
 }
 
-/// For a column whose unit nobody gives.
+/// The timing of a column that has no unit from the file or the user. Refuses stamps that are too large for seconds.
 fn plausible_timing(column: &Column, cells: &[Cell]) -> Result<Timing> {
     let number = |cell: &Cell| match *cell {
         Cell::Number(stamp) | Cell::CommaNumber(stamp) => Some(stamp),

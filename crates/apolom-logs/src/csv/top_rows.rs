@@ -10,7 +10,7 @@ const ROWS_SAMPLED: usize = 400;
 const METADATA: [&str; 7] = ["Type:", "Unit:", "Interp:", "BlockPath:", "PortIndex:", "Enum:", "Fixdt:"];
 
 pub struct Row {
-    /// In bytes.
+    /// Where the row starts in the text, in bytes.
     pub offset: usize,
     pub starts_with_quote: bool,
     pub cells: Vec<String>,
@@ -21,7 +21,7 @@ impl Row {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
 
-    /// Numbers, durations and dates.
+    /// How many cells hold a number, a duration or a date.
     pub fn count_values(&self) -> usize {
         self.cells.iter().filter(|text| cell::parse(text).is_value()).count()
     }
@@ -31,7 +31,7 @@ impl Row {
     }
 }
 
-/// Empty rows are left out, so each row has a first cell.
+/// The first rows of the text. Empty rows are left out, so each row has a first cell.
 pub fn top_rows(text: &[u8], separator: u8) -> Vec<Row> {
     let row_of = |record: csv::ByteRecord| {
         let offset = record.position().map_or(0, |position| position.byte() as usize);
@@ -45,7 +45,7 @@ pub fn top_rows(text: &[u8], separator: u8) -> Vec<Row> {
     rows.filter(|row| row.count_filled() > 0).take(ROWS_SAMPLED).collect()
 }
 
-/// The commonest number of cells. Of two as common, the greater.
+/// The commonest number of cells in a row. A tie goes to the greater number.
 pub fn usual_width(rows: &[Row]) -> usize {
     let mut widths: Vec<_> = rows.iter().map(|row| row.cells.len()).collect();
     widths.sort_unstable();

@@ -11,7 +11,7 @@ const MAX_SMALL_BYTES: u64 = 256 << 20;
 
 #[derive(Clone)]
 pub struct Array {
-    /// In MATLAB's order, and at least two.
+    /// The dimensions in MATLAB's order. There are at least two.
     pub dims: Vec<u64>,
     pub real: Numbers,
     pub imaginary: Option<Numbers>,
@@ -41,7 +41,7 @@ impl Array {
         count_of(&self.dims)
     }
 
-    /// Of a matrix: the count of samples, and of the values in each.
+    /// The count of a matrix's samples, and of the values in each sample.
     pub fn samples_and_width(&self, time_axis: TimeAxis) -> (u64, u64) {
         match time_axis {
             TimeAxis::First => (self.dims[0], self.dims[1]),

@@ -17,7 +17,7 @@ const INFLATE_BUFFER: usize = 1 << 16;
 enum Store {
     Memory(Vec<u8>),
     File(File),
-    /// Equal pieces, each at its own offset.
+    /// Pieces of `size` bytes each, which lie at these offsets in `whole`.
     Pieces {
         whole: Bytes,
         size: u64,
@@ -216,7 +216,7 @@ pub struct SequentialReader {
 
 struct Inflating {
     inflater: Box<dyn Read + Send>,
-    /// How many bytes it has given.
+    /// How many bytes the inflater has given.
     position: u64,
 }
 
@@ -231,7 +231,7 @@ impl SequentialReader {
         Self { bytes: bytes.clone(), inflating }
     }
 
-    /// For reads that jump back and forth, so that packed bytes must be unpacked and kept.
+    /// A reader for reads that jump back and forth. Packed bytes are then unpacked once and kept.
     pub fn in_any_order(bytes: &Bytes) -> Self {
         Self { bytes: bytes.clone(), inflating: None }
     }
@@ -251,7 +251,7 @@ impl SequentialReader {
         inflater.read_exact(buffer).map_err(read_error)?;
         *position = start + buffer.len() as u64;
         if offset + buffer.len() as u64 == self.bytes.len {
-            // The checksum comes last, and is all that shows a flipped bit.
+            // Reads on to the end of the stream, since only the checksum there shows a flipped bit.
             *position += io::copy(inflater, &mut io::sink()).map_err(read_error)?;
         }
         Ok(())

@@ -16,12 +16,13 @@ pub const MAX_CHUNK_BYTES: u64 = 256 << 20;
 const CACHE_BYTES: usize = 32 << 20;
 
 pub struct Chunks {
-    /// Of the dataset and of one chunk, in MATLAB's order.
+    /// The dimensions of the dataset, in MATLAB's order.
     pub dims: Vec<u64>,
+    /// The dimensions of one chunk, in the same order.
     pub chunk_dims: Vec<u64>,
     pub element_size: usize,
     pub filters: Vec<u16>,
-    /// By the chunk's position in the grid of chunks.
+    /// Each chunk, by its position in the grid of chunks.
     pub stored: HashMap<Vec<u64>, StoredChunk>,
 }
 
@@ -96,7 +97,7 @@ impl ChunkReader {
             TimeAxis::First => chunks.dims.iter().position(is_as_long),
             TimeAxis::Last => chunks.dims.iter().rposition(is_as_long),
         };
-        // One sample has no dimension of its own.
+        // An array that holds a single sample has no dimension for time, so this is then one past the last.
         let time_dimension = found.unwrap_or(chunks.dims.len());
         Self { chunks, time_dimension, cache: HashMap::new(), spare: Vec::new() }
     }

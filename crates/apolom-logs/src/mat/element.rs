@@ -58,7 +58,7 @@ impl Element {
 }
 
 fn decode_with<const SIZE: usize>(bytes: &[u8], stride: usize, out: &mut [f64], convert: impl Fn([u8; SIZE]) -> f64) {
-    // This also lets the compiler drop the bounds checks from the loop.
+    // Numbers never overlap. Checking that here lets the compiler drop the bounds checks from the loop.
     if stride < SIZE {
         return;
     }

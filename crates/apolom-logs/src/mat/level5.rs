@@ -21,7 +21,7 @@ const COMPRESSED: u32 = 15;
 const UTF8: u32 = 16;
 const CLASS_MASK: u32 = 0xff;
 const COMPLEX_FLAG: u32 = 0x800;
-/// Deflate cannot pack better.
+/// Deflate cannot pack better than this, so a variable that declares more is damaged.
 const MAX_PACKING_RATIO: u64 = 1032;
 /// The start of a packed variable is kept at hand, so that listing a plain array does not unpack it.
 const PEEKED_BYTES: u64 = 1024;
@@ -37,7 +37,8 @@ mod class {
     pub const OPAQUE: u32 = 17;
 }
 
-/// The elements in a range, with a copy of the first bytes of whatever holds them.
+/// Reads the elements between `position` and `end` of `bytes`. `peeked` is a copy of the start of `bytes`, which can be
+/// read without unpacking them.
 #[derive(Clone)]
 struct ElementReader<'a> {
     bytes: &'a Bytes,
@@ -111,7 +112,7 @@ impl<'a> ElementReader<'a> {
         Ok(String::from_utf8_lossy(&self.next_bytes()?).trim_end_matches('\0').to_owned())
     }
 
-    /// Numbers are often stored in a narrower type than their class.
+    /// The next element's type and numbers. The type is often narrower than the array's class.
     fn next_numbers(&mut self) -> Result<(u32, Numbers)> {
         use Scalar::*;
         let (kind, payload) = self.next()?;

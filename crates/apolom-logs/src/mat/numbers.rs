@@ -23,8 +23,10 @@ pub enum Storage {
 pub struct Numbers {
     pub element: Element,
     pub storage: Storage,
-    /// Bytes from one number to the next, and before the first. HDF5 interleaves the parts of complex numbers.
+    /// Bytes from one number to the next. HDF5 interleaves real and imaginary parts, so this can exceed a number's
+    /// size.
     pub stride: usize,
+    /// Bytes before the first number.
     pub offset: usize,
 }
 

@@ -29,7 +29,7 @@ struct Metadata {
     strings: Vec<String>,
 }
 
-/// In the order in which the header gives their offsets.
+/// The regions of the metadata, in the order in which its header gives their offsets.
 #[derive(Clone, Copy)]
 enum Region {
     Classes,
@@ -55,7 +55,7 @@ impl Metadata {
         self.words.get(start..end)
     }
 
-    /// Strings count from 1.
+    /// The string with this number, counted from 1.
     fn string(&self, number: usize) -> Option<String> {
         self.strings.get(number.checked_sub(1)?).cloned()
     }
@@ -173,7 +173,7 @@ fn referenced_ids(value: &MatValue) -> Option<Vec<usize>> {
 }
 
 impl<'a> Record<'a> {
-    /// Empty for a struct.
+    /// The name of an object's class. It is empty for a struct.
     pub fn class(self) -> &'a str {
         match self {
             Self::Fields(_) => "",

@@ -24,7 +24,7 @@ pub struct TableArray {
 /// Where the stamps of a table come from.
 #[derive(Clone, Copy)]
 pub enum TimeSource {
-    /// In this column of the table.
+    /// The stamps are in this column of the table.
     Stored(usize),
     Uniform {
         start: f64,
@@ -39,10 +39,10 @@ pub struct MatTable {
     pub seconds_per_unit: f64,
     /// Neither the file nor its layout gives the unit of the stamps.
     pub lacks_unit: bool,
-    /// How the time was chosen, if that was a guess.
+    /// The warning to give if the time was guessed.
     pub time_guess: Option<String>,
     pub growing: Option<GrowingMatrix>,
-    /// Each with its first column.
+    /// Each array, with the first of its columns in the table.
     arrays: Vec<(usize, TableArray)>,
 }
 
@@ -130,7 +130,7 @@ struct WantedArray {
 
 struct WantedElement {
     element: usize,
-    /// Its column in the block. Time goes after the last.
+    /// The element's column in the block. One past the last column stands for the block's time.
     slot: usize,
 }
 
@@ -176,7 +176,8 @@ impl MatStream {
             array.numbers.storage = Storage::Flat(bytes.clone());
             *reader = ArrayReader::new(&array.numbers, array.width as u64, rows, array.time_axis, 0);
         }
-        // The Xcos dumper writes its first sample again and again, until the model has settled.
+        // The Xcos dumper rewrites its first sample until the model has settled, so that sample is held back until a
+        // second one follows or the file ends.
         let may_grow = !is_closed && !has_stopped;
         self.rows = if may_grow && rows == 1 { 0 } else { rows };
         Ok(may_grow)

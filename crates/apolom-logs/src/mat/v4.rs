@@ -25,7 +25,7 @@ pub fn read(file: &Bytes, may_grow: bool) -> Result<Contents> {
         let column_bytes = header.rows * header.element.size() as u64;
         let bytes_left = file.len() - data_offset;
         let is_uncounted = header.columns == 0 && V4Header::read_with_name(file, data_offset).is_none();
-        // Some writers know the count of samples from the start.
+        // A writer may declare all its samples from the start, so a growing file can be shorter than its header says.
         let is_short = may_grow
             && header_offset == 0
             && header.rows < header.columns

@@ -5,11 +5,11 @@ use super::element::{Element, Scalar, decode_word};
 
 pub const HEADER_BYTES: usize = 20;
 const LONGEST_NAME: u32 = 4096;
-/// By the tens of the type code.
+/// The type of the numbers, by the tens digit of the type code.
 const SCALARS: [Scalar; 6] = [Scalar::F64, Scalar::F32, Scalar::I32, Scalar::I16, Scalar::U16, Scalar::U8];
-/// By the ones of the type code.
+/// The kind of matrix, by the ones digit of the type code.
 const KINDS: [MatrixKind; 3] = [MatrixKind::Numeric, MatrixKind::Text, MatrixKind::Sparse];
-/// Is added to the type code.
+/// A big-endian file adds this to the type code.
 const BIG_ENDIAN: u32 = 1000;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +53,8 @@ impl V4Header {
         Self::parse(&bytes)
     }
 
-    /// Samples can look like a header by chance, but hardly like one with a name.
+    /// Like `read`, but `None` unless a printable name follows. Samples can look like a header by chance, but hardly
+    /// like one with a name.
     pub fn read_with_name(file: &Bytes, offset: u64) -> Option<(Self, String)> {
         let header = Self::read(file, offset)?;
         let padded = file.slice(offset + HEADER_BYTES as u64, header.name_length).ok()?.to_vec().ok()?;

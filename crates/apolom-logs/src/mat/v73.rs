@@ -21,7 +21,7 @@ use super::value::{Fields, MatValue};
 type Attributes = HashMap<String, AttrValue>;
 
 const OBJECT_MARK: &str = "MATLAB_object_decode";
-/// The value of that attribute for the objects that the subsystem describes.
+/// The value of `OBJECT_MARK` for the objects that the subsystem describes.
 const MCOS_OBJECT: u64 = 3;
 
 fn unreadable(error: hdf5_pure::Error) -> Error {
@@ -125,7 +125,7 @@ fn is_dataset_without_class(object: &Object) -> bool {
     dataset.attrs().is_ok_and(|attributes| class_of(&attributes).is_none())
 }
 
-/// From the cells of each field to the fields of each element.
+/// Transposes a struct array, which HDF5 stores as a list of cells for each field, into the fields of each element.
 fn struct_array(fields: Fields) -> MatValue {
     let mut elements: Vec<Fields> = Vec::new();
     for (name, cells) in fields {
@@ -138,7 +138,7 @@ fn struct_array(fields: Fields) -> MatValue {
     MatValue::Struct(elements)
 }
 
-/// For an array of `size` bytes that only the library can read.
+/// Loads into memory an array of `size` bytes that only the HDF5 library can read.
 fn load_whole(dataset: &Dataset, size: u64) -> Result<Storage> {
     if size > MAX_CHUNK_BYTES {
         let message = format!("an array of {} MB is stored in a way that cannot be streamed", size >> 20);

@@ -17,7 +17,7 @@ pub enum MatValue {
     /// The fields of each element.
     Struct(Vec<Fields>),
     Empty,
-    /// Something that holds no signal that we can read, and what it is.
+    /// A value that cannot be read as a signal, with a description for the note, such as "a sparse matrix".
     Other(String),
 }
 
@@ -46,7 +46,7 @@ impl MatValue {
         matches!(self, Self::Empty) || self.array().is_some_and(|array| array.count() == 0)
     }
 
-    /// The numbers of a small array. Anything else has none.
+    /// The numbers of a small array. Empty for any other value, and for an array that cannot be read.
     pub fn numbers(&self) -> Vec<f64> {
         const MOST: u64 = 1 << 20;
         match self.array() {

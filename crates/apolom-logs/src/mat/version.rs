@@ -7,7 +7,7 @@ const HDF5_SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Version {
     V4,
-    /// Also v6 and v7.
+    /// MAT v5, v6 and v7.
     Level5 {
         big_endian: bool,
     },

@@ -3,7 +3,7 @@
 use super::lexer::{QUOTES, is_name};
 use super::tokens::{significant_texts, significant_tokens};
 
-/// Whether the code gives a value to this variable even if it has one.
+/// Whether the code overwrites this variable. A default under `if ~exists('name')` does not count.
 pub fn assigns(code: &str, name: &str) -> bool {
     let tokens = significant_tokens(code);
     let texts: Vec<_> = tokens.iter().map(|token| token.text).collect();

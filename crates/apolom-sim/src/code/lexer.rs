@@ -22,7 +22,7 @@ pub fn is_comment(text: &str) -> bool {
     text.starts_with("//") || text.starts_with("/*")
 }
 
-/// Joined, their texts are the code again.
+/// Cuts the code into lexemes. Nothing is dropped, so their texts join to the code again.
 pub fn lexemes(code: &str) -> impl Iterator<Item = Lexeme<'_>> {
     let mut offset = 0;
     std::iter::from_fn(move || {

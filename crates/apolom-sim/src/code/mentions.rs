@@ -10,7 +10,7 @@ const HARMLESS: &str = include_str!("harmless.txt");
 pub struct Mention<'a> {
     pub name: &'a str,
     pub is_call: bool,
-    /// Where that is a single name, or text with its quotes.
+    /// The first argument of a call, if it is a single name, number or string. A string keeps its quotes.
     pub first_argument: Option<&'a str>,
 }
 

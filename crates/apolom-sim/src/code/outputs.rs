@@ -38,7 +38,7 @@ fn next_argument(code: &str) -> Option<&str> {
     Some(lexemes(after_comma.trim_start()).next()?.text)
 }
 
-/// A mode with `+` reads too.
+/// Whether an `mopen` mode only writes. A mode with `+` reads too.
 fn is_write_mode(mode: &str) -> bool {
     mode.trim_matches(QUOTES).starts_with(['w', 'a']) && mode.ends_with(QUOTES) && !mode.contains('+')
 }

@@ -4,7 +4,7 @@ use super::lexer::{BLANKS, Lexeme, is_comment, is_word_char, lexemes};
 
 /// Functions that can give a value to any variable.
 const LOADERS: [&str; 4] = ["exec", "execstr", "load", "loadmatfile"];
-/// Each is closed by an `end`.
+/// Keywords that open a block, which an `end` closes.
 const BLOCKS: [&str; 6] = ["if", "for", "while", "select", "switch", "try"];
 
 pub struct Token<'a> {
@@ -13,7 +13,8 @@ pub struct Token<'a> {
     pub is_assigned: bool,
     /// A name in the brackets of `[K, b] = f()`.
     is_result: bool,
-    /// It is part of a statement that may set variables in some other way.
+    /// The token is part of a statement that may set variables in some other way, such as `exec(...)` or `[K, b] =
+    /// f()`.
     pub may_assign: bool,
     pub ends_statement: bool,
 }
@@ -110,7 +111,7 @@ impl Tokenizer {
     }
 }
 
-/// Nothing in a function's body counts as assigned, since its variables are local.
+/// All the tokens of the code. Nothing in a function's body counts as assigned, since its variables are local.
 pub fn tokens(code: &str) -> Vec<Token<'_>> {
     let mut tokenizer = Tokenizer { starts_statement: true, ..Tokenizer::default() };
     let mut tokens = Vec::new();
@@ -120,7 +121,7 @@ pub fn tokens(code: &str) -> Vec<Token<'_>> {
     tokens
 }
 
-/// Without blanks and comments. Line ends stay.
+/// The tokens without blanks and comments. Line ends stay.
 pub fn significant_tokens(code: &str) -> Vec<Token<'_>> {
     let mut tokens = tokens(code);
     tokens.retain(|token| !token.text.starts_with(BLANKS) && !is_comment(token.text));

@@ -16,6 +16,7 @@ pub struct Expression<'a> {
 }
 
 impl Expression<'_> {
+    /// Whether this is an Xcos context script, which holds statements.
     pub fn is_context(&self) -> bool {
         self.name == CONTEXT
     }
@@ -35,7 +36,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-/// The text of a file, if it is a script.
+/// The text of a file that is named like a script. `None` for any other file, or one that cannot be read.
 pub fn script_in(file: &Path) -> Option<String> {
     let extension = file.extension()?;
     if !SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {

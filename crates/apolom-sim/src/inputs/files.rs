@@ -16,7 +16,7 @@ const WRITING_BLOCKS: [&str; 3] = ["ToFile", "WRITE", "WFILE"];
 pub struct FileSearch {
     /// Code can name a file with one of these by its stem alone.
     pub implied_extensions: &'static [&'static str],
-    /// A program, without the parts that are known to name no input.
+    /// Strips from a program the parts that are known to name no input, such as comments.
     pub reading_part: fn(&str) -> String,
 }
 

@@ -20,7 +20,7 @@ const FOREIGN_BLOCKS: [&str; 6] = ["S-Function", "M-S-Function", "MATLABSystem",
 /// Names a block that is defined in another file, if there is one.
 pub fn foreign_block(tree: &ApolomTree) -> Option<String> {
     let is_foreign = |&block: &BlockId| match tree[block].role {
-        // A link that reaches no further is one to MathWorks' own libraries.
+        // A link without `reaches_far` is to MathWorks' own libraries, and does not count.
         Role::External(..) => tree[block].traits.reaches_far,
         _ => FOREIGN_BLOCKS.contains(&&*tree[block].kind),
     };

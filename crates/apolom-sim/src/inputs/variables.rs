@@ -12,7 +12,8 @@ use super::expressions::{CONTEXT, expressions, script_in, words};
 use crate::backend::Subject;
 use crate::code::{assigns, read_parts};
 
-/// Returns warnings. The scripts among `files` run after the variables are set.
+/// Refuses a variable that would not have its effect, and returns a warning for each that only another file could use.
+/// The scripts among `files` run after the variables are set.
 pub fn check_variables(subject: &Subject, files: &[PathBuf]) -> Result<Vec<String>> {
     let tree = subject.tree;
     let used_words = words_read(tree);

@@ -17,7 +17,8 @@ use crate::session::{Attempt, KeptSession, Session};
 const PROGRAM: ProgramSearch =
     ProgramSearch { simulator: "MATLAB", environment_variable: "APOLOM_MATLAB", usual_names: &["matlab"] };
 
-/// What a bare word can name in MATLAB. This is no list of the formats that Apolom reads.
+/// In MATLAB a bare word can name a file with one of these extensions. The list is not that of the formats that Apolom
+/// reads.
 const FILE_SEARCH: FileSearch =
     FileSearch { implied_extensions: &["slx", "mdl", "m", "mat", "sldd"], reading_part: str::to_owned };
 
@@ -46,7 +47,8 @@ impl Backend for Matlab {
             .or_else(|| inputs::doubtful_call(subject, files))
     }
 
-    /// What a script overwrites is found by the driver, after the run.
+    /// Scripts are not searched for assignments, since the driver checks after the run that no variable was
+    /// overwritten.
     fn check_variables(&self, subject: &Subject, _files: &[PathBuf]) -> Result<Vec<String>> {
         inputs::check_variables(subject, &[])
     }
@@ -60,7 +62,8 @@ impl Backend for Matlab {
     }
 }
 
-/// MATLAB finds scripts and functions anywhere on its path.
+/// Names a callback or a setting that may read other files, if there is one. MATLAB finds scripts and functions
+/// anywhere on its path, so those files cannot be listed.
 fn foreign_setting(tree: &ApolomTree) -> Option<String> {
     let brings_in_files = |name: &str| name.ends_with("Fcn") || FOREIGN_SETTINGS.contains(&name);
     let mut settings = inputs::expressions(tree, |_| true);

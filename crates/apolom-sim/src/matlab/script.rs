@@ -31,13 +31,14 @@ pub fn call(job: &Job) -> String {
         let value = value.spelt(number_literal, |truth| truth.to_string(), text_literal);
         variable_rows.push(format!("{}, {value}", text_literal(name)));
     }
+    // The labels are the parameters of `simulate` in `simulate.m`.
     let arguments = [
-        path_literal(&job.model),
-        path_literal(&job.home),
-        path_literal(&job.logs),
-        text_literal(&job.stop_time.map(number_literal).unwrap_or_default()),
-        job.records_outputs.to_string(),
-        format!("{{{}}}", variable_rows.join("; ")),
+        path_literal(&job.model),                                             // file
+        path_literal(&job.home),                                              // home
+        path_literal(&job.logs),                                              // logs
+        text_literal(&job.stop_time.map(number_literal).unwrap_or_default()), // stop_time, or '' for the model's own
+        job.records_outputs.to_string(),                                      // records_outputs
+        format!("{{{}}}", variable_rows.join("; ")),                          // variables
     ];
     format!("simulate({});\n", arguments.join(", "))
 }

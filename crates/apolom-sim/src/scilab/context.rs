@@ -1,11 +1,11 @@
-//! A diagram's context, with a job's variables set.
+//! An Xcos diagram's context script, with a job's variables set.
 
 use super::literals;
 use crate::code::tokens;
 use crate::value::Variables;
 
-/// Each assignment in the context gives way, so that whatever is computed from a variable follows its new value. After
-/// a statement that may assign in another way, all the variables are set again.
+/// Rewrites the script so that `variables` replace its own assignments, and whatever it computes from them follows.
+/// After a statement that may assign in another way, such as `exec`, all the variables are set again.
 pub fn with_variables(context: &str, variables: &Variables) -> String {
     let assignment = |name: &str, value| format!("{name} = {};", literals::value(value));
     let all_assignments: String = variables.iter().map(|(name, value)| assignment(name, value)).collect();
@@ -13,7 +13,7 @@ pub fn with_variables(context: &str, variables: &Variables) -> String {
     let mut may_have_assigned = false;
     for token in tokens(context) {
         match variables.get(token.text) {
-            // The rest of the statement then gives its value to a name that nothing reads.
+            // `k = 1` becomes `k = 2.0; apolom_replaced = 1`, so the old value goes to a name that nothing reads.
             Some(value) if token.is_assigned => edited += &format!("{} apolom_replaced", assignment(token.text, value)),
             _ => edited += token.text,
         }

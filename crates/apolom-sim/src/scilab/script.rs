@@ -29,14 +29,15 @@ pub fn call(job: &Job) -> String {
         let saved_context = job.tree.param(BlockId::ROOT, "context").unwrap_or_default();
         new_context = format!("{support_code}\n{}", context::with_variables(saved_context, job.variables));
     }
+    // The labels are the parameters of `apolom_simulate` in `driver.sci`.
     let arguments = [
-        literals::path(&job.model),
-        literals::path(&job.home),
-        literals::path(&job.logs),
-        job.stop_time.map_or("[]".into(), number_literal),
-        literals::truth(job.records_outputs),
-        literals::lines(support_code),
-        literals::lines(&new_context),
+        literals::path(&job.model),                        // apolom_model
+        literals::path(&job.home),                         // apolom_home
+        literals::path(&job.logs),                         // apolom_logs
+        job.stop_time.map_or("[]".into(), number_literal), // apolom_stop, or [] for the model's own
+        literals::truth(job.records_outputs),              // apolom_records
+        literals::lines(support_code),                     // apolom_support
+        literals::lines(&new_context),                     // apolom_context, or [] to keep the diagram's script
     ];
     format!("apolom_simulate({});\n", arguments.join(", "))
 }

@@ -56,7 +56,8 @@ impl ScilabWorker {
                 Attempt::Hung => patience *= 2,
                 Attempt::QuitEarly(failure) | Attempt::Ended(failure @ Outcome::Unloadable(_)) => {
                     if is_last_try {
-                        // The settings were not to blame, so this session ends and the next job gets them back.
+                        // Fresh settings did not help. This session is dropped, so the next job runs with the user's
+                        // settings.
                         return Ok(failure);
                     }
                     broken_starts += 1;
@@ -101,7 +102,7 @@ fn with_block_paths(mut outcome: Outcome, tree: &ApolomTree) -> Outcome {
     outcome
 }
 
-/// The driver knows only a block's id, and writes it as `{block ID}`.
+/// Replaces each `{block ID}` with the block's path. The driver writes such marks, since it knows only ids.
 fn replace_marks(message: &str, tree: &ApolomTree) -> String {
     let mut parts = message.split("{block ");
     let mut replaced = parts.next().unwrap_or_default().to_owned();

@@ -21,7 +21,8 @@ impl Aligner {
         self.rows_in_step_but_for_rounding(rows)
     }
 
-    /// Goes row by row, but no further than the first change of precision, so that one flag holds for all the rows.
+    /// How many of the next `rows` rows are in step if stamps may differ by rounding. It stops at a change of
+    /// precision, so that one value of `has_single_stamps` holds for all those rows.
     fn rows_in_step_but_for_rounding(&mut self, rows: usize) -> usize {
         let stamps_by_source: Vec<_> = self.sources.iter().map(|source| source.stamps(rows).to_vec()).collect();
         let was_single = self.has_single_stamps();
@@ -56,7 +57,7 @@ impl Aligner {
         })
     }
 
-    /// `stamps` are those that follow the last instant.
+    /// The stamp of the row before `row`. `stamps` start after the last instant, so row 0 gets that instant's stamp.
     fn stamp_before(&self, stamps: &[f64], row: usize) -> Option<f64> {
         if row == 0 { self.last_stamp } else { Some(stamps[row - 1]) }
     }

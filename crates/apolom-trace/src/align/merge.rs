@@ -10,7 +10,7 @@ const MERGED_ROWS: usize = 1024;
 
 impl Aligner {
     pub(super) fn merge(&mut self, take: &mut dyn FnMut(&Rows)) {
-        // One buffer goes from each instant to the next.
+        // This buffer is reused for every instant.
         let mut source_stamps = Vec::new();
         loop {
             if self.open_instant.is_none() {
@@ -36,7 +36,8 @@ impl Aligner {
         self.flush(self.has_single_stamps(), take);
     }
 
-    /// The earliest stamp to come, unless a source has yet to tell its own. Fills in which sources have that stamp.
+    /// The earliest stamp to come. `None` if a source is waiting for rows, or all have ended. Fills `source_stamps`
+    /// with each source's own stamp for that instant, if it has one.
     fn find_next_instant(&mut self, source_stamps: &mut Vec<Option<f64>>) -> Option<f64> {
         self.skip_gaps();
         if self.is_waiting() {

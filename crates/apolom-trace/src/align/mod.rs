@@ -26,7 +26,8 @@ pub struct Rows<'a> {
     pub has_single_stamps: bool,
 }
 
-/// Rows with one stamp were taken as instants, and then the stamps turned out to differ. Start again, merging.
+/// The caller must start again with `is_merging` set: rows that share a stamp were handed on as instants of their own,
+/// and then the stamps of the sources turned out to differ.
 #[derive(Debug)]
 pub struct MustMerge;
 
@@ -48,7 +49,7 @@ pub struct Aligner {
     has_repeats: bool,
     first_stamp: Option<f64>,
     last_stamp: Option<f64>,
-    /// From the instant before the last to the last.
+    /// The time between the last two instants.
     last_step: f64,
     /// The latest value of each column.
     held: Vec<f64>,
@@ -62,7 +63,7 @@ pub struct Aligner {
 }
 
 impl Aligner {
-    /// For each source, the columns that are wanted.
+    /// `columns` lists the wanted columns of each source.
     pub fn new(columns: Vec<Vec<usize>>, is_merging: bool, keeps_repeats: bool) -> Self {
         let width = columns.iter().map(Vec::len).sum();
         Self {
@@ -89,7 +90,7 @@ impl Aligner {
         !self.is_merging
     }
 
-    /// How many values gave way to a different one at the same stamp.
+    /// How many values were overwritten by a different one at the same stamp.
     pub fn passed_over(&self) -> u64 {
         self.passed_over
     }

@@ -10,7 +10,7 @@ pub struct Source {
     /// Which columns of its blocks are wanted.
     pub columns: Vec<usize>,
     pub blocks: VecDeque<Arc<Block>>,
-    /// In the first of the blocks.
+    /// The index of the next row in the first of the blocks.
     next_row: usize,
     pub has_ended: bool,
     pub precision: Precision,
@@ -23,7 +23,7 @@ impl Source {
         Self { columns, ..Self::default() }
     }
 
-    /// It has no row at hand, but more may come.
+    /// Whether the source has no row at hand, but more may come.
     pub fn is_waiting(&self) -> bool {
         self.blocks.is_empty() && !self.has_ended
     }

@@ -17,10 +17,11 @@ const RUN: usize = 1;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tube {
     pub absolute: f64,
-    /// Of the baseline's value.
+    /// The tolerance as a share of the baseline's value.
     pub relative: f64,
     pub seconds: f64,
-    /// Whether between samples a signal is a straight line, and not its last value. If unknown, either will do.
+    /// Whether a signal is a straight line between samples, or holds its last value. With `None`, a match with either
+    /// counts.
     pub is_linear: Option<bool>,
     /// The values are labels, and nothing lies between two of them.
     pub is_text: bool,
@@ -32,7 +33,7 @@ pub struct Departure {
     pub element: usize,
     pub baseline: f64,
     pub run: f64,
-    /// Infinite for a NaN.
+    /// How far the difference exceeds the tolerance. It is infinite for a NaN.
     pub excess: f64,
 }
 
@@ -125,8 +126,8 @@ impl Tube {
         Ok(Findings { extents: sides.map(|side| side.extent), ..findings })
     }
 
-    /// Pairs each sample that is due with the nearest value of the other signal, as baseline and run. Of two such
-    /// pairs, the one that is further apart speaks for both.
+    /// Pairs each sample that is due with the nearest value of the other signal, as `[baseline, run]`. If both signals
+    /// have a sample due, returns the pair that is further apart.
     fn furthest_pair(&self, sides: &[Side; 2], is_due: [bool; 2], time: f64, element: usize) -> Option<[f64; 2]> {
         let sample_and_nearest = |side: usize, other_side: usize| {
             if !is_due[side] {

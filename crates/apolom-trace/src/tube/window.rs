@@ -65,7 +65,7 @@ pub struct Side {
     block: Block,
     has_ended: bool,
     times: VecDeque<f64>,
-    /// Row by row, `width` to each.
+    /// The values of the rows in `times`, row by row, with `width` in each.
     values: VecDeque<f64>,
     width: usize,
     /// How many rows have left `times` and `values`.
@@ -74,7 +74,7 @@ pub struct Side {
     next_row: u64,
     /// The rows inside the window.
     window: Range<u64>,
-    /// For each element.
+    /// The extremes of each element within the window.
     extremes: Vec<Extremes>,
     /// The first stamp, and the last that has been read.
     pub extent: Option<(f64, f64)>,
@@ -117,7 +117,7 @@ impl Side {
         self.rows_at_stamp += 1;
     }
 
-    /// Reads on as far as the row, if the signal has so many.
+    /// The stamp of a row, which is read first if need be. `None` if the signal has fewer rows.
     fn read_stamp(&mut self, row: u64) -> Result<Option<f64>> {
         while row - self.dropped >= self.times.len() as u64 && !self.has_ended {
             self.read_block()?;

@@ -5,10 +5,10 @@ use serde::Deserialize;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Condition {
-    /// Each in turn is the behavior's first argument, and it must hold of them all.
+    /// Each signal in turn is the behavior's first argument, and the behavior must hold for all of them.
     pub(super) signals: Vec<String>,
     pub(super) behavior: String,
-    /// Numbers, or other signals.
+    /// The behavior's further arguments: numbers, or other signals.
     pub(super) arguments: Vec<String>,
 }
 

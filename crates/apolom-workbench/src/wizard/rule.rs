@@ -29,7 +29,7 @@ impl Timing {
     }
 }
 
-/// `None` for an empty field.
+/// The field's number with `unit` appended. `None` for an empty field.
 fn number_with_unit(field: &str, unit: &str) -> Result<Option<String>, String> {
     let text = field.trim();
     if text.is_empty() {
@@ -42,7 +42,7 @@ fn number_with_unit(field: &str, unit: &str) -> Result<Option<String>, String> {
 }
 
 impl Condition {
-    /// `None` if no signal is picked.
+    /// The condition as a spec writes it. `None` if no signal is picked.
     fn to_text(&self, behaviors: &[OfferedBehavior]) -> Result<Option<String>, String> {
         if self.signals.is_empty() {
             return Ok(None);

@@ -13,7 +13,7 @@ use crate::run_logs::Sources;
 use crate::store::record::Trust;
 
 pub struct Request {
-    /// From files by `Spec::read`, or from text by `Spec::parse`.
+    /// The spec, which `Spec::read` makes from files and `Spec::parse` from text.
     pub spec: Spec,
     pub sources: Sources,
     pub judging: Judging,
@@ -24,7 +24,7 @@ pub fn run(request: Request, context: &Context) -> Result<Checked<CheckReport>> 
     let logs = match request.sources.open(&context.cancellation) {
         Ok(logs) => logs,
         Err(error) => {
-            // Mistakes in the text come first, whatever is wrong with the logs.
+            // An error in the spec is reported in preference to the error in the logs.
             judge.check_text()?;
             return Err(error);
         }

@@ -49,7 +49,7 @@ pub fn run(request: &Request) -> Result<Instrumentation> {
     Ok(report)
 }
 
-/// Returns warnings.
+/// Writes the copy, its manifest and any depfile. Returns a warning for each backup of the copy or its manifest.
 fn write(copy: &Instrumented, request: &Request) -> Result<Vec<String>> {
     let inputs = [request.model.as_path(), &request.mapping];
     let mut outputs = Outputs::sparing(inputs);

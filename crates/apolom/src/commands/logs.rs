@@ -18,7 +18,7 @@ use crate::store::outputs::Outputs;
 #[derive(Debug, Clone, Default)]
 pub struct Request {
     pub sources: Sources,
-    /// None means all.
+    /// The signals to list or export. An empty list means all.
     pub signals: Vec<String>,
     pub export: Option<PathBuf>,
 }
@@ -141,7 +141,7 @@ fn export(run: &RunLogs, signals: &[Signal], path: &Path) -> Result<()> {
     outputs.commit()
 }
 
-/// A signal whose name needs no change keeps it.
+/// A distinct identifier for each signal. A signal whose name is an identifier already keeps it.
 fn identifiers_for(signals: &[Signal]) -> Vec<String> {
     let mut names = UniqueNames::default();
     for signal in signals {

@@ -84,8 +84,8 @@ fn join<T>(mut parts: Vec<Part<T>>) -> Result<Vec<T>> {
     check_one_campaign(&parts)?;
     check_each_shard_once(&parts)?;
     let Shard { count, items, .. } = parts[0].shard;
-    let mut hands: Vec<_> = parts.into_iter().map(|part| part.items.into_iter()).collect();
-    Ok((0..items).filter_map(|item| hands[item % count].next()).collect())
+    let mut items_by_shard: Vec<_> = parts.into_iter().map(|part| part.items.into_iter()).collect();
+    Ok((0..items).filter_map(|item| items_by_shard[item % count].next()).collect())
 }
 
 fn check_one_campaign<T>(parts: &[Part<T>]) -> Result<()> {
@@ -102,7 +102,7 @@ fn check_one_campaign<T>(parts: &[Part<T>]) -> Result<()> {
     Ok(())
 }
 
-/// The parts are sorted by their shard's index.
+/// Refuses a shard that is missing, incomplete or given twice. `parts` must be sorted by their shard's index.
 fn check_each_shard_once<T>(parts: &[Part<T>]) -> Result<()> {
     let Shard { count, items, .. } = parts[0].shard;
     for index in 1..=count.max(parts.len()) {

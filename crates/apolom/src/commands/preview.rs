@@ -21,7 +21,7 @@ pub struct Preview {
     pub judged: Result<CheckReport>,
 }
 
-/// One requirement of one case, between two times.
+/// Plots one requirement of one case, between two times.
 pub fn zoom(project: &Project, case: &str, id: &str, times: RangeInclusive<f64>, context: &Context) -> Result<Plot> {
     let plans = Plans::new(project, &[case.into()], &Judging::default())?;
     let plan = &plans.cases[0];
@@ -38,6 +38,7 @@ pub fn try_requirement(project: &Project, draft: Spec, id: &str, context: &Conte
     project.cases.iter().filter_map(|case| try_in_case(project, case, &draft, id, context)).collect()
 }
 
+/// `None` if the case has no finished logs that can be opened.
 fn try_in_case(project: &Project, case: &Case, draft: &Arc<Spec>, id: &str, context: &Context) -> Option<Preview> {
     let sources = sources_of(project, case);
     let current = sources.open(&context.cancellation);

@@ -14,7 +14,7 @@ use crate::verdict;
 
 #[derive(Clone, Default)]
 pub struct Request {
-    /// None means all.
+    /// The names of the cases to run. An empty list means all.
     pub cases: Vec<String>,
     pub judging: Judging,
     pub launch: Launch,
@@ -76,7 +76,8 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
     Ok(Checked { report, warnings })
 }
 
-/// A shard that simulates nothing still needs the model, since it is part of what all shards must agree on.
+/// Reads the model if a case is simulated. A shard that simulates nothing reads it too, since the model is part of what
+/// all shards must agree on.
 fn read_model_if_needed(project: &Project, request: &Request, is_simulated: bool) -> Result<Option<Original>> {
     let has_model = project.model().is_ok_and(|model| model.is_file());
     let is_needed = is_simulated || request.shard.is_some() && has_model;

@@ -37,7 +37,7 @@ pub fn run(copy: &Path, output: &Path, may_replace: bool) -> Result<Stripping> {
     Ok(Stripping { schema: SchemaVersion::default(), model: output.display().to_string(), removed })
 }
 
-/// It began as a block that Apolom added, and has become more than that.
+/// Whether the block is a dumper or a clock that Apolom added, and that has since gained blocks or lines.
 fn was_extended_by_user(tree: &ApolomTree, block: BlockId) -> bool {
     matches!(tree[block].role, Role::Dumper(_) | Role::SamplingClock(_)) && !is_added(tree, block)
 }

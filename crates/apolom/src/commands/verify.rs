@@ -24,7 +24,7 @@ use crate::verdict;
 pub struct Request {
     pub original: PathBuf,
     pub copy: PathBuf,
-    /// Set to run both.
+    /// If set, both models are also simulated, and their own outputs compared.
     pub simulation: Option<Simulation>,
 }
 
@@ -53,7 +53,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Verification> {
         ];
         let runner = Runner::new(simulation.launch.clone(), folder.path(), context);
         report.simulations = runner.in_parallel(&trials, |trial| runner.simulate(trial))?;
-        // Their paths start from a folder that is about to go.
+        // The paths of the inputs are relative to the temporary folder, so they would mean nothing in the report.
         for record in &mut report.simulations {
             record.inputs.clear();
         }
@@ -72,7 +72,7 @@ impl Simulation {
         Trial::new(format!("simulation of the {side}"), Arc::new(model), setup, folder.join(side))
     }
 
-    /// None if the original shows nothing of its own.
+    /// Compares the two models' own outputs. `None` if the original logged none.
     fn compare_outputs(&self, [original, copy]: &[Trial; 2], context: &Context) -> Result<Option<Comparison>> {
         if apolom_logs::files_in(&original.logs)?.is_empty() {
             return Ok(None);
@@ -81,13 +81,14 @@ impl Simulation {
         let mut request = compare::Request::exact(logs_of(original), logs_of(copy));
         request.tolerances = self.tolerances.clone();
         let comparison = compare::run(&request, &context.cancellation)?;
-        // These name temporary files, and the copy's dumpers, which the original is not expected to have.
+        // These lists are emptied: they name temporary files, and the copy's dumpers, which the original is not
+        // expected to have.
         let none = Vec::new;
         Ok(Some(Comparison { baseline: none(), run: none(), extra: none(), warnings: none(), ..comparison }))
     }
 }
 
-/// Builds each of the copy's dumpers again on the original, and asks what is left over.
+/// Adds the copy's dumpers to the original, and reports whatever still differs from the copy.
 fn compare_files(original: &Document, copy: &Document) -> Result<Verification> {
     if original.tree().dumpers().next().is_some() {
         return Diagnostic::error("the original has dumpers itself")
@@ -160,7 +161,7 @@ fn source_in_original(dumper: BlockId, copy: &ApolomTree, matched: &Diff) -> Opt
     Some(Port { block: matched.predecessor(source.block)?, ..source })
 }
 
-/// Under any other name, or in another folder, it could overwrite a file of the user's.
+/// Whether the log is named `apolom_*`, with no folder. Any other path could overwrite a file of the user's.
 fn has_apolom_log_name(dumper: &Dumper) -> bool {
     dumper.file.starts_with("apolom_") && !dumper.file.contains(['/', '\\'])
 }

@@ -63,7 +63,7 @@ pub fn check_updates(project: &Project, cases: &[&Case]) -> Result<()> {
     Ok(())
 }
 
-/// Makes `run` the baseline. Returns where the old one is kept, if it was another.
+/// Makes `run` the baseline. Returns the folder with a backup of the old one, or `None` if no old log was lost.
 pub fn update(baseline: &Path, run: &Sources, cancellation: &Cancellation) -> Result<Option<PathBuf>> {
     // Logs that cannot be compared even with themselves must not replace a good baseline.
     compare::run(&compare::Request::exact(run.clone(), run.clone()), cancellation)?;
@@ -100,7 +100,8 @@ pub fn update_warning(check: Option<&CheckReport>, backup: Option<&Path>) -> Opt
     })
 }
 
-/// Copies the logs of a baseline to a folder beside it, unless the new ones are the same. Returns that folder.
+/// Copies the logs of a baseline to a folder beside it, and returns that folder. `None` if each is also among the new
+/// logs, so that nothing would be lost.
 fn back_up(baseline: &Path, new_logs: &[PathBuf]) -> Result<Option<PathBuf>> {
     let mut old_files = if baseline.is_dir() { apolom_logs::files_in(baseline)? } else { Vec::new() };
     old_files.retain(|log| folder_of(log) == baseline);
@@ -129,7 +130,7 @@ fn listing_of(files: &[PathBuf]) -> Result<BTreeSet<String>> {
     Ok(lines)
 }
 
-/// Each keeps its name. All arrive, or none.
+/// Copies the files into the folder under their own names. All arrive, or none.
 fn copy_into(folder: &Path, files: &[PathBuf]) -> Result<()> {
     create_folder(folder)?;
     let mut outputs = Outputs::sparing(files);

@@ -20,21 +20,21 @@ use crate::verdict::Waiver;
 pub struct CasePlan<'a> {
     pub project: &'a Project,
     pub case: &'a Case,
-    /// None where only a baseline judges the case.
+    /// `None` if only a baseline judges the case.
     pub judge: Option<Judge>,
     /// About how much SVG the plots of one of its reports may take.
     pub plot_bytes: usize,
 }
 
 pub struct Plans<'a> {
-    /// A case to which none of the chosen requirements applies has no plan.
+    /// A plan for each chosen case, except those with neither a chosen requirement nor a baseline to compare with.
     pub cases: Vec<CasePlan<'a>>,
-    /// On the text of the specs.
+    /// Warnings about the text of the specs.
     pub warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Plans<'a> {
-    /// For the cases of these names, or all.
+    /// Plans the cases with these names, or all cases if `names` is empty.
     pub fn new(project: &'a Project, names: &[String], judging: &Judging) -> Result<Self> {
         let chosen = project.chosen(names)?;
         let report_count = chosen.len() + chosen.iter().filter(|case| case.baseline.is_some()).count();
@@ -74,7 +74,7 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    /// None if no chosen requirement applies to the case.
+    /// The judge of a case. `None` if no chosen requirement applies to it.
     fn judge_for(&mut self, case: &Case, general: &Judging) -> Result<Option<Judge>> {
         let mut judging = judging_for(self.project, case, general);
         let spec = self.spec_of(case)?;
@@ -84,7 +84,7 @@ impl Planner<'_> {
         };
         select(self.project, case, &ids, &mut judging).map_err(|error| error.in_file(self.project.source.name()))?;
         let has_requirements = ids.iter().any(|id| judging.spec.selects(id));
-        // A name may fit only the specs of another case.
+        // A name from `--only` may match only in another case's specs, so names that match nothing here are dropped.
         judging.spec.only.retain(|wanted| ids.iter().any(|id| is_chosen(id, wanted)));
         self.known_ids.extend(ids);
         match spec {
@@ -101,7 +101,7 @@ impl Planner<'_> {
         Ok(self.specs.get(&paths).cloned())
     }
 
-    /// Returns the ids in the spec.
+    /// Compiles the spec without logs, and keeps its warnings. Returns the ids of all its requirements.
     fn lint(&mut self, case: &Case, spec: &Spec, options: &Options) -> Result<Vec<String>> {
         if case.is_simulated() && self.mapping.is_none() {
             self.mapping = Some(Mapping::parse(Source::read(&self.project.mapping())?)?);
@@ -130,13 +130,14 @@ impl Planner<'_> {
     }
 }
 
-/// With the case's constants and waivers.
+/// The general options, with the case's constants and waivers added.
 fn judging_for(project: &Project, case: &Case, general: &Judging) -> Judging {
     let mut judging = general.clone();
     let mut constants = project.constants(case);
     constants.extend(judging.spec.settings);
     judging.spec.settings = constants.into_iter().collect();
-    // What one case does not test, another may.
+    // `--strict` applies to the run as a whole, since a requirement that is vacuous in one case may be tested in
+    // another.
     judging.policy.is_strict = false;
     for waiver in &project.file.waivers {
         if waiver.case.as_ref().is_none_or(|name| *name == case.name) {

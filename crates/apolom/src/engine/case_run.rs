@@ -27,9 +27,9 @@ pub struct CaseOptions {
 /// A case with the trials that it needs.
 pub struct ReadyCase<'a> {
     pub plan: CasePlan<'a>,
-    /// With the case's faults in the model. None for a case that names its logs.
+    /// The case's simulation, with its faults in the model. `None` for a case that names its logs.
     pub trial: Option<Trial>,
-    /// Only for a case that has faults.
+    /// The same simulation without the faults. `None` for a case that has none.
     fault_free_trial: Option<Trial>,
 }
 
@@ -42,7 +42,8 @@ struct CaseRuns {
     fault_free_record: Option<RunRecord>,
 }
 
-/// Everything is simulated first, so that a mistake which only the logs show costs no second campaign.
+/// Simulates all cases, and then judges them. If judging meets an error, the finished runs can thus be reused once it
+/// is mended.
 pub fn run_cases(
     cases: &[ReadyCase],
     runner: &Runner,

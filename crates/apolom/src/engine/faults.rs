@@ -24,7 +24,7 @@ use crate::run_logs::Sources;
 /// The bytes of the copy with the case's faults in it.
 pub fn inject(project: &Project, case: &Case, copy: &RunnableModel) -> Result<Vec<u8>> {
     let mut bytes = copy.document.bytes().to_vec();
-    // One at a time, since a fault on the same signal goes behind the last.
+    // Faults are written one at a time, since a second fault on a signal is wired in after the first.
     for (fault, number) in case.faults.iter().zip(1..) {
         let document = Document::parse(copy.document.file_name(), bytes, Detail::Wiring)?;
         let name_fault =
@@ -49,7 +49,7 @@ fn edits_for(fault: &DeclaredFault, number: usize, copy: &Document, signals: &[T
     fault_edits(tree, copy.dialect(), dumper, fault.to_fault().map_err(Diagnostic::error)?, number)
 }
 
-/// Sets the run without faults beside the one with them. `faulty_logs` is None if that one did not finish.
+/// Compares the run without faults to the run with them. `faulty_logs` is `None` if the run with faults did not finish.
 pub fn study(
     plan: &CasePlan,
     faulty_logs: Option<Sources>,
@@ -82,7 +82,7 @@ pub fn study(
     })
 }
 
-/// The case's waivers are for what its faults cause.
+/// The verdicts on the run without faults. The case's waivers are left out, since they are for what its faults cause.
 fn verdicts_without_waivers(judge: &Judge, logs: &Sources, context: &Context) -> Result<BTreeMap<String, Verdict>> {
     let mut judging = judge.judging.clone();
     judging.plot_bytes = 0;
@@ -91,8 +91,9 @@ fn verdicts_without_waivers(judge: &Judge, logs: &Sources, context: &Context) ->
     Ok(report.requirements.into_iter().map(|requirement| (requirement.id, requirement.verdict)).collect())
 }
 
+/// Whether a fault had no effect: it starts after the run ended, or its signal is the same as without faults.
 fn is_idle(fault: &DeclaredFault, end_time: Option<f64>, effect: Option<&Comparison>) -> bool {
-    // Its signal does not show this, since another fault may have moved it.
+    // The start is checked apart from the signal, since another fault may have changed that signal.
     let never_began = end_time.is_some_and(|end| fault.start > end);
     let compared = effect.map_or(&[][..], |effect| &effect.signals);
     never_began || compared.iter().any(|signal| signal.name == fault.signal && signal.status == Agreement::Same)

@@ -25,7 +25,7 @@ pub struct Instrumented {
 }
 
 impl Instrumented {
-    /// Writes nothing.
+    /// Makes the copy and its manifest in memory. Nothing is written.
     pub fn new(original: &Original, mapping_path: &Path, path: PathBuf) -> Result<Self> {
         let document = &original.document;
         let mapping = Mapping::parse(Source::read(mapping_path)?)?;

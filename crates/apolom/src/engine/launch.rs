@@ -13,18 +13,18 @@ const USUAL_TIME_LIMIT: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Default)]
 pub struct Launch {
-    /// By default, the simulator that the model's format is made for.
+    /// The simulator to use. By default, the one that the model's format is made for.
     pub backend: Option<Arc<dyn Backend>>,
-    /// By default, the backend looks for it.
+    /// The simulator's program. By default, the backend looks for it.
     pub program: Option<PathBuf>,
-    /// In seconds, for each simulation.
+    /// How many seconds each simulation may take.
     pub time_limit: Option<f64>,
     /// How many simulators run at once. By default, one for each core.
     pub processes: Option<usize>,
 }
 
 impl Launch {
-    /// With what it leaves open from the project file.
+    /// The same options, with the project's `timeout` if they have no time limit of their own.
     pub(crate) fn for_project(&self, project: &Project) -> Self {
         Self { time_limit: self.time_limit.or(project.file.timeout), ..self.clone() }
     }

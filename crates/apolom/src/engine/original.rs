@@ -7,13 +7,13 @@ use apolom_formats::{Detail, Document};
 
 use crate::store::digests::{FileVersion, SaveStamp};
 
-/// With the suffix, a copy's name must still fit MATLAB's 63 characters.
+/// A model's name is cut to this length, so that with `_instrumented` it fits MATLAB's limit of 63 characters.
 const LONGEST_STEM: usize = 50;
 
 /// A command reads the file once, so that all its stages work on the same bytes.
 pub struct Original {
     pub version: FileVersion,
-    /// With as much detail as instrumenting needs.
+    /// The model, read with `Detail::Wiring`, which is all that instrumenting needs.
     pub document: Document,
 }
 
@@ -29,7 +29,7 @@ impl Original {
         &self.version.path
     }
 
-    /// The same bytes, with masks, charts and settings too.
+    /// Parses the same bytes again, with masks, charts and settings too.
     pub fn in_full(&self) -> Result<Document> {
         Document::parse(self.document.file_name(), self.document.bytes().to_vec(), Detail::Everything)
     }

@@ -18,12 +18,12 @@ use crate::store::paths::folder_of;
 
 pub struct RunnableModel {
     pub version: FileVersion,
-    /// With every detail, since code can hide in masks and charts.
+    /// The model, read in every detail, since code can hide in masks and charts.
     pub document: Document,
     pub backend: Arc<dyn Backend>,
-    /// The original and the mapping that it was made from.
+    /// The original and the mapping that the model was made from, as far as they are known.
     pub sources: Vec<FileVersion>,
-    /// The folder with the files that it reads.
+    /// The folder with the files that the model reads.
     pub home: PathBuf,
     pub signals: Vec<TappedSignal>,
     pub warnings: Vec<String>,
@@ -84,7 +84,7 @@ impl RunnableModel {
         })
     }
 
-    /// A variant keeps the file's name, since that is the model's name to Simulink.
+    /// The path of a variant in `folder`. It keeps the file's name, since that is the model's name to Simulink.
     pub fn path_in(&self, folder: &Path) -> PathBuf {
         folder.join(self.version.path.file_name().unwrap_or_default())
     }

@@ -23,7 +23,8 @@ pub struct Campaign<'a> {
     pub original: Option<&'a Original>,
     pub launch: &'a Launch,
     pub judging: &'a Judging,
-    /// Baselines that the campaign rewrites differ from one shard to the next.
+    /// The campaign rewrites its baselines. They then differ from one shard to the next, and are left out of the
+    /// fingerprint.
     pub updates_baselines: bool,
     /// The cases or mutants that are shared out.
     pub items: Vec<String>,

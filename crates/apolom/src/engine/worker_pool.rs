@@ -16,7 +16,7 @@ struct State {
     available: usize,
 }
 
-/// Gives its place back even if the thread that holds it panics.
+/// One place in the pool. Dropping it gives the place back, even if the thread that holds it panics.
 struct Loan<'a> {
     pool: &'a WorkerPool,
     worker: Option<Box<dyn Worker>>,

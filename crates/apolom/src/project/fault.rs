@@ -23,19 +23,19 @@ pub enum FaultKind {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DeclaredFault {
-    /// A name from the mapping.
+    /// The signal to disturb, by its name in the mapping.
     pub signal: String,
     pub kind: FaultKind,
     /// The value to stick at, the offset, the gain, the delay in seconds, the amplitude of the noise, or the bit from 0.
     pub value: Option<f64>,
-    /// In simulated seconds.
+    /// When the fault begins, in simulated seconds.
     #[serde(default)]
     pub start: f64,
-    /// By default, to the end.
+    /// How long the fault lasts, in simulated seconds. By default, to the end of the run.
     pub duration: Option<f64>,
-    /// For noise. By default, 0.
+    /// The seed of a noise fault. By default, 0.
     pub seed: Option<u32>,
-    /// For noise: the seconds between draws. By default, 0.01.
+    /// The seconds between the draws of a noise fault. By default, 0.01.
     pub period: Option<f64>,
 }
 

@@ -12,14 +12,14 @@ use super::fault::DeclaredFault;
 use super::tolerance::Tolerances;
 use crate::verdict::Waiver;
 
-/// Paths are relative to this file.
+/// A project: a model, its mapping and specs, and its test cases. Paths are relative to this file.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(title = "apolom.toml")]
 pub struct ProjectFile {
-    /// Not needed if every case names its logs.
+    /// The model file. It is not needed if every case names its logs.
     pub model: Option<String>,
-    /// By default, mapping.toml.
+    /// The mapping file. By default, mapping.toml.
     pub mapping: Option<String>,
     /// The specs that apply to every case.
     #[serde(default, alias = "spec")]
@@ -27,27 +27,29 @@ pub struct ProjectFile {
     /// Files that the model reads, so that a change to one makes the cases run again.
     #[serde(default)]
     pub inputs: Names,
-    /// The model reads no file but `inputs` and those that it names outright, so a run can be reused whatever its code calls.
+    /// Declares that the model reads no file but `inputs` and those that it names outright. A run can then be reused
+    /// whatever its code calls.
     #[serde(default)]
     pub inputs_complete: bool,
     /// The folder for copies and logs. By default, build.
     pub build: Option<String>,
-    /// For cases that give none.
+    /// The stop time in simulated seconds, for cases that give none.
     pub stop_time: Option<f64>,
     /// Seconds that one simulation may take. By default, 3600.
     pub timeout: Option<f64>,
-    /// For every case, unless it sets the same name.
+    /// Values for the model's variables in every case. A case's own value for a name takes precedence.
     #[serde(default)]
     pub variables: BTreeMap<String, VariableValue>,
+    /// Values for the specs' constants in every case. A case's own value for a name takes precedence.
     #[serde(default)]
     pub constants: BTreeMap<String, VariableValue>,
-    /// For comparing cases with their baselines.
+    /// How far a case may differ from its baseline.
     #[serde(default)]
     pub tolerance: Tolerances,
     /// Known violations that do not fail the run.
     #[serde(default, rename = "waiver", alias = "waivers")]
     pub waivers: Vec<Waiver>,
-    /// With none, the model is simulated once as it is.
+    /// The test cases. With none, the model is simulated once as it is.
     #[serde(default, rename = "case", alias = "cases")]
     #[schemars(with = "Vec<Case>")]
     pub(super) cases: Vec<Spanned<Case>>,
@@ -57,7 +59,7 @@ pub struct ProjectFile {
 #[serde(deny_unknown_fields)]
 pub struct Case {
     pub name: String,
-    /// In simulated seconds.
+    /// When the run ends, in simulated seconds.
     pub stop_time: Option<f64>,
     /// Values for the model's variables.
     #[serde(default)]
@@ -86,12 +88,12 @@ pub struct Case {
     pub separator: Option<Separator>,
     /// For `logs`: a table's decimal mark.
     pub decimal_mark: Option<DecimalMark>,
-    /// The case is judged with these in the model, and compared with a run without them.
+    /// Faults to put into the model. The case is judged with them, and compared with a run without them.
     #[serde(default, rename = "fault", alias = "faults")]
     pub faults: Vec<DeclaredFault>,
     /// A folder with the logs that the run must agree with.
     pub baseline: Option<String>,
-    /// In place of the project's.
+    /// How far this case may differ from its baseline. It replaces the project's whole `tolerance`.
     pub tolerance: Option<Tolerances>,
 }
 

@@ -26,7 +26,7 @@ pub const FILE: &str = "apolom.toml";
 pub struct Project {
     pub source: Source,
     pub file: ProjectFile,
-    /// Never empty.
+    /// The test cases. Never empty: a file that lists none gets one named `default`.
     pub cases: Vec<Case>,
     /// The folder for copies and logs.
     pub build: PathBuf,
@@ -40,7 +40,7 @@ pub struct Setup {
     pub variables: Variables,
     /// Files that the results depend on, besides those that Apolom finds.
     pub inputs: Vec<PathBuf>,
-    /// The user vouches that there are no others.
+    /// The user vouches that the model reads no files but `inputs` and those that Apolom finds.
     pub has_all_inputs: bool,
     /// Also log what the model itself shows: its scopes or root outputs, and its states.
     pub records_outputs: bool,
@@ -151,7 +151,7 @@ impl Project {
         }
     }
 
-    /// As `--set` would give them.
+    /// The project's constants and the case's, which take precedence, with values as text as `--set` would give them.
     pub fn constants(&self, case: &Case) -> BTreeMap<String, String> {
         let mut constants = BTreeMap::new();
         for (name, value) in self.file.constants.iter().chain(&case.constants) {
@@ -161,7 +161,7 @@ impl Project {
         constants
     }
 
-    /// The cases of these names, or all.
+    /// The cases with these names, or all cases if `names` is empty.
     pub fn chosen(&self, names: &[String]) -> Result<Vec<&Case>> {
         let known: Vec<_> = self.cases.iter().map(|case| case.name.as_str()).collect();
         if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
@@ -174,7 +174,7 @@ impl Project {
     }
 }
 
-/// A project that was written on Windows works everywhere.
+/// Joins a name to the folder. Backslashes count as slashes, so that a project written on Windows works everywhere.
 fn path_in(folder: &Path, name: &str) -> PathBuf {
     folder.join(name.replace('\\', "/"))
 }

@@ -8,7 +8,7 @@ use apolom_spec::is_chosen;
 use super::{Case, Project};
 use crate::dotted::is_within;
 
-/// Of the `ids` in a case's specs, those that only other cases list.
+/// The `ids` of a case's specs that only other cases list.
 pub fn left_out(project: &Project, case: &Case, ids: &[String]) -> Result<HashSet<String>> {
     refuse_unknown(&case.requirements, ids)?;
     let specs = project.specs(case);
@@ -16,7 +16,8 @@ pub fn left_out(project: &Project, case: &Case, ids: &[String]) -> Result<HashSe
     for other in &project.cases {
         let has_same_specs = project.specs(other) == specs;
         for name in other.requirements.iter() {
-            // A short name is read among the requirements of the case that lists it, so here it may mean nothing.
+            // A short name such as `fan` for `engine.fan` is resolved in the specs of the case that lists it. If those
+            // are other specs, only ids that start with the name count here.
             let meant = if has_same_specs { meant_by(name, ids) } else { starting_with(name, ids) };
             left_out.extend(meant.into_iter().cloned());
         }
@@ -27,7 +28,8 @@ pub fn left_out(project: &Project, case: &Case, ids: &[String]) -> Result<HashSe
     Ok(left_out)
 }
 
-/// A name that starts some id means only those that it starts. Any other is read as `--only` reads it.
+/// The ids that a name under `requirements` means: those that start with it, if any do, and otherwise those that
+/// `--only` would choose.
 fn meant_by<'a>(name: &str, ids: &'a [String]) -> Vec<&'a String> {
     let started = starting_with(name, ids);
     if started.is_empty() { ids.iter().filter(|id| is_chosen(id, name)).collect() } else { started }

@@ -20,7 +20,7 @@ impl std::str::FromStr for ShardChoice {
 }
 
 impl ShardChoice {
-    /// Items are dealt out like cards, so that each shard gets its part of the slow and the quick.
+    /// Keeps every `count`th item, so that each shard gets its part of the slow items and of the quick ones.
     pub(crate) fn keep_share<T>(self, items: Vec<T>) -> Vec<T> {
         items.into_iter().skip(self.index - 1).step_by(self.count).collect()
     }

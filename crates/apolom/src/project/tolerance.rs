@@ -14,7 +14,7 @@ pub enum Interpolation {
     Linear,
 }
 
-/// What is left out comes from the tolerance for all signals.
+/// The tolerance of one signal. What it leaves out comes from the tolerance for all signals.
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Tolerance {
@@ -29,18 +29,18 @@ pub struct Tolerance {
 #[serde(deny_unknown_fields)]
 pub struct Tolerances {
     pub absolute: Option<f64>,
-    /// A share of the baseline's value.
+    /// The tolerance as a share of the baseline's value.
     pub relative: Option<f64>,
-    /// In seconds.
+    /// How many seconds earlier or later a value may come.
     pub time: Option<f64>,
-    /// By default a value may agree with either.
+    /// What a signal is between its samples. By default, a match with either `hold` or `linear` counts.
     pub interpolation: Option<Interpolation>,
     #[serde(default)]
     pub signals: BTreeMap<String, Tolerance>,
 }
 
 impl Tolerance {
-    /// With what it leaves out from `other`.
+    /// This tolerance, with the fields that it leaves unset taken from `other`.
     pub(crate) fn or(self, other: Self) -> Self {
         Self {
             absolute: self.absolute.or(other.absolute),

@@ -20,7 +20,7 @@ pub fn check(project: &Project) -> Result<()> {
             Some(Diagnostic::error(format!("another case has a name like `{}`", case.name)).help("rename one"))
         };
         if let Some(problem) = problem {
-            // The default case stands nowhere in the file.
+            // The default case is not in the file, so its errors point at the start.
             let span = project.file.cases.get(index).map_or(0..0, Spanned::span);
             problems.push(problem.at(&project.source, span));
         }

@@ -1,4 +1,5 @@
-//! Whatever reads logs stops at its next block of rows once it is cancelled, and need not know of that.
+//! Tables whose streams fail at the next block once a command is cancelled, so that their readers need no check of
+//! their own.
 
 use std::ops::Range;
 use std::sync::Arc;

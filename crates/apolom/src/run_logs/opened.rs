@@ -20,12 +20,12 @@ use crate::dotted::is_within;
 const NOTES_SHOWN: usize = 5;
 
 pub struct RunLogs {
-    /// Never empty.
+    /// The opened logs. There is at least one.
     pub logs: Vec<Log>,
     pub catalog: Catalog,
     /// Mapped signals whose log is not there.
     pub absent: Vec<TappedSignal>,
-    /// Of the simulations that wrote the logs.
+    /// The records of the simulations that wrote the logs.
     pub records: Vec<RunRecord>,
 }
 
@@ -34,7 +34,7 @@ impl Sources {
         self.open_with(&Options { hints: self.hints.clone(), ..Options::default() }, cancellation)
     }
 
-    /// The writer may not be done, so each file can stop anywhere.
+    /// Like `open`, for files whose writer may not be done, and which can therefore stop anywhere.
     pub(crate) fn open_growing(&self, cancellation: &Cancellation) -> Result<RunLogs> {
         self.open_with(&Options { hints: self.hints.clone(), may_grow: true, ..Options::default() }, cancellation)
     }
@@ -88,7 +88,8 @@ fn open_file(file: &LogFile, tapped: Option<&TappedSignal>, options: &Options) -
     Ok((log, naming))
 }
 
-/// An Xcos log is flat. A model file may be out of step with what compiles, so its word counts only where it fits.
+/// Gives the log's signal the matrix shape and complex parts that the model declares, since an Xcos log is flat. The
+/// declaration may be out of date, so it is used only if it fits the count of columns.
 fn restore_shape(log: &mut Log, tapped: &TappedSignal) {
     let [signal] = &mut log.signals[..] else { return };
     if tapped.complex && signal.columns.len() % 2 == 0 {
@@ -103,7 +104,7 @@ fn restore_shape(log: &mut Log, tapped: &TappedSignal) {
     }
 }
 
-/// What the user says of the time must apply to some log.
+/// Refuses a `--time` or `--time-unit` that applies to none of the logs.
 fn refuse_idle_hints(logs: &[Log]) -> Result<()> {
     if let Some(problem) = &logs[0].lacks_named_time
         && logs.iter().all(|log| log.lacks_named_time.is_some())
@@ -120,7 +121,7 @@ fn refuse_idle_hints(logs: &[Log]) -> Result<()> {
 }
 
 impl RunLogs {
-    /// The simulation finished without running the dumper of this signal, or of the bus that it is a leaf of.
+    /// Whether the simulation finished without running the dumper of this signal, or of the bus that it is a leaf of.
     pub fn never_ran(&self, name: &str) -> bool {
         let wrote_nothing = |record: &RunRecord, log: &str| {
             record.status == RunStatus::Finished
@@ -171,7 +172,7 @@ impl RunLogs {
         warnings.into_iter().collect()
     }
 
-    /// Of the tables whose stamps may count something other than seconds.
+    /// A warning for each table whose stamps may count something other than seconds.
     pub fn unit_guesses(&self) -> impl Iterator<Item = String> {
         self.catalog.tables.iter().filter_map(|table| {
             let reason = time_units::why_not_seconds(table.info().timing)?;
@@ -179,7 +180,7 @@ impl RunLogs {
         })
     }
 
-    /// When the run ended, if its record says.
+    /// When the run ended, if the logs have exactly one record and it says so.
     pub fn end_time(&self) -> Option<f64> {
         if let [record] = &self.records[..] { record.end_time } else { None }
     }

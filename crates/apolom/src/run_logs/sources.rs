@@ -28,7 +28,7 @@ pub struct Sources {
 
 pub(crate) struct LogFile {
     pub path: PathBuf,
-    /// From `NAME=FILE`.
+    /// The `NAME` of an argument `NAME=FILE`.
     pub given_name: Option<String>,
 }
 
@@ -36,7 +36,7 @@ pub(crate) struct LogFile {
 #[derive(Default)]
 pub(crate) struct Found {
     pub files: Vec<LogFile>,
-    /// By the name of the log.
+    /// The mapped signals, by the file name of their log.
     pub mapped: BTreeMap<String, TappedSignal>,
     pub records: Vec<RunRecord>,
 }
@@ -87,6 +87,7 @@ impl Sources {
         Ok(found)
     }
 
+    /// The folder's record, or `None` if it has none. It is an error if the record does not meet `self.trust`.
     fn trusted_record(&self, folder: &Path) -> Result<Option<RunRecord>> {
         if self.known_record.is_some() && self.paths == [folder] {
             return Ok(self.known_record.clone());

@@ -18,7 +18,8 @@ pub struct BuildLock {
 type TryLock = fn(&File) -> std::result::Result<(), TryLockError>;
 
 impl BuildLock {
-    /// The shards of a run have different cases, so each keeps out only whole runs and shards of its own number.
+    /// Waits for the lock on a build folder. A whole run keeps out every other run. A shard keeps out only whole runs
+    /// and shards of its own number, since shards have different cases.
     pub fn wait(build: &Path, shard_number: Option<usize>, context: &Context) -> Result<Self> {
         let lock = |name: &str, try_lock: TryLock| wait_for(build, name, try_lock, context);
         let files = match shard_number {

@@ -14,7 +14,8 @@ use super::paths::folder_of;
 
 pub const SUFFIX: &str = ".manifest.json";
 
-/// The extension stays in the name, so that `a.slx` and `a.mdl` can share a folder.
+/// The path of a copy's manifest. The copy's extension stays in the name, so that `a.slx` and `a.mdl` can share a
+/// folder.
 pub fn path_beside(copy: &Path) -> PathBuf {
     let mut path = copy.as_os_str().to_owned();
     path.push(SUFFIX);
@@ -25,6 +26,7 @@ pub fn read(path: &Path) -> Result<Manifest> {
     json::read(path, "a manifest", "run `instrument` again")
 }
 
+/// The manifest of a copy, or `None` if there is no such file.
 pub fn read_beside(copy: &Path) -> Result<Option<Manifest>> {
     let path = path_beside(copy);
     if path.exists() { read(&path).map(Some) } else { Ok(None) }
@@ -68,7 +70,8 @@ pub fn current_sources(copy: &Path, manifest: &Manifest) -> Result<Vec<FileVersi
     Ok(sources)
 }
 
-/// What a copy logs. A dumper that is not `listed`, as in a copy with no manifest, speaks for itself.
+/// What a copy logs. A dumper that is not `listed`, as in a copy with no manifest, gives a signal named after its
+/// variable.
 pub fn logged_signals(tree: &ApolomTree, listed: &[TappedSignal]) -> Vec<TappedSignal> {
     let mut by_log = by_log(listed);
     let mut signals = Vec::new();
@@ -120,7 +123,8 @@ fn by_log(signals: &[TappedSignal]) -> HashMap<&str, &TappedSignal> {
     signals.iter().map(|signal| (signal.log.as_str(), signal)).collect()
 }
 
-/// A block may have been renamed since, or have got another id when the copy was saved.
+/// Whether `source` is the port that the manifest lists. Either the block's id or its path must match, since it may
+/// have been renamed, or have got another id when the copy was saved.
 fn is_at(signal: &TappedSignal, tree: &ApolomTree, source: Port) -> bool {
     let has_same_id = signal.id.is_some() && signal.id.as_deref() == tree[source.block].id.as_deref();
     signal.port == source.index && (has_same_id || signal.block == tree.path(source.block))

@@ -10,7 +10,8 @@ use tempfile::NamedTempFile;
 use super::digests::digest_of;
 use super::paths::{create_folder, folder_of, resolved};
 
-/// For what Apolom builds in a folder of its own.
+/// Writes a file and creates its folder, unless the file holds these bytes already. It makes no backup, so it is only
+/// for Apolom's own folders.
 pub(crate) fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<()> {
     if std::fs::read(path).is_ok_and(|old| old == bytes) {
         return Ok(());
@@ -19,7 +20,7 @@ pub(crate) fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<()> {
     write_whole(path, bytes)
 }
 
-/// A reader sees the old file or the new one, and never a part.
+/// Writes a file atomically: a reader sees the old file or the new one, and never a part.
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut outputs = Outputs::default();
     outputs.add(path, bytes)?;
@@ -34,7 +35,8 @@ fn endings_of_users_files() -> impl Iterator<Item = String> {
     extensions.map(|extension| format!(".{extension}")).chain(["apolom_run.json".to_owned()])
 }
 
-/// A slip in the name of a report, a drawing or a depfile must cost no model, spec or log.
+/// Refuses a name for a report, a drawing or a depfile that ends like that of a model, spec or log, which a slip would
+/// overwrite.
 pub fn check_report_name(path: &Path) -> Result<()> {
     let names = [path, &resolved(path)].map(|spelling| spelling.to_string_lossy().to_lowercase());
     match endings_of_users_files().find(|end| names.iter().any(|name| name.ends_with(end))) {
@@ -61,6 +63,7 @@ pub struct Outputs {
 }
 
 impl Outputs {
+    /// Outputs that refuse to overwrite any of these inputs.
     pub fn sparing<P: AsRef<Path>>(inputs: impl IntoIterator<Item = P>) -> Self {
         Self { protected: inputs.into_iter().map(|input| resolved(input.as_ref())).collect(), staged: Vec::new() }
     }
@@ -88,7 +91,8 @@ impl Outputs {
         self.add_with(path, |file| Ok(file.write_all(bytes).map_err(|error| Diagnostic::io("write", path, &error))?))
     }
 
-    /// For JSON, XML, HTML and SVG, which replace only a file that begins as one of them does.
+    /// Adds a JSON, XML, HTML or SVG file. It replaces only a file that starts with `{` or `<`, and backs that up
+    /// unless Apolom wrote it.
     pub fn add_report(&mut self, path: &Path, text: &str) -> Result<()> {
         let head = self.head_of_earlier(path)?;
         if !head.is_empty() && !head.starts_with(['{', '<']) {
@@ -100,7 +104,8 @@ impl Outputs {
         self.add(path, text.as_bytes())
     }
 
-    /// For a depfile, which is one rule on one line.
+    /// Adds a depfile. It replaces only a file that is one rule on one line, and backs that up if its target is
+    /// another.
     pub fn add_make_rule(&mut self, path: &Path, text: &str) -> Result<()> {
         let head = self.head_of_earlier(path)?;
         if !head.is_empty() {
@@ -116,7 +121,7 @@ impl Outputs {
         self.add(path, text.as_bytes())
     }
 
-    /// Empty if there is no file yet.
+    /// Checks the name, and returns the start of the file that is there. Empty if there is none, or it cannot be read.
     fn head_of_earlier(&self, path: &Path) -> Result<String> {
         const HEAD_BYTES: u64 = 16 << 10;
         self.check(path)?;

@@ -8,7 +8,7 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// With links resolved as far as the path exists.
+/// The path with its links resolved, as far as it exists.
 pub fn resolved(path: &Path) -> PathBuf {
     match (path.canonicalize(), path.file_name()) {
         (Ok(existing), _) => existing,
@@ -38,7 +38,8 @@ pub(crate) fn overlap(first: &Path, second: &Path) -> bool {
     first.starts_with(&second) || second.starts_with(&first)
 }
 
-/// Without the prefix that resolving adds on Windows, which simulators do not take.
+/// An absolute path for a simulator. Unlike `resolved`, it adds no `\\?\` prefix on Windows, which simulators do not
+/// take.
 pub(crate) fn absolute(path: &Path) -> Result<PathBuf> {
     Ok(std::path::absolute(path).map_err(|error| Diagnostic::io("find", path, &error))?)
 }

@@ -14,20 +14,22 @@ use super::outputs::write_whole;
 
 pub(crate) const FILE: &str = "apolom_run.json";
 
-/// How far a folder's record must hold.
+/// What a folder's record must show before its logs are accepted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Trust {
     /// The run finished, its logs are intact, and the model is as it was then.
     #[default]
     Current,
-    /// The model may have changed since, as it does after a baseline is made.
+    /// The run finished and its logs are intact. The model may have changed since, as it does after a baseline is made.
     Finished,
-    /// The run need not have finished.
+    /// The model is as it was, but the run need not have finished.
     Begun,
+    /// Nothing is checked.
     Any,
 }
 
-/// For a run that was left to a script, this includes what the script has said since.
+/// The folder's record, or `None` if it has none. For a run that was left to a script, it includes the status that the
+/// script has written since.
 pub(crate) fn read(folder: &Path) -> Result<Option<RunRecord>> {
     let path = folder.join(FILE);
     if !path.exists() {
@@ -112,7 +114,7 @@ fn describe_log(folder: &Path, name: &str) -> Result<RecordedLog> {
     Ok(RecordedLog { path: name.into(), sha256: digest_of(&path)?, bytes })
 }
 
-/// A simulator may not notice that it could not write all of a log.
+/// Why a log is damaged or cut short, if it is. A simulator may not notice that it could not write all of a log.
 fn damage_of(folder: &Path, log: &RecordedLog) -> Option<String> {
     let options = apolom_logs::Options { is_dumped: true, ..Default::default() };
     let cause = match Log::open(&folder.join(&log.path), &options) {
@@ -122,11 +124,13 @@ fn damage_of(folder: &Path, log: &RecordedLog) -> Option<String> {
     Some(format!("{} is not whole: {cause}", log.path))
 }
 
+/// The first log that is missing, or differs from what the record lists.
 pub(crate) fn changed_log<'a>(folder: &Path, record: &'a RunRecord) -> Option<&'a RecordedLog> {
     let is_intact = |log: &RecordedLog| describe_log(folder, &log.path).is_ok_and(|now| now == *log);
     record.logs.iter().find(|log| !is_intact(log))
 }
 
+/// Refuses the logs in `folder` unless their record meets `trust`.
 pub(crate) fn vouch(folder: &Path, record: &RunRecord, trust: Trust) -> Result<()> {
     if matches!(trust, Trust::Current | Trust::Finished) {
         refuse_unfinished(folder, record)?;

@@ -5,7 +5,7 @@ use apolom_report::check::ViolationKind;
 
 pub struct Evidence<'a> {
     pub outcome: &'a Outcome,
-    /// The kinds of which it has violations, also among those that were only counted.
+    /// The kinds of violation that the requirement has, including violations that were only counted and not kept.
     pub kinds: Vec<ViolationKind>,
     /// The names of its signals that have no sample.
     pub unsampled: Vec<&'a str>,

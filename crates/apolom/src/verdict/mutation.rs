@@ -7,15 +7,17 @@ use apolom_report::mutate::{Fate, MutantResult, MutantSummary, MutationReport};
 
 /// What one case shows of a mutant.
 pub struct MutantRun {
-    /// Its logs differ from those of the unmutated model.
+    /// The mutant's logs differ from those of the unmutated model.
     pub has_effect: bool,
-    /// What fails on its logs, or why they show nothing.
+    /// The requirements that fail on the mutant's logs, and `baseline` if they depart from it. `Err` says why the run
+    /// is invalid.
     pub killers: Result<Vec<String>, String>,
 }
 
 pub fn of_mutant(mutant: MutantSummary, runs: Vec<MutantRun>) -> MutantResult {
     let has_effect = runs.iter().any(|run| run.has_effect);
-    // One valid run is enough. Or else one more case, in which the mutant crashes, would raise the score.
+    // A mutant is invalid only if all its runs are. Otherwise adding a case in which a survivor crashes would raise the
+    // score.
     let has_valid_run = runs.iter().any(|run| run.killers.is_ok());
     let mut killed_by = BTreeSet::new();
     let mut reason = None;
@@ -36,7 +38,7 @@ pub fn of_mutant(mutant: MutantSummary, runs: Vec<MutantRun>) -> MutantResult {
     MutantResult { mutant, outcome, killed_by: killed_by.into_iter().collect(), has_effect, reason }
 }
 
-/// Adds what follows from the mutants. One shard has no score.
+/// Fills in the score, the verdict and `killed_nothing`. A single shard gets no score, and passes.
 pub fn conclude_mutation(report: &mut MutationReport) {
     if report.shard.is_some() {
         report.verdict = Verdict::Pass;

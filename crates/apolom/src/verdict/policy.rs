@@ -6,11 +6,11 @@ use super::waivers::Waiver;
 
 #[derive(Debug, Clone, Default)]
 pub struct Policy {
-    /// The kinds of violation that fail the run. None means all.
+    /// The kinds of violation that fail the run. An empty list means all.
     pub fail_on: Vec<ViolationKind>,
-    /// What a run does not test is inconclusive.
+    /// A vacuous requirement or a missed cover makes the run inconclusive.
     pub is_strict: bool,
-    /// A trigger that the logs leave open is inconclusive.
+    /// A requirement is inconclusive if the logs leave one of its triggers open.
     pub requires_decided: bool,
     pub waivers: Vec<Waiver>,
 }

@@ -8,7 +8,7 @@ use super::evidence::Evidence;
 use super::policy::Policy;
 
 impl Policy {
-    /// Its violations must have been held against the waivers.
+    /// Sets the requirement's verdict. The waivers must have been applied to its violations first.
     pub(super) fn conclude_requirement(&self, result: &mut RequirementResult, evidence: &Evidence) {
         let unwaived = unwaived_kinds(result, evidence);
         result.fails_run = unwaived.iter().any(|&kind| self.fails_on(kind));
@@ -31,7 +31,7 @@ impl Policy {
         }
     }
 
-    /// A violation that is let pass for being harmless must be known to be.
+    /// Why a violation that `--fail-on` lets pass may still be critical, and so fail: a safeguard is undecided there.
     fn undecided_safeguard(&self, unwaived: &[ViolationKind], outcome: &Outcome) -> Option<String> {
         let mut instants = 0;
         if unwaived.contains(&ViolationKind::NonCritical) && self.fails_on(ViolationKind::Critical) {
@@ -45,7 +45,7 @@ impl Policy {
         })
     }
 
-    /// Why it cannot pass, even without a violation.
+    /// Why the requirement cannot pass even without a violation, if there is a reason.
     fn why_inconclusive(&self, evidence: &Evidence, result: &RequirementResult) -> Option<String> {
         let outcome = evidence.outcome;
         if let Some(signal) = evidence.unsampled.first() {
@@ -78,7 +78,8 @@ impl Policy {
     }
 }
 
-/// The kinds of which some violation is not waived. If some were only counted, that may be any kind that it has.
+/// The kinds of violation that are not all waived. If some violations were only counted and not kept, every kind that
+/// occurred counts as unwaived.
 fn unwaived_kinds(result: &RequirementResult, evidence: &Evidence) -> Vec<ViolationKind> {
     let mut kinds = evidence.kinds.clone();
     let has_all_violations = result.violations.len() as u64 == result.violation_count;

@@ -15,18 +15,19 @@ use super::evidence::Evidence;
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Waiver {
-    /// Its whole id.
+    /// The whole id of the requirement, with its modules.
     pub requirement: String,
-    /// By default, every case.
+    /// The case that the waiver is for. By default, every case.
     pub case: Option<String>,
-    /// A violation must lie wholly between these times, in seconds. By default, the whole run.
+    /// A waived violation must not start before this time, in seconds. By default, the start of the run.
     pub from: Option<f64>,
+    /// A waived violation must not end after this time, in seconds. By default, the end of the run.
     pub to: Option<f64>,
     pub reason: String,
-    /// The last day on which it holds, in UTC, as 2027-03-31.
+    /// The last day on which the waiver holds, in UTC, as 2027-03-31.
     #[schemars(with = "String")]
     pub expires: toml::Value,
-    /// It is for several cases, so one alone cannot show it to be unused.
+    /// The waiver applies to several cases, so one case alone cannot show it to be unused.
     #[serde(skip)]
     pub is_shared: bool,
 }
@@ -40,7 +41,7 @@ pub struct WaiverFile {
 }
 
 impl Waiver {
-    /// Those that are for no case in particular.
+    /// Reads the waivers of a file, and drops those that name a case.
     pub fn read_all(path: &Path) -> Result<Vec<Self>> {
         let mut waivers = Source::read(path)?.parse_toml::<WaiverFile>()?.waivers;
         for waiver in &waivers {
@@ -50,7 +51,7 @@ impl Waiver {
         Ok(waivers)
     }
 
-    /// It may be written as a TOML date or as a string.
+    /// The date in `expires`, which may be a TOML date or a string. `None` if it is no date.
     fn last_day(&self) -> Option<NaiveDate> {
         match self.expires.as_datetime() {
             Some(date) => date.to_string().parse().ok(),
@@ -78,7 +79,7 @@ impl Waiver {
         Ok(())
     }
 
-    /// A little wider than written, since stamps are sums of steps.
+    /// The times that the waiver covers. They are a little wider than written, since stamps are sums of steps.
     fn window(&self) -> RangeInclusive<f64> {
         let slack = |time: f64| drift(time, 1e-9);
         let start = self.from.map_or(f64::MIN, |from| from - slack(from));
@@ -139,7 +140,8 @@ pub(super) fn apply(
 fn waive_in_report(waiver: &Waiver, report: &mut CheckReport, evidence: &[Evidence]) -> usize {
     let mut results = report.requirements.iter_mut().zip(evidence);
     let Some((result, evidence)) = results.find(|(result, _)| result.id == waiver.requirement) else { return 0 };
-    // What was not judged may hide more violations, up to the end of the run.
+    // A machine or scenario that left part of the run unjudged may hide more violations there, so a waiver with a `to`
+    // waives nothing.
     if evidence.is_partial && waiver.to.is_some() {
         return 0;
     }

@@ -12,7 +12,7 @@ use crate::mat::value::{Fields, MatValue};
 /// Releases differ in where they keep the elements of a Dataset, and the block of each.
 const ELEMENTS_PATHS: [&str; 4] = ["Storage.Elements", "Storage_.Elements", "Storage_.ElementCache", "Elements"];
 const BLOCK_PATHS: [&str; 3] = ["BlockPath.path", "BlockPath.Path", "BlockPath"];
-/// The best comes last.
+/// The properties that may name an element. The best comes last, since each label outranks those added before it.
 const LABEL_PATHS: [&str; 3] = ["PropagatedName", "Values.Name", "Name"];
 
 impl<'a> SignalFinder<'a> {
@@ -97,7 +97,7 @@ impl<'a> SignalFinder<'a> {
         self.visit_record(&location, element)
     }
 
-    /// A name other than MATLAB's default.
+    /// The name at `path`, unless it is MATLAB's default, `unnamed`.
     fn given_name(&self, record: Record<'a>, path: &str) -> Option<String> {
         self.text(record, path).filter(|name| name != "unnamed")
     }

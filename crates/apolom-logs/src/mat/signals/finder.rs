@@ -83,7 +83,8 @@ impl<'a> SignalFinder<'a> {
         if self.objects.records(value).is_empty() { value.array() } else { None }
     }
 
-    /// From a property that names a unit of time. Anything else counts as seconds.
+    /// The length in seconds of the unit that the property at `path` names. A missing or unknown unit counts as
+    /// seconds.
     pub fn seconds_per_unit(&self, record: Record<'a>, path: &str) -> f64 {
         const UNITS: [(&str, f64); 8] = [
             ("nano", 1e-9),
@@ -134,8 +135,8 @@ impl<'a> SignalFinder<'a> {
         self.tables[table].add(array).collect()
     }
 
-    /// Adds an array as a signal of a table, and says whether it has the table's length.
-    /// `likeliest` settles a square one.
+    /// Adds an array as a signal of a table. Returns false if no dimension has the table's length; an array that is
+    /// skipped for its width gives true. `likeliest` is the time axis if both the first and the last dimension fit.
     pub fn try_add_signal(&mut self, location: &Location, table: usize, array: &Array, likeliest: TimeAxis) -> bool {
         let rows = self.tables[table].rows();
         let Some((time_axis, sample_dims)) = split_off_time(&array.dims, rows, likeliest) else { return false };

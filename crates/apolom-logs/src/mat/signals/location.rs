@@ -7,9 +7,9 @@ const NAMES_INHERITED: usize = 4;
 
 #[derive(Clone, Default)]
 pub struct Location {
-    /// As MATLAB would write it.
+    /// The value's place as MATLAB would write it, such as `out.signals(2).values`.
     pub variable: String,
-    /// Best first.
+    /// What a signal here may be called, best first.
     pub names: Vec<String>,
     pub depth: usize,
 }
@@ -20,7 +20,7 @@ impl Location {
         let variable = if self.variable.is_empty() { name.into() } else { join(&self.variable) };
         let mut names: Vec<_> = self.names.iter().take(NAMES_INHERITED).map(join).collect();
         names.push(name.into());
-        // Generated code marks the variables that it logs.
+        // Generated code logs `x` as `rt_x` or `x_rt`, so `x` is a name for it too.
         if let Some(unmarked) = name.strip_prefix("rt_").or(name.strip_suffix("_rt")) {
             names.push(unmarked.into());
         }
@@ -42,12 +42,13 @@ impl Location {
         Self { variable: format!("{}{suffix}", self.variable), names, depth: self.depth + 1 }
     }
 
-    /// Whether it is a field called `values`, as a Structure With Time has. Each row of such an array is a sample.
+    /// Whether the value is a field called `values`, as in a Structure With Time. Each row of such an array is a
+    /// sample.
     pub fn is_values_field(&self) -> bool {
         self.variable.ends_with(".values")
     }
 
-    /// Takes a label that the file gives it, which then is its best name.
+    /// Makes a label from the file the best name, and `parent.label` the second best.
     pub fn add_label(&mut self, parent: &Self, label: &str) {
         let label = label.trim_matches(['<', '>']).replace('\n', " ");
         if label.is_empty() {

@@ -15,10 +15,10 @@ use crate::mat::version::Version;
 pub const STAMPS_PROBED: u64 = 64;
 /// Before time is guessed from less than To File's layout, it must rise through this many values of the matrix.
 const VALUES_CONFIRMED: u64 = 1 << 20;
-/// So few values may rise by chance.
+/// This many values, or fewer, may rise by chance and not because they are time.
 const RISING_BY_CHANCE: u64 = 8;
 
-/// `(:,2)` or `(1,:)`, as the way that time runs and its place in a sample, from 0.
+/// Reads `(:,2)` or `(1,:)`. Returns the axis along which time runs, and time's place in a sample, counted from 0.
 fn parse_row_or_column(indices: &str) -> Option<(TimeAxis, usize)> {
     let (row, column) = indices.strip_prefix('(')?.strip_suffix(')')?.split_once(',')?;
     let (time_axis, number) = match (row.trim(), column.trim()) {
@@ -30,7 +30,7 @@ fn parse_row_or_column(indices: &str) -> Option<(TimeAxis, usize)> {
 }
 
 impl SignalFinder<'_> {
-    /// Says whether the user named a row or column of this matrix for the time.
+    /// Adds the matrix if the user named one of its rows or columns for the time. Returns whether it did.
     pub fn try_add_matrix_with_named_time(&mut self, location: &Location, array: &Array) -> bool {
         let indices = self.options.hints.time_name().and_then(|name| name.strip_prefix(&location.variable));
         let Some((time_axis, time)) = indices.and_then(parse_row_or_column) else { return false };
@@ -48,7 +48,7 @@ impl SignalFinder<'_> {
         true
     }
 
-    /// Says whether the matrix has time in its first row or column.
+    /// Adds the matrix if it seems to have time in its first row or column. Returns whether it did.
     pub fn try_add_matrix_with_time(&mut self, location: &Location, array: &Array) -> Result<bool> {
         if array.dims.len() != 2 || array.imaginary.is_some() || array.dims[0] < 2 {
             return Ok(false);
@@ -83,7 +83,7 @@ impl SignalFinder<'_> {
         let guess = format!(
             "{line} 1 of `{name}` is taken for the time; say so with --time '{name}({indices})', or undo it with --time none"
         );
-        // Hardly anything but To File writes version 4.
+        // Hardly anything but To File writes version 4, so time in the first row gets a note there, and not a warning.
         if self.version == Version::V4 && time_axis == TimeAxis::Last {
             self.log.notes.push(guess.into());
         } else {
@@ -91,6 +91,7 @@ impl SignalFinder<'_> {
         }
     }
 
+    /// `Last` if time is in the first row, `First` if it is in the first column, and `None` if neither looks like time.
     fn guess_time_axis(&self, location: &Location, array: &Array) -> Result<Option<TimeAxis>> {
         let rows = array.dims[0];
         let columns = array.dims[1];
@@ -118,7 +119,7 @@ impl SignalFinder<'_> {
             (true, false) if is_row_by_chance => None,
             (true, _) if is_alone || self.version == Version::V4 || columns > rows => Some(TimeAxis::Last),
             (_, true) if is_alone => Some(TimeAxis::First),
-            // Reading it will say where time runs backwards.
+            // The first row does not rise, but is taken for time so that reading it reports where time runs backwards.
             _ if is_alone && columns > rows => Some(TimeAxis::Last),
             _ => None,
         })
@@ -137,8 +138,8 @@ impl SignalFinder<'_> {
     }
 }
 
-/// In v7.3, To File writes plain chunks of as many whole samples as fit in 64 kB. `save` can too, but never one that is
-/// longer than its array.
+/// Whether a v7.3 array looks written by To File, which uses unfiltered chunks of as many whole samples as fit in 64
+/// kB. `save` can choose such chunks too, but never a chunk that is longer than its array.
 fn is_from_to_file(array: &Array) -> Result<bool> {
     const VALUES_PER_CHUNK: u64 = 8192;
     let Storage::Chunked(chunks) = &array.real.storage else { return Ok(false) };

@@ -18,7 +18,7 @@ const TRAJECTORIES: usize = 2;
 struct ModelVariable {
     name: String,
     matrix: usize,
-    /// From 1, and negative for a negated alias.
+    /// The variable's column, counted from 1. It is negative if the variable is that column negated.
     column: i64,
 }
 
@@ -30,7 +30,7 @@ pub fn is_result(variables: &Fields) -> bool {
     class_lines(variables).first().is_some_and(|line| line == "Atrajectory")
 }
 
-/// All but the time. A file with time last has its names and `dataInfo` transposed too.
+/// Every variable but the time. A file with time last has its names and `dataInfo` transposed too.
 fn model_variables(variables: &Fields, time_axis: TimeAxis) -> Result<Vec<ModelVariable>> {
     let names = match field(variables, "name").or(field(variables, "names")) {
         Some(names) if time_axis == TimeAxis::Last => names.text_columns(),

@@ -13,7 +13,7 @@ use crate::stamps::timing_without_unit;
 
 /// What Simulink calls a time vector, which is then in seconds.
 const SIMULINK_NAMES: [&str; 3] = ["rt_tout", "tout_rt", "tout"];
-/// What people call one.
+/// What people call a time vector.
 const USUAL_NAMES: [&str; 2] = ["time", "t"];
 
 /// A field that could hold time.
@@ -41,7 +41,7 @@ fn vectors_among(fields: &Fields) -> Vec<Vector<'_>> {
     vectors
 }
 
-/// Letter case matters only where several have the name.
+/// The vector with exactly this name, or else one whose name differs only in letter case.
 fn vector_called<'a>(vectors: &[Vector<'a>], name: &str) -> Option<Vector<'a>> {
     let exact = vectors.iter().find(|vector| vector.name == name);
     exact.or_else(|| vectors.iter().find(|vector| vector.name.eq_ignore_ascii_case(name))).copied()
@@ -51,7 +51,7 @@ fn vector_called<'a>(vectors: &[Vector<'a>], name: &str) -> Option<Vector<'a>> {
 fn named_like_time<'a>(vectors: &[Vector<'a>]) -> Vec<Vector<'a>> {
     let names = SIMULINK_NAMES.into_iter().chain(USUAL_NAMES);
     let mut found: Vec<_> = names.filter_map(|name| vector_called(vectors, name)).collect();
-    // A capital T is as often a temperature.
+    // `T` is as often a temperature, so it is dropped if a likelier vector has the same length.
     if let Some(index) = found.iter().position(|vector| vector.name == "T")
         && found[..index].iter().any(|likelier| likelier.stamps.count() == found[index].stamps.count())
     {
@@ -61,7 +61,8 @@ fn named_like_time<'a>(vectors: &[Vector<'a>]) -> Vec<Vector<'a>> {
 }
 
 impl<'a> SignalFinder<'a> {
-    /// Makes a table over each field that is time for the others, and gives them with their names, likeliest first.
+    /// Makes a table over each field that is time for the others. Returns each such field's name and table, likeliest
+    /// first.
     pub fn add_time_vectors(&mut self, location: &Location, fields: &'a Fields) -> Vec<(&'a String, usize)> {
         let is_dumped = (self.options.is_dumped && location.depth == 0) || self.contents.growing.is_some();
         if is_dumped {
@@ -107,7 +108,8 @@ impl<'a> SignalFinder<'a> {
             .help("name it as MATLAB would: `t`, `log.time`, or `m(:,1)` and `m(1,:)` for part of a matrix")
     }
 
-    /// Stamps that the file gives no unit get the user's, and are otherwise looked at.
+    /// Gives the user's unit to stamps that have none. If the user gave none either, guesses their timing from the
+    /// first rows.
     pub fn settle_time_units(&mut self) -> Result<()> {
         let given = self.options.hints.time_unit.map(crate::TimeUnit::seconds);
         for table in self.tables.iter_mut().filter(|table| table.lacks_unit) {

@@ -16,7 +16,7 @@ enum Samples {
     Found(Array, TimeAxis),
     /// The signal was never sampled.
     Empty,
-    /// With the words that follow "a timeseries" in the note.
+    /// Holds the reason, worded to follow "a timeseries" in a note.
     Unreadable(String),
 }
 
@@ -40,7 +40,7 @@ fn scalar_of(class: &str) -> Option<Scalar> {
 }
 
 impl<'a> SignalFinder<'a> {
-    /// A struct that stands for a timeseries or a timetable.
+    /// Adds the signal of a struct that stands for a timeseries or a timetable.
     pub fn add_v73_timeseries(&mut self, location: &Location, record: Record<'a>) -> Result<()> {
         match self.samples_of(record)? {
             Samples::Found(array, time_axis) => {
@@ -113,7 +113,7 @@ impl<'a> SignalFinder<'a> {
         Ok(Samples::Found(Array::new(dims, part(0), imaginary)?, TimeAxis::Last))
     }
 
-    /// `None` if the record has no time that can be read.
+    /// Returns the index of the new table, or `None` if the record has no time that can be read.
     fn add_table_for_record(&mut self, name: &str, record: Record<'a>) -> Result<Option<usize>> {
         let compressed = self.get(record, "CompressedTime");
         let listed = compressed.or_else(|| self.get(record, "Time"));

@@ -110,8 +110,9 @@ impl<'a> SignalFinder<'a> {
         }
     }
 
-    /// Arrays with no time beside them take the one that the user named, wherever in the file that is. Otherwise they
-    /// are signals only in a file that has nothing better.
+    /// Adds the arrays that have no time beside them. They take the time that the user named, wherever in the file it
+    /// is. If none was named, they get numbered rows, but only if the file has no timed signal or the user asked for
+    /// that.
     pub fn add_untimed_arrays(&mut self) {
         let named_tables = self.tables_over_named_time.clone();
         let mut left_over = Vec::new();
@@ -133,7 +134,7 @@ impl<'a> SignalFinder<'a> {
         }
     }
 
-    /// Arrays of one length share a table.
+    /// Adds the arrays with row numbers for time. Arrays of one length share a table.
     fn add_with_numbered_rows(&mut self, arrays: Vec<(Location, &Array)>) {
         let row_numbers = TimeSource::Uniform { start: 0.0, step: 1.0 };
         let mut tables_by_length = HashMap::new();

@@ -7,7 +7,7 @@ use apolom_report::diff::{ChangeKind, ModelChange};
 
 use super::versions::Versions;
 
-/// The contents of a subsystem come and go with it.
+/// Whether the change only follows from the adding or removing of the subsystem around it.
 pub fn is_implied(change: &Change, Versions { old, new }: Versions<&ApolomTree>, diff: &Diff) -> bool {
     let is_added = |block| diff.predecessor(block).is_none();
     let is_removed = |block| diff.successor(block).is_none();
@@ -127,7 +127,7 @@ fn as_design_change(change: &Change, Versions { old, new }: Versions<&ApolomTree
     }
 }
 
-/// Such as `SubSystem with 3 blocks`.
+/// A block in a few words, such as `SubSystem with 3 blocks`.
 fn block_summary(tree: &ApolomTree, block: BlockId) -> String {
     let kind = &tree[block].kind;
     if let Role::External(_, target) = &tree[block].role {
@@ -158,7 +158,8 @@ fn param_kind(name: &str, before: Option<&str>, after: Option<&str>) -> ChangeKi
     }
 }
 
-/// Each release adds and drops settings by the hundred. As one change, they leave the others in sight.
+/// Replaces the changes to settings that only one of the models has with a single change. Releases add and drop
+/// settings by the hundred, which would bury the other changes.
 pub fn fold_settings_of_one_release(changes: &mut Vec<ModelChange>) {
     let settings: Vec<_> = changes.extract_if(.., |change| is_setting_of_one_side(change)).collect();
     let Some(first) = settings.first() else { return };

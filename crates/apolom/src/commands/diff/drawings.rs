@@ -66,7 +66,7 @@ impl Highlight {
         Self { version, block: input.block, input: Some(input), mark }
     }
 
-    /// Also marks the subsystems around it as changed.
+    /// Puts the mark in the diagram, and marks the subsystems around it as changed.
     fn add_to(&self, diagram: &mut Diagram) {
         match self.input {
             Some(input) => diagram.lines.insert(input, self.mark),

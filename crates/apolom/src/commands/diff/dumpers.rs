@@ -7,9 +7,11 @@ use apolom_instrument::added_blocks;
 use apolom_model::{ApolomTree, BlockId, LogFormat, Port, Role, Text};
 use apolom_report::diff::{ChangeKind, ModelChange};
 
+/// The key of the sampling clock, which has no log file.
+const NO_LOG_FILE: &str = "";
+
 #[derive(Default)]
 pub struct AddedBlocks {
-    /// A sampling clock has no log, and is under the empty name.
     by_log_file: BTreeMap<String, AddedBlock>,
 }
 
@@ -25,7 +27,7 @@ pub enum Purpose {
     SamplingClock { period: String },
 }
 
-/// Ids differ between two models, so its block is known by path.
+/// The port that a dumper taps. Its block is compared by path, since ids differ between two models.
 pub struct TappedPort {
     block_path: String,
     port: Port,
@@ -53,7 +55,7 @@ impl AddedBlocks {
                 by_log_file.insert(dumper.file.to_string(), AddedBlock { path, purpose });
             } else {
                 let period = tree.param(block, "period").unwrap_or_default().into();
-                by_log_file.insert(String::new(), AddedBlock { path, purpose: Purpose::SamplingClock { period } });
+                by_log_file.insert(NO_LOG_FILE.into(), AddedBlock { path, purpose: Purpose::SamplingClock { period } });
             }
         }
         Self { by_log_file }
@@ -88,7 +90,7 @@ impl AddedBlocks {
     }
 }
 
-/// Those that make a dumper log fewer samples, or none.
+/// The dumper's settings that make it log fewer samples, or none.
 fn unusual_settings(tree: &ApolomTree, dumper: BlockId) -> Vec<Setting> {
     let mut settings = Vec::new();
     for &part in tree.children(dumper).iter().chain([&dumper]) {

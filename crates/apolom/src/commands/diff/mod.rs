@@ -72,12 +72,12 @@ pub fn run(request: &Request) -> Result<DiffReport> {
     Ok(report)
 }
 
-/// All but those that follow from another change.
+/// The changes that do not follow from another change.
 fn notable_changes<'a>(difference: &'a Diff, sides: Versions<&Side>) -> Vec<&'a Change> {
     let trees = sides.map(Side::design);
     let mut changes: Vec<_> =
         difference.changes.iter().filter(|change| !describe::is_implied(change, trees, difference)).collect();
-    // The settings of a file that has come or gone would bury its blocks.
+    // If the whole file was added or deleted, only its blocks and lines are listed, since its settings would bury them.
     if sides.old.document.is_none() || sides.new.document.is_none() {
         changes
             .retain(|change| !matches!(change, Change::Solver { .. } | Change::Opaque { .. } | Change::Param { .. }));

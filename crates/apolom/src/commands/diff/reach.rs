@@ -75,7 +75,7 @@ struct SignalOrigin {
     new_source: Port,
     /// What the same name maps in the old model.
     old_source: Option<Port>,
-    /// The two are not the same port.
+    /// The mapping selects another port in the new model than in the old one.
     has_other_source: bool,
     upstream: Versions<Upstream>,
 }
@@ -104,7 +104,7 @@ impl SignalOrigin {
     }
 }
 
-/// The root among them stands for the whole model.
+/// The blocks of each model that the change acts on. `BlockId::ROOT` stands for the whole model.
 fn touched_blocks(
     change: &Change,
     trees: Versions<&ApolomTree>,
@@ -144,7 +144,8 @@ fn has_clock(tree: &ApolomTree, blocks: &[BlockId]) -> bool {
     blocks.iter().any(|&block| tree[block].traits.is_clock)
 }
 
-/// Code can do anything, and rates and types are also inherited against the flow.
+/// Whether a change to this parameter can affect any signal. Code can do anything, and rates and types are also
+/// inherited against the flow of signals.
 fn acts_anywhere(param: &str, before: Option<&str>, after: Option<&str>) -> bool {
     let writes_workspace = |code: &str| ["assignin", "evalin", "set_param"].iter().any(|call| code.contains(call));
     let is_code = param.ends_with("Fcn") || before.is_some_and(writes_workspace) || after.is_some_and(writes_workspace);

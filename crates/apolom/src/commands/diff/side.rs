@@ -10,7 +10,7 @@ use apolom_model::ApolomTree;
 use super::dumpers::AddedBlocks;
 
 pub struct Side {
-    /// None for git's stand-in for a file that is not there.
+    /// `None` for `/dev/null`, which git passes for a file that was added or deleted.
     pub document: Option<Document>,
     /// The tree without dumpers, unless that is the document's tree.
     stripped: Option<ApolomTree>,

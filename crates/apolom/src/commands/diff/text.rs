@@ -39,7 +39,7 @@ impl Printer<'_> {
         }
     }
 
-    /// Only for the kinds of block that the model has.
+    /// The default parameters of the kinds of block that the model has.
     fn default_entries(&self) -> Vec<String> {
         let tree = self.tree;
         let defaults_by_kind: BTreeMap<_, _> =
@@ -56,11 +56,12 @@ impl Printer<'_> {
     }
 
     fn opaque_entries(&self) -> Vec<String> {
-        let shown = self.tree.opaque.iter().filter(|(name, _)| self.shows((self.tree.weigh)("", name)));
+        let no_block_kind = "";
+        let shown = self.tree.opaque.iter().filter(|(name, _)| self.shows((self.tree.weigh)(no_block_kind, name)));
         shown.map(|(name, digest)| entry(name, digest)).collect()
     }
 
-    /// In the order of their paths.
+    /// The text of all blocks, in the order of their paths.
     fn blocks(&self) -> String {
         let tree = self.tree;
         let listed = tree.blocks().filter(|&block| tree[block].role != Role::Junction);
@@ -99,7 +100,7 @@ impl Printer<'_> {
     }
 }
 
-/// Empty if there are no entries.
+/// The heading and its sorted entries, or nothing if there are no entries.
 fn section(heading: &str, mut entries: Vec<String>) -> String {
     entries.sort();
     if entries.is_empty() { String::new() } else { format!("{heading}\n{}", entries.concat()) }

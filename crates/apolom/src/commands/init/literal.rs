@@ -1,6 +1,6 @@
 //! Numbers of a model, as a spec writes them.
 
-/// None unless the expression is a number, or a vector of numbers.
+/// The expression as a literal of a spec. `None` unless it is a number, or a vector of numbers.
 pub fn to_literal(expression: &str) -> Option<String> {
     let cells = expression.trim_matches(['[', ']']).split([' ', ',', ';']).filter(|cell| !cell.is_empty());
     let numbers: Vec<_> = cells.map(to_number).collect::<Option<_>>()?;

@@ -63,7 +63,7 @@ pub fn run(model: &Path, folder: Option<&Path>) -> Result<NewProject> {
     })
 }
 
-/// `folder` must exist.
+/// The text of `apolom.toml`. `folder` must exist, since the model's path is written relative to it.
 fn project_text(model: &Path, tree: &ApolomTree, folder: &Path) -> String {
     let model_path = toml::Value::from(relative_to(folder, model));
     let mut text = format!("model = {model_path}\nmapping = \"{MAPPING_FILE}\"\nspecs = [\"{SPEC_FILE}\"]\n");

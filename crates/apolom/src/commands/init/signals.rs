@@ -8,7 +8,7 @@ use apolom_model::{ApolomTree, BlockId, LogFormat, Port, PortKind, Role};
 
 /// Where a model has no ports and no named lines, this many other signals are mapped.
 const OTHER_SIGNALS: usize = 12;
-/// In a spec, these mean something else.
+/// Names that mean something else in a spec, so no signal may get them.
 const RESERVED_NAMES: [&str; 5] = ["pi", "inf", "nan", "true", "false"];
 
 pub struct MappedSignal {
@@ -18,7 +18,7 @@ pub struct MappedSignal {
 }
 
 pub struct MappingDraft<'a> {
-    /// In the order in which they were mapped.
+    /// The signals, in the order in which they were mapped.
     pub signals: Vec<MappedSignal>,
     /// The constants of the spec take their names from here too.
     pub names: UniqueNames,
@@ -47,7 +47,7 @@ impl<'a> MappingDraft<'a> {
         draft
     }
 
-    /// Does nothing if it is mapped already.
+    /// Adds a signal for this port, unless it has one already. Fails if the port cannot be tapped.
     pub fn map(&mut self, source: Port) -> Result<(), Refusal> {
         if self.index_by_source.contains_key(&source) {
             return Ok(());
@@ -59,7 +59,7 @@ impl<'a> MappingDraft<'a> {
         Ok(())
     }
 
-    /// It must have been mapped.
+    /// The name of the port's signal. Panics if the port has not been mapped.
     pub fn name_of(&self, source: Port) -> &str {
         &self.signals[self.index_by_source[&source]].name
     }

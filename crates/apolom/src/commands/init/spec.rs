@@ -18,12 +18,12 @@ const FINITE_SIGNALS: usize = 12;
 pub struct SpecDraft {
     pub text: String,
     pub requirement_ids: Vec<String>,
-    /// The user must give them their values.
+    /// The constants that are declared without a value, which the user must give.
     pub unset_constants: Vec<String>,
     /// The claims that could not become requirements, each with the reason.
     pub skipped: Vec<String>,
     taken_ids: UniqueNames,
-    /// As the spec writes their names.
+    /// The constant that stands for each expression of the model, with its name as the spec writes it.
     constant_by_expression: HashMap<String, String>,
 }
 
@@ -68,7 +68,7 @@ impl SpecDraft {
         self.add_requirement(&format!("{block_path}_{}", claim.aspect), &format!("From the {origin}."), &rule);
     }
 
-    /// Declares the constant at its first use.
+    /// The name of the constant for an expression. Its first use declares it.
     fn constant_for(&mut self, expression: &str, names: &mut UniqueNames) -> &str {
         if !self.constant_by_expression.contains_key(expression) {
             let name = names.claim(&to_identifier(&expression.replace('-', "minus_")));
@@ -81,7 +81,7 @@ impl SpecDraft {
         &self.constant_by_expression[expression]
     }
 
-    /// Prefers signals that are logged as plain numbers. If there is none, takes the first signal.
+    /// Requires signals to be finite: those that are logged as plain numbers, or else the first signal.
     fn require_finite_signals(&mut self, mapping: &MappingDraft) {
         let numeric = mapping.signals.iter().filter(|signal| signal.format == LogFormat::Array);
         let mut chosen: Vec<_> = numeric.take(FINITE_SIGNALS).collect();
@@ -104,7 +104,7 @@ impl SpecDraft {
     }
 }
 
-/// The subsystems around it must be active too.
+/// Whether the block and all the subsystems around it are active.
 fn is_active(tree: &ApolomTree, block: BlockId) -> bool {
     tree.ancestors(block).chain([block]).all(|level| tree[level].traits.activity == Activity::Active)
 }

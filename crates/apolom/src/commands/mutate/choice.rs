@@ -11,7 +11,7 @@ use apolom_report::mutate::MutantSummary;
 use crate::commands::draw::taps;
 use crate::project::Project;
 
-/// Each list that is empty means all.
+/// Which mutants to run. An empty list selects all.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub paths: Vec<String>,
@@ -26,7 +26,7 @@ pub struct ChosenMutant {
     pub summary: MutantSummary,
 }
 
-/// In the order of the model.
+/// The selected mutants, in the order of the model.
 pub fn choose(project: &Project, model: &Document, selection: &Selection) -> Result<Vec<ChosenMutant>> {
     let tree = model.tree();
     let matched_blocks = blocks_matching(&selection.paths, model)?;
@@ -73,7 +73,7 @@ fn blocks_matching(patterns: &[String], model: &Document) -> Result<BTreeSet<Blo
     Ok(matched)
 }
 
-/// Each mutant draws its lot from its own id, so a sample changes little when the model does.
+/// Keeps the `count` mutants whose ids hash lowest with the seed. A sample thus changes little when the model does.
 fn keep_sample(mutants: &mut Vec<Mutant>, count: usize, seed: u64) {
     let lot = |mutant: &Mutant| digest(format!("{seed} {}", mutant.id).as_bytes());
     let lots: BTreeSet<_> = mutants.iter().map(lot).collect();

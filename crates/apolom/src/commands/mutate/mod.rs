@@ -28,7 +28,7 @@ use choice::{ChosenMutant, choose};
 
 #[derive(Clone, Default)]
 pub struct Request {
-    /// How each case is run. Its shard is one of the mutants, and baselines are never updated.
+    /// How each case is run. Its `shard` shares out the mutants and not the cases, and baselines are never updated.
     pub run: run::Request,
     pub selection: Selection,
     pub min_score: Option<f64>,
@@ -88,7 +88,7 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
     Ok(Checked { report: Outcome::Done(report), warnings })
 }
 
-/// With a folder, also writes each mutant of the model there, under the model's own name in a folder named by its id.
+/// Lists the chosen mutants. With a `folder`, also writes each as `folder/ID/MODEL`, under the model's own file name.
 pub fn list(project: &Project, selection: &Selection, folder: Option<&Path>) -> Result<MutantList> {
     let model = project.model()?;
     let document = Document::open(&model, Detail::Everything)?;

@@ -17,7 +17,7 @@ use crate::verdict::{self, MutantRun};
 /// One mutant in one case.
 struct MutantTrial<'a> {
     trial: Trial,
-    /// Its place among the chosen mutants.
+    /// The mutant's index among the chosen mutants.
     mutant: usize,
     plan: &'a CasePlan<'a>,
     /// The run of the same case without the mutant.
@@ -40,7 +40,7 @@ pub fn run_mutants(
     let simulated = runner.in_parallel(&trials, |planned| Ok((planned, runner.run(&planned.trial)?)))?;
     let judged: Vec<_> =
         simulated.par_iter().map(|(planned, record)| (planned.mutant, planned.judge(record, context))).collect();
-    // Or else a mutant whose judging was cut short would count as invalid.
+    // Without this check, a mutant whose judging was cancelled would count as invalid.
     context.cancellation.check()?;
 
     let mut runs_by_mutant: Vec<_> = mutants.iter().map(|_| Vec::new()).collect();

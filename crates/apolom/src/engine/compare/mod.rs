@@ -22,14 +22,14 @@ pub struct Request {
     pub baseline: Sources,
     pub run: Sources,
     pub tolerances: Tolerances,
-    /// None means all of the baseline's.
+    /// The signals to compare. An empty list means all of the baseline's.
     pub signals: Vec<String>,
     /// About how much SVG the plots may take.
     pub plot_bytes: usize,
 }
 
 impl Request {
-    /// Of all signals, exactly, and with no plots.
+    /// A request to compare all signals, with no tolerance and no plots.
     pub fn exact(baseline: Sources, run: Sources) -> Self {
         Self { baseline, run, tolerances: Tolerances::default(), signals: Vec::new(), plot_bytes: 0 }
     }

@@ -31,7 +31,7 @@ impl LogPair {
 }
 
 impl LoggedSignal<'_> {
-    /// Those of the real parts, and then those of any imaginary parts.
+    /// The columns of the real parts, and then those of any imaginary parts.
     pub fn columns(&self) -> Vec<usize> {
         self.signal.columns.iter().chain(self.signal.imaginary.iter().flatten()).copied().collect()
     }

@@ -10,14 +10,15 @@ use apolom_trace::{Block, Envelope, Labels, Progress, Signal, Tube, is_missing};
 use super::pair::{LogPair, LoggedSignal, SignalPair};
 use crate::project::Tolerances;
 
-/// Two plots of two signals and a band.
+/// About how much SVG one compared signal takes: two plots, each with two curves and a band.
 const BYTES_PER_SIGNAL: usize = 70_000;
 /// A close-up shows about this many samples on each side of a divergence.
 const SAMPLES_AROUND: f64 = 40.0;
-/// It also shows at least this many times the tolerance in time.
+/// A close-up also reaches at least this many times the tolerance in time to each side.
 const TOLERANCES_AROUND: f64 = 3.0;
 
-/// `results` has one for each of `signals`. Those that differ come first, until the room is used up.
+/// Adds plots to `results`, which has an entry for each of `signals`. Signals that differ get theirs first, until
+/// `plot_bytes` is used up.
 pub fn add_plots(
     results: &mut [ComparedSignal],
     signals: &[Signal],
@@ -63,7 +64,7 @@ impl Plotter<'_> {
         Ok(vec![overview])
     }
 
-    /// In seconds, on each side of the divergence.
+    /// How many seconds a close-up shows on each side of the divergence.
     fn reach_of_close_up(&self, whole_baseline: &Envelope) -> f64 {
         let buckets = &whole_baseline.buckets;
         let duration = buckets.last().map_or(0.0, |last| last.end - buckets[0].start);

@@ -6,7 +6,7 @@ use apolom_trace::{Departure, Findings, Labels, Signal, Tube};
 
 use super::pair::{LogPair, SignalPair};
 
-/// `signal` is the baseline's.
+/// Compares a `signal` of the baseline with the run's signal of the same name.
 pub fn compare(signal: &Signal, logs: &LogPair, tube: Tube) -> Result<ComparedSignal> {
     let in_run = match logs.run.catalog.find(&signal.name) {
         Ok(in_run) => in_run,
@@ -96,7 +96,7 @@ struct Spans {
 }
 
 impl Spans {
-    /// The record of a run tells how long its last value held. That counts only if both sides have one.
+    /// If both runs have a recorded end time, each span reaches to it, since the last value holds until then.
     fn of(findings: &Findings, pair: &SignalPair) -> Self {
         let [mut baseline, mut run] = findings.extents;
         if let Some(baseline_end) = pair.baseline.logs.end_time()

@@ -8,8 +8,8 @@ use apolom_trace::{Catalog, Signal};
 use super::pair::LogPair;
 use crate::project::{Tolerance, Tolerances};
 
-/// With each signal under its name in the catalog. The tolerance of a vector holds for each of its columns, except for
-/// what is given for that column itself.
+/// The same tolerances, keyed by the names that the signals have in the catalog. The tolerance of a vector holds for
+/// each of its columns, except for what is given for that column itself.
 pub fn tolerances_by_catalog_name(given: &Tolerances, catalog: &Catalog) -> Result<Tolerances> {
     let mut named = Vec::new();
     for (name, &tolerance) in &given.signals {
@@ -28,12 +28,13 @@ pub fn tolerances_by_catalog_name(given: &Tolerances, catalog: &Catalog) -> Resu
     Ok(Tolerances { signals, ..given.clone() })
 }
 
-/// Whether it is a column of `whole`, or the same under another name.
+/// Whether `signal` is a column of `whole`, or the same signal under another name.
 fn is_covered_by(signal: &Signal, whole: &Signal) -> bool {
     signal.table == whole.table && (signal.name_of_whole() == Some(&whole.name) || signal.columns == whole.columns)
 }
 
-/// The vectors that these signals are columns of, and that have more elements in the run, each with words on that.
+/// The vectors that these signals are columns of, and that have more elements in the run, each with the message that
+/// says so.
 pub fn grown_vectors<'a>(signals: &'a [Signal], logs: &LogPair) -> HashMap<&'a str, String> {
     let baseline_widths = vector_widths(&logs.baseline.catalog);
     let run_widths = vector_widths(&logs.run.catalog);

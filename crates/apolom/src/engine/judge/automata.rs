@@ -15,7 +15,7 @@ const UNCHECKED_END: &str = "the logged state is not checked where the machine e
 pub(super) struct AutomatonSummary {
     pub finding: Option<String>,
     pub never_taken: Vec<String>,
-    /// Why the run does not show how it ends.
+    /// Why the run does not show how the machine or scenario ends, if it does not.
     pub open_end: Option<String>,
     /// Some of the run was not judged.
     pub is_partial: bool,
@@ -27,7 +27,8 @@ fn automaton_of<'a>(program: &'a Program, requirement: &Requirement) -> Option<&
     program.graph.automata.get(index as usize)
 }
 
-/// Refuses what no verdict can be given on.
+/// Refuses a run of an automaton that can have no verdict: its events were merged with other rows, or two guards held
+/// at once.
 pub(super) fn check(program: &Program, requirement: &Requirement, outcome: &Outcome) -> Result<()> {
     let Some(automaton) = automaton_of(program, requirement) else { return Ok(()) };
     let id = &requirement.id;
@@ -82,7 +83,7 @@ struct AutomatonRun<'a> {
 }
 
 impl AutomatonRun<'_> {
-    /// If not, it is a scenario.
+    /// Whether the automaton is a machine, and not a scenario.
     fn is_machine(&self) -> bool {
         self.automaton.events.is_empty()
     }
@@ -99,7 +100,7 @@ impl AutomatonRun<'_> {
         self.outcome.tally(Kind::NonCritical).kept.first()
     }
 
-    /// Such as ` at instant 7`. Empty if no violation was kept.
+    /// The place of the first violation, such as ` at instant 7`. Empty if no violation was kept.
     fn at_first_violation(&self) -> String {
         self.first_violation().map(|violation| format!(" at instant {}", violation.first)).unwrap_or_default()
     }
@@ -127,7 +128,7 @@ impl AutomatonRun<'_> {
         None
     }
 
-    /// If the scenario has no name for it, the text that was logged at the first violation.
+    /// The name of an event. If the scenario has none for it, the text that was logged at the first violation.
     fn event_name(&self, event: usize, labels: &Labels) -> Option<String> {
         let name = &self.automaton.events[event];
         if !name.is_empty() {
@@ -144,7 +145,7 @@ impl AutomatonRun<'_> {
         Some(format!("the first divergence is{}, where it expects {expected}", self.at_first_violation()))
     }
 
-    /// Why the run does not show how it ends.
+    /// Why the run does not show how the machine or scenario ends, if it does not.
     fn why_open(&self) -> Option<String> {
         let Some(last_move) = self.outcome.last_move else {
             return Some("a condition was unknown, so the state is unknown from there on".into());

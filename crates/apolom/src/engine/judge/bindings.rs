@@ -11,9 +11,9 @@ use apolom_trace::{EmptyTable, Table, TableInfo};
 use crate::run_logs::RunLogs;
 
 pub struct Bindings {
-    /// Those of the logs, and an empty one for each signal that has no columns.
+    /// The tables of the logs, and an empty one for each signal that has no columns.
     pub tables: Vec<Arc<dyn Table>>,
-    /// One for each input.
+    /// The table and column of each input of the program.
     pub places: Vec<Binding>,
 }
 
@@ -37,7 +37,7 @@ impl Bindings {
         self.tables[self.places[input].table].info()
     }
 
-    /// The tables whose stamps are a requirement's instants.
+    /// The tables whose stamps are a requirement's instants. A requirement that reads no signal uses all tables.
     pub fn tables_of(&self, requirement: &Requirement) -> BTreeSet<usize> {
         if requirement.inputs.is_empty() {
             return (0..self.tables.len()).collect();
@@ -52,11 +52,11 @@ impl Bindings {
 
 struct SignalPlace {
     table: usize,
-    /// One for each element.
+    /// The column of each element.
     columns: Vec<usize>,
 }
 
-/// For a signal that has no columns, adds an empty table.
+/// Finds a signal's table and columns. A signal that has no columns gets an empty table, which is added to `tables`.
 fn locate(name: &str, logs: &RunLogs, tables: &mut Vec<Arc<dyn Table>>) -> Result<SignalPlace> {
     if logs.never_ran(name) {
         return Ok(add_empty_table(&logs.logs[0].file, tables));

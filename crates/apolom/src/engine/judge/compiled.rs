@@ -12,7 +12,7 @@ use apolom_trace::Labels;
 use super::signals::LoggedSignals;
 use crate::run_logs::RunLogs;
 
-/// For one spec with one set of options. It keeps the last program.
+/// The last program that was compiled. A cache must serve only one spec with one set of options.
 #[derive(Default)]
 pub struct ProgramCache(Mutex<Option<Arc<Compiled>>>);
 
@@ -41,7 +41,7 @@ impl ProgramCache {
         let last = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = last().clone();
         if let Some(compiled) = known {
-            // Asking again also gives the new labels the codes that the program has.
+            // Repeating the questions also fills the fresh `Labels` with the codes that the program was compiled with.
             let signals = LoggedSignals { logs, labels: Labels::default() };
             if compiled.questions.iter().all(|question| question.has_same_answer(&signals)) {
                 return Ok((compiled.program.clone(), signals.labels));

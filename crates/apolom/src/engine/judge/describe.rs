@@ -72,7 +72,7 @@ impl Session<'_> {
         }
     }
 
-    /// All but its verdict.
+    /// A requirement's result without its verdict, which the policy fills in later.
     fn result(&self, requirement: &Requirement, outcome: &Outcome, automaton: AutomatonSummary) -> RequirementResult {
         let margin = outcome.margin.filter(|(margin, _)| margin.is_finite());
         let untimed = self.bindings.is_untimed(requirement);
@@ -112,7 +112,7 @@ impl Session<'_> {
         }
     }
 
-    /// The earliest ones, of whatever kind.
+    /// The earliest `most_violations` violations, of whatever kind.
     fn violations(&self, requirement: &Requirement, outcome: &Outcome) -> Vec<Violation> {
         let mut intervals: Vec<_> = outcome.violating().flat_map(|(_, tally)| &tally.kept).collect();
         intervals.sort_by_key(|interval| (interval.first, interval.kind));
@@ -180,7 +180,8 @@ fn warnings(outcome: &Outcome) -> Vec<String> {
     warnings
 }
 
-/// A bare distance is easily taken for a time.
+/// A note that converts the requirement's distances in instants to seconds, since a bare number is easily taken for a
+/// time. `None` if it has no such distance, or the run has no step.
 fn distances_in_seconds(requirement: &Requirement, outcome: &Outcome) -> Option<String> {
     if requirement.counted.is_empty() {
         return None;

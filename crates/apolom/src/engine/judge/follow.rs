@@ -35,7 +35,7 @@ pub struct Follower<'a> {
 }
 
 impl Follower<'_> {
-    /// Gives nothing if it had seen enough before the logs began.
+    /// Judges the logs as they grow. `None` if `has_seen_enough` stopped it before the logs could be opened.
     pub fn follow(&self, judge: &Judge, sources: &Sources, context: &Context) -> Result<Option<Checked<CheckReport>>> {
         judge.check_text()?;
         let mut logs = GrowingLogs::new(sources, self.idle_limit);
@@ -57,6 +57,7 @@ impl Follower<'_> {
         Ok(Some(checked))
     }
 
+    /// Waits until the logs can be opened and hold the spec's signals. `None` if `has_seen_enough` ends the wait.
     fn wait_for_logs<'a>(
         &self,
         judge: &'a Judge,
@@ -83,7 +84,8 @@ impl Follower<'_> {
                 Err(error) => error,
             };
             if !may_grow {
-                // With the user's own trust, the record may tell why the logs are not there.
+                // Opens the logs again with the user's own `Trust`, since the run's record may then say why they are
+                // missing.
                 return Err(logs.sources.open(cancellation).err().unwrap_or(error));
             }
             if has_pipe(&sources) {
@@ -201,7 +203,7 @@ struct LiveWatcher<'a, 's> {
     has_unseen_rows: bool,
     /// When the outcomes so far were last asked for.
     asked: Instant,
-    /// When it may be asked for again.
+    /// When those outcomes may be asked for again.
     due: Instant,
     was_stopped: bool,
 }

@@ -5,7 +5,7 @@ use apolom_spec::Options;
 
 use crate::verdict::Policy;
 
-/// Leaves a page under 2 MB.
+/// The usual budget for the SVG of a report, which keeps its page under 2 MB.
 pub const PLOT_BYTES: usize = 1_400_000;
 
 #[derive(Debug, Clone)]
@@ -18,7 +18,7 @@ pub struct Judging {
     pub most_violations: usize,
     pub policy: Policy,
     pub hashes_every_log: bool,
-    /// By default, all that are free.
+    /// How many cores to judge on. By default, all that are free.
     pub cores: Option<usize>,
     /// About how much SVG the plots of the report may take. With 0 there are none.
     pub plot_bytes: usize,

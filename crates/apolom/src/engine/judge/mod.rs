@@ -68,7 +68,7 @@ impl Judge {
         self.session(logs)?.zoom(id, times)
     }
 
-    /// Refuses the mistakes that no log could mend.
+    /// Reports the errors in the spec that show without any log.
     pub fn check_text(&self) -> Result<()> {
         compile_without_logs(&self.spec, None, &self.judging.spec).map(drop)
     }

@@ -14,9 +14,9 @@ pub struct Layout {
 }
 
 pub struct LaneLayout {
-    /// Without its series.
+    /// The lane, with its `series` still empty.
     pub lane: Lane,
-    /// One for each series.
+    /// The node for each of the lane's series.
     pub nodes: Vec<Id>,
 }
 
@@ -33,7 +33,7 @@ impl Layout {
         Self { lanes, strips: strips(requirement) }
     }
 
-    /// Those of the lanes, and then those of the strips.
+    /// The nodes of the lanes, and then those of the strips.
     pub fn nodes(&self) -> Vec<Id> {
         let of_lanes = self.lanes.iter().flat_map(|lane| lane.nodes.iter().copied());
         of_lanes.chain(self.strips.iter().map(|strip| strip.node)).collect()
@@ -77,14 +77,14 @@ fn conditions(requirement: &Requirement) -> Vec<(&str, Id)> {
 
 /// The sides of a `<` or a `<=`.
 struct Inequality {
-    /// Those that vary.
+    /// The sides that vary.
     nodes: Vec<Id>,
-    /// From a side that is constant.
+    /// The lines to draw for a side that is constant.
     limits: Vec<f64>,
 }
 
 impl Inequality {
-    /// None for any other node, and for a comparison with infinity.
+    /// The inequality at a node. `None` for any other kind of node, and for a comparison with infinity.
     fn at(graph: &Graph, id: Id) -> Option<Self> {
         let Node::Compare(Comparison::Less | Comparison::LessOrEqual, left, right) = graph.node(id) else {
             return None;

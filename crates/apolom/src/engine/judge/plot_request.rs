@@ -15,7 +15,7 @@ const BYTES_PER_NODE: usize = 900;
 pub struct PlotRequest {
     /// The place of the requirement in the report.
     pub result: usize,
-    /// None for an overview.
+    /// The index of the violation that is shown. `None` for an overview.
     pub violation: Option<usize>,
     pub instants: RangeInclusive<u64>,
     pub times: RangeInclusive<f64>,
@@ -26,7 +26,7 @@ impl PlotRequest {
         Self { result, violation: None, instants: 0..=u64::MAX, times: f64::NEG_INFINITY..=f64::INFINITY }
     }
 
-    /// Of a violation and its cause.
+    /// A plot of a violation and its cause.
     fn close_up(result: usize, violation_index: usize, violation: &Violation) -> Self {
         let range = &violation.range;
         let cause = violation.cause.as_ref().map_or(range.first, |cause| cause.instant);
@@ -37,7 +37,7 @@ impl PlotRequest {
         Self { violation: Some(violation_index), instants, ..Self::overview(result) }
     }
 
-    /// About how much SVG it takes, with so many nodes, in a run of so many instants.
+    /// About how much SVG the plot takes, with so many nodes, in a run of so many instants.
     pub fn bytes(&self, node_count: usize, instants_of_run: u64) -> usize {
         let instants = (self.instants.end() - self.instants.start()).min(instants_of_run) as usize;
         let buckets = instants.min(Envelope::MOST_BUCKETS);

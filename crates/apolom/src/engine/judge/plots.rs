@@ -37,7 +37,8 @@ impl Session<'_> {
         Ok(self.record(&[request], &results)?.remove(0))
     }
 
-    /// A plot that is too large is left out, and a smaller one may still follow it.
+    /// The plots that fit in `plot_bytes`, by priority. One that is too large is left out, and a smaller one may still
+    /// follow.
     fn requests_that_fit(&self, results: &[RequirementResult]) -> Vec<PlotRequest> {
         let node_counts: Vec<_> = results.iter().map(|result| self.layout_of(result).nodes().len()).collect();
         let mut room = self.judging.plot_bytes;
@@ -52,7 +53,8 @@ impl Session<'_> {
         fitting
     }
 
-    /// It differs from the place in the report, which lists covers apart.
+    /// The index of a result's requirement in the program. It differs from the index in the report, which lists covers
+    /// apart.
     fn place_in_program(&self, result: &RequirementResult) -> usize {
         self.program.requirements.iter().position(|requirement| requirement.id == result.id).unwrap_or_default()
     }
@@ -105,7 +107,7 @@ impl Session<'_> {
         Plot { lanes, strips, shades: shades(result), is_untimed: result.untimed }
     }
 
-    /// Each with its code.
+    /// The labels that the series show, each with its code.
     fn texts_in(&self, series: &[Envelope]) -> BTreeMap<String, f64> {
         let codes = series.iter().flat_map(|envelope| &envelope.buckets).map(|bucket| bucket.last);
         codes.filter_map(|code| Some((self.labels.text(code)?, code))).collect()

@@ -102,7 +102,8 @@ impl<'a> Session<'a> {
         Ok(Checked { report, warnings })
     }
 
-    /// A signal with no samples costs only the requirements that read it. If that is all of them, there is no report.
+    /// Fails if every requirement reads a signal with no samples, and none has a violation. Otherwise such a signal
+    /// affects only the requirements that read it.
     fn refuse_empty_logs(&self, outcomes: &[Outcome]) -> Result<()> {
         let all_lack_samples = outcomes.iter().all(|outcome| !outcome.unsampled.is_empty());
         let has_violation = outcomes.iter().any(|outcome| outcome.violating().next().is_some());

@@ -42,7 +42,7 @@ impl Signals for LoggedSignals<'_> {
                 Diagnostic::error(format!("`{name}` is complex")).help(format!("use `{name}.re` and `{name}.im`"))
             );
         }
-        // With no sample, a log may not show what a sample would be.
+        // A signal that was never sampled may have no columns. Its shape is then unknown, which `None` says.
         Ok((!signal.columns.is_empty()).then_some(SignalInfo { shape: signal.shape, is_text: signal.is_text }))
     }
 
@@ -58,7 +58,8 @@ impl Signals for LoggedSignals<'_> {
     }
 }
 
-/// Without a mapping, or with one that names signals after paths, any name may be a signal.
+/// The signals that a mapping names. Without a mapping, or with one that names signals after paths, any name may be a
+/// signal.
 pub struct MappedSignals<'a>(pub Option<&'a Mapping>);
 
 impl Signals for MappedSignals<'_> {

@@ -17,7 +17,8 @@ const HUGE_STEP: f64 = 1000.0;
 const TINY_STEP: f64 = 0.00099;
 
 /// Refuses a rule in seconds on a log that does not give them, and returns warnings where that is a guess.
-/// A pipe may have shown no step before it was read, so this is asked again with the outcomes.
+/// It is called before judging with no `outcomes`, and again afterwards, since a pipe may show its step only once it is
+/// read.
 pub fn check_time(
     program: &Program,
     bindings: &Bindings,

@@ -52,7 +52,8 @@ impl Session<'_> {
         warnings
     }
 
-    /// A simulator logs a signal that seldom changes only when it does.
+    /// Warns of requirements that read the time but have few instants. A simulator may log a signal only when it
+    /// changes.
     fn seldom_judged(&self, outcomes: &[Outcome]) -> Vec<String> {
         let is_simulated = !self.logs.records.is_empty();
         let mut warnings = Vec::new();
