@@ -52,3 +52,13 @@ fn the_matlab_script_takes_one_case_after_another() {
     assert_eq!(crate::support::column(&report["cases"], "verdict"), ["pass", "inconclusive", "fail"]);
     assert_eq!(scratch.text("starts"), "start\n");
 }
+
+#[test]
+fn what_one_case_leaves_in_scilab_does_not_reach_the_next() {
+    let Some(_) = scilab() else { return };
+    let context = "heat = 2, if heat == 3 then setenv('COOL', '1'); end, if heat == 4 then mputl('', TMPDIR + '/cool'); end, \
+                   cool = getenv('COOL', '') == '1' | isfile(TMPDIR + '/cool'), if cool then error('left over'); end";
+    let scratch = crate::projects::boiler(context, &cases("heat", &[3, 2, 4, 2]));
+    let report = scratch.apolom("run -j 1 --format json").exits(4).json();
+    assert_eq!(statuses(&report), ["failed", "finished", "failed", "finished"]);
+}

@@ -1,5 +1,5 @@
 function close_system(model, saves)
 global loaded
 assert(bdIsLoaded(model) && saves == 0);
-loaded = [];
+clear global loaded
 end

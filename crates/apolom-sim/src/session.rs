@@ -78,6 +78,11 @@ impl Session {
         should_stop: &dyn Fn() -> bool,
     ) -> Result<Attempt> {
         status_file::remove(&job.logs);
+        // What the start-up printed may explain the first job's failure, but an earlier job's output explains none.
+        let output_start = match self.jobs_posted {
+            0 => 0,
+            _ => self.output_file().metadata().map_or(0, |output| output.len()),
+        };
         self.post(code)?;
         let posted = Instant::now();
         loop {
@@ -91,7 +96,7 @@ impl Session {
             let has_begun = status_file::has_begun(&job.logs);
             if let Some(exit_status) = exit_status {
                 let cause = format!("{} quit before the run was over ({exit_status})", self.simulator);
-                let failure = Outcome::Failed(format!("{cause}\n{}", self.last_words()));
+                let failure = Outcome::Failed(format!("{cause}\n{}", self.last_words(output_start)));
                 return Ok(if has_begun { Attempt::Ended(failure) } else { Attempt::QuitEarly(failure) });
             }
             if !has_begun && posted.elapsed() > patience {
@@ -117,9 +122,14 @@ impl Session {
         Ok(posted.map_err(|error| Diagnostic::io("write", &path, &error))?)
     }
 
-    fn last_words(&self) -> String {
-        let bytes = std::fs::read(self.mailbox.path().join(OUTPUT_FILE)).unwrap_or_default();
-        let text = String::from_utf8_lossy(&bytes);
+    fn output_file(&self) -> PathBuf {
+        self.mailbox.path().join(OUTPUT_FILE)
+    }
+
+    /// The last lines of the simulator's output, from the byte `start` on.
+    fn last_words(&self, start: u64) -> String {
+        let bytes = std::fs::read(self.output_file()).unwrap_or_default();
+        let text = String::from_utf8_lossy(bytes.get(start as usize..).unwrap_or_default());
         let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
         lines[lines.len().saturating_sub(LAST_WORDS)..].join("\n")
     }

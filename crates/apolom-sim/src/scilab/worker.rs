@@ -1,6 +1,6 @@
 //! A running Scilab, and the ways in which it fails to start.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use apolom_diag::{Diagnostic, Result};
@@ -25,8 +25,15 @@ pub struct ScilabWorker {
     program: PathBuf,
     workspace: PathBuf,
     session: KeptSession,
-    /// The settings of the running Scilab, if they are not the user's. Declared last, so that they outlive it.
-    fresh_settings: Option<TempDir>,
+    /// Holds the running Scilab's temporary files, which it leaves behind when it is killed, and any fresh settings.
+    /// Declared last, so that it outlives the session.
+    scratch: Option<TempDir>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Settings {
+    Users,
+    Fresh,
 }
 
 impl Worker for ScilabWorker {
@@ -42,7 +49,7 @@ impl Worker for ScilabWorker {
 
 impl ScilabWorker {
     pub fn new(name: &'static str, program: PathBuf, workspace: PathBuf) -> Self {
-        Self { name, program, workspace, session: KeptSession::default(), fresh_settings: None }
+        Self { name, program, workspace, session: KeptSession::default(), scratch: None }
     }
 
     fn play_in_new_session(&mut self, job: &Job, call: &str, should_stop: &dyn Fn() -> bool) -> Result<Outcome> {
@@ -50,8 +57,7 @@ impl ScilabWorker {
         let mut broken_starts = 0;
         loop {
             let is_last_try = broken_starts == TRIES_WITH_USER_SETTINGS;
-            self.fresh_settings = if is_last_try { Some(empty_folder()?) } else { None };
-            let mut session = self.start_session()?;
+            let mut session = self.start_session(if is_last_try { Settings::Fresh } else { Settings::Users })?;
             match session.play(job, call, patience, should_stop)? {
                 Attempt::Hung => patience *= 2,
                 Attempt::QuitEarly(failure) | Attempt::Ended(failure @ Outcome::Unloadable(_)) => {
@@ -70,10 +76,12 @@ impl ScilabWorker {
         }
     }
 
-    fn start_session(&self) -> Result<Session> {
+    fn start_session(&mut self, settings: Settings) -> Result<Session> {
+        let scratch = self.scratch.insert(empty_folder()?).path();
         let mut command = Process::command(&self.program);
-        if let Some(settings) = &self.fresh_settings {
-            command.args([Path::new("-scihome"), settings.path()]);
+        command.env("TMPDIR", scratch);
+        if settings == Settings::Fresh {
+            command.arg("-scihome").arg(scratch);
         }
         command.args(["-nb", "-nouserstartup", "-quit", "-f", script::FILE_NAME]);
         command.envs([

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use apolom_diag::{Diagnostic, Result, Source};
+use apolom_diag::{Diagnostic, Error, Result, Source};
 use apolom_instrument::Mapping;
 use apolom_report::check::CheckReport;
 use apolom_report::compare::Comparison;
@@ -179,11 +179,14 @@ fn select(project: &Project, case: &Case, ids: &[String], judging: &mut Judging)
 }
 
 impl CasePlan<'_> {
+    pub fn name_case_in(&self, error: Error) -> Error {
+        error.map(|problem| problem.help(format!("this is in the case `{}`", self.case.name)))
+    }
+
     /// The verdicts on these logs, unless no requirement applies to the case.
     pub fn check(&self, logs: &Sources, context: &Context) -> Result<Option<CheckReport>> {
         let Some(judge) = &self.judge else { return Ok(None) };
-        let in_case = |problem: Diagnostic| problem.help(format!("this is in the case `{}`", self.case.name));
-        let checked = judge.check(logs, &context.silenced()).map_err(|error| error.map(in_case))?;
+        let checked = judge.check(logs, &context.silenced()).map_err(|error| self.name_case_in(error))?;
         Ok(Some(checked.report))
     }
 

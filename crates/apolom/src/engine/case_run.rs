@@ -67,15 +67,18 @@ impl<'a> ReadyCase<'a> {
         };
         let name = format!("simulation of {}", case.name);
         let logs = project.log_folder(case);
+        let new_trial = |name, model, logs| {
+            Trial::new(name, model, project.setup(case), logs).map_err(|error| plan.name_case_in(error))
+        };
         if case.faults.is_empty() {
-            let trial = Trial::new(name, copy.clone(), project.setup(case), logs)?;
+            let trial = new_trial(name, copy.clone(), logs)?;
             return Ok(Self { plan, trial: Some(trial), fault_free_trial: None });
         }
         let faulty_copy = copy.store_variant(&logs.with_extension("faults"), faults::inject(project, case, copy)?)?;
         let fault_free_name = format!("{name} without faults");
         let fault_free_logs = logs.with_extension("fault-free");
-        let trial = Trial::new(name, Arc::new(faulty_copy), project.setup(case), logs)?;
-        let fault_free_trial = Trial::new(fault_free_name, copy.clone(), project.setup(case), fault_free_logs)?;
+        let trial = new_trial(name, Arc::new(faulty_copy), logs)?;
+        let fault_free_trial = new_trial(fault_free_name, copy.clone(), fault_free_logs)?;
         Ok(Self { plan, trial: Some(trial), fault_free_trial: Some(fault_free_trial) })
     }
 

@@ -14,7 +14,7 @@ use super::worker_pool::WorkerPool;
 use crate::context::Context;
 use crate::store::digests::FileVersion;
 use crate::store::outputs::Outputs;
-use crate::store::paths::create_folder;
+use crate::store::paths::{create_folder, resolved};
 use crate::store::record;
 
 /// A record has this for an input that changed during its run. It matches no file, so undoing the change does not make
@@ -51,7 +51,7 @@ impl<'a> Runner<'a> {
         self.context.cancellation.check()?;
         let model_file = trial.store_model()?;
         if let Some(input) = trial.changed_input(&model_file) {
-            return record::stale(&trial.logs, &input.path).into();
+            return changed_meanwhile(trial, &input.path).into();
         }
         if let Some(earlier) = self.earlier_run(trial, &model_file) {
             return Ok(earlier);
@@ -60,7 +60,7 @@ impl<'a> Runner<'a> {
         if record.status == RunStatus::Finished
             && let Some(input) = record.inputs.iter().find(|input| input.sha256 == UNKNOWN_DIGEST)
         {
-            return record::stale(&trial.logs, &input.path).into();
+            return changed_meanwhile(trial, &input.path).into();
         }
         Ok(record)
     }
@@ -189,4 +189,11 @@ impl<'a> Runner<'a> {
         record::write(&trial.logs, &record)?;
         Ok(record)
     }
+}
+
+/// `input` is relative to the trial's logs.
+fn changed_meanwhile(trial: &Trial, input: &str) -> Diagnostic {
+    let file = resolved(&trial.logs.join(input));
+    Diagnostic::error(format!("{} has changed during the run, so its results would be stale", file.display()))
+        .help("run again; if the model itself writes that file, let it read another")
 }

@@ -138,7 +138,8 @@ pub(crate) fn vouch(folder: &Path, record: &RunRecord, trust: Trust) -> Result<(
     if matches!(trust, Trust::Current | Trust::Begun) {
         for input in &record.inputs {
             if FileVersion::from_listing(folder, input).has_changed() {
-                return stale(folder, &input.path).into();
+                let cause = format!("the logs are stale: {} has changed since they were made", input.path);
+                return refusal(folder, cause).help("--allow-stale judges them all the same").into();
             }
         }
     }
@@ -161,12 +162,6 @@ fn refuse_unfinished(folder: &Path, record: &RunRecord) -> Result<()> {
         return refusal(folder, format!("{} is missing, or is not the log that the simulation left", log.path)).into();
     }
     Ok(())
-}
-
-/// The error for logs in `folder` whose `input` has changed.
-pub(crate) fn stale(folder: &Path, input: &str) -> Diagnostic {
-    refusal(folder, format!("the logs are stale: {input} has changed since they were made"))
-        .help("--allow-stale judges them all the same")
 }
 
 fn refusal(folder: &Path, cause: String) -> Diagnostic {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use apolom_diag::plural;
 use apolom_oracle::Outcome;
+use apolom_report::simulation::RunStatus;
 use apolom_spec::{Node, Requirement};
 use apolom_trace::{TableInfo, drift};
 
@@ -34,7 +35,9 @@ impl Session<'_> {
     fn sparse_signals(&self) -> Vec<String> {
         let is_read = |name: &str| self.program.inputs.iter().any(|(input, _)| input.signal == name);
         let mut warnings = Vec::new();
-        for signal in self.logs.records.iter().flat_map(|record| &record.signals) {
+        // A log that was opened while it was being written had only its first rows then.
+        let ended_runs = self.logs.records.iter().filter(|record| record.status != RunStatus::Started);
+        for signal in ended_runs.flat_map(|record| &record.signals) {
             if signal.continuous
                 && is_read(&signal.name)
                 && let Some(table) = self.table_of_signal(&signal.name)
