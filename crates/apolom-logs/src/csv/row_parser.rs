@@ -91,6 +91,8 @@ impl RowParser {
     }
 
     /// Parses rows from `offset` on with all checks. Returns where the next plain row starts, or else the end.
+    // Kept out of the quick loop, which is the hot one.
+    #[inline(never)]
     fn parse_until_plain_row(
         &self,
         text: &[u8],
