@@ -52,7 +52,7 @@ const COMMANDS: [(&str, &str); 17] = [
 
 #[test]
 fn real_files_fit_every_schema() {
-    let (Some(_), Some(mut python)) = (scilab(), python("jsonschema")) else { return };
+    let (Some(_), Some(mut python)) = (scilab(), python("jsonschema, tomllib")) else { return };
     let project = Scratch::with_example("boiler-xcos");
     project.write("low.trio", "requirement low: level < 1\ncover hot: level > 99").write("waivers.toml", WAIVER);
     project.write("apolom.toml", project.text("apolom.toml") + MORE_CASES + WAIVER);

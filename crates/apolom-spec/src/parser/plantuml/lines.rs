@@ -104,9 +104,9 @@ fn role_of(line: &str, next_line: Option<&str>) -> LineRole {
     }
 }
 
-/// The lines that are neither comments, notes nor styling. `Err` holds the opening line of a comment, note or style
-/// block that is never closed, and so would swallow the rest of the design.
-pub fn statements(text: &str) -> Result<Vec<&str>, &str> {
+/// Returns the lines that are neither comments, notes nor styling. Also returns the line that opens a comment, a note or
+/// styling which is never closed, if there is one, since that swallows the rest of the design.
+pub fn statements(text: &str) -> (Vec<&str>, Option<&str>) {
     let mut statements = Vec::new();
     let mut open_block: Option<(SkippedBlock, &str)> = None;
     let mut lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).peekable();
@@ -124,8 +124,5 @@ pub fn statements(text: &str) -> Result<Vec<&str>, &str> {
             LineRole::Opens(block) => open_block = Some((block, written)),
         }
     }
-    match open_block {
-        Some((_, opening_line)) => Err(opening_line),
-        None => Ok(statements),
-    }
+    (statements, open_block.map(|(_, opening_line)| opening_line))
 }

@@ -30,14 +30,11 @@ struct DiagramReader<'a> {
 
 impl<'a> DiagramReader<'a> {
     fn statements(&mut self) -> Vec<&'a str> {
-        match lines::statements(self.source.text()) {
-            Ok(statements) => statements,
-            Err(opening_line) => {
-                _ = self
-                    .refuse::<()>(opening_line, "this is never closed, so the rest of the diagram would not be read");
-                Vec::new()
-            }
+        let (statements, unclosed) = lines::statements(self.source.text());
+        if let Some(opening_line) = unclosed {
+            _ = self.refuse::<()>(opening_line, "this is never closed, so the rest of the diagram would not be read");
         }
+        statements
     }
 
     fn place(&self, text: &str) -> Place {
