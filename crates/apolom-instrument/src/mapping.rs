@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
+use std::path::Path;
 
 use apolom_diag::{Diagnostic, Error, Result, Source, Span};
 use apolom_model::LogFormat;
@@ -116,6 +117,10 @@ pub struct Mapping {
 }
 
 impl Mapping {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(Source::read(path)?)
+    }
+
     pub fn parse(source: Source) -> Result<Self> {
         let file: MappingFile = source.parse_toml()?;
         let mut entries: Vec<_> = file.signals.into_iter().collect();

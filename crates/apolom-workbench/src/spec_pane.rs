@@ -42,7 +42,7 @@ impl<'a> SpecPane<'a> {
                 .into();
         }
         let has_model = project.model().is_ok();
-        let mapping = if has_model { Source::read(&project.mapping()).and_then(Mapping::parse).ok() } else { None };
+        let mapping = if has_model { Mapping::read(&project.mapping()).ok() } else { None };
         Ok(Self { workspace, project, files, chosen, mapping })
     }
 

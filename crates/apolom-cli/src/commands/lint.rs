@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use apolom::commands::{Judging, lint};
 use apolom::verdict::Exit;
-use apolom_diag::{Result, Source};
+use apolom_diag::Result;
 use apolom_instrument::Mapping;
 use apolom_spec::Spec;
 use clap::Args;
@@ -34,10 +34,7 @@ impl Lint {
         let mut options = Judging::default().spec;
         options.settings = self.set;
         options.allows_unset = true;
-        let mapping = match &self.map {
-            Some(path) => Some(Mapping::parse(Source::read(path)?)?),
-            None => None,
-        };
+        let mapping = self.map.as_deref().map(Mapping::read).transpose()?;
         let checked = lint::run(&Spec::read(&self.specs)?, mapping.as_ref(), &options)?;
         diagnose(&checked.warnings);
         self.print.show(&checked.report)?;

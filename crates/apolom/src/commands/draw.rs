@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use apolom_diag::{Diagnostic, Result, Source};
+use apolom_diag::{Diagnostic, Result};
 use apolom_formats::{Detail, Document};
 use apolom_instrument::{Mapping, Resolver, plan};
 use apolom_model::{BlockId, Port};
@@ -29,7 +29,7 @@ pub fn run(model: &Path, system: Option<&str>, mapping: Option<&Path>) -> Result
     }
     let mut diagram = Diagram::new(tree, document.dialect());
     if let Some(path) = mapping {
-        let mapping = Mapping::parse(Source::read(path)?)?;
+        let mapping = Mapping::read(path)?;
         diagram.taps.extend(taps(&document, &mapping)?);
     }
     let is_file = true;

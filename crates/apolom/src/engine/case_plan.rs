@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use apolom_diag::{Diagnostic, Error, Result, Source};
+use apolom_diag::{Diagnostic, Error, Result};
 use apolom_instrument::Mapping;
 use apolom_report::check::CheckReport;
 use apolom_report::compare::Comparison;
@@ -104,7 +104,7 @@ impl Planner<'_> {
     /// Compiles the spec without logs, and keeps its warnings. Returns the ids of all its requirements.
     fn lint(&mut self, case: &Case, spec: &Spec, options: &Options) -> Result<Vec<String>> {
         if case.is_simulated() && self.mapping.is_none() {
-            self.mapping = Some(Mapping::parse(Source::read(&self.project.mapping())?)?);
+            self.mapping = Some(Mapping::read(&self.project.mapping())?);
         }
         // Recorded logs can hold signals that the mapping does not.
         let mapping = if case.is_simulated() { self.mapping.as_ref() } else { None };

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use apolom_diag::{Diagnostic, Result, Source};
+use apolom_diag::{Diagnostic, Result};
 use apolom_formats::{Detail, Document, digest};
 use apolom_instrument::{Mapping, Plan, identifier_problem, plan, to_identifier};
 use apolom_report::instrument::Manifest;
@@ -28,7 +28,7 @@ impl Instrumented {
     /// Makes the copy and its manifest in memory. Nothing is written.
     pub fn new(original: &Original, mapping_path: &Path, path: PathBuf) -> Result<Self> {
         let document = &original.document;
-        let mapping = Mapping::parse(Source::read(mapping_path)?)?;
+        let mapping = Mapping::read(mapping_path)?;
         if !path.is_dir() {
             check_model_name(&path, document)?;
         }

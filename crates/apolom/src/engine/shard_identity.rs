@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use apolom_diag::Result;
 use apolom_formats::digest;
 use apolom_report::Shard;
-use apolom_sim::Subject;
+use apolom_sim::{Subject, VariableValue};
 use apolom_spec::Spec;
 use serde_json::json;
 
@@ -89,9 +89,16 @@ impl Campaign<'_> {
         let backend = self.launch.backend_for(document.format());
         let home = folder_of(original.path());
         let mut files = Vec::new();
+        let mut searched_with = Vec::new();
         for case in &self.project.cases {
-            let variables = &self.project.setup(case).variables;
-            let mut read = backend.files_read(&Subject { tree: document.tree(), home, variables });
+            // Only text can name a file, so cases that differ in numbers alone share one search of the model.
+            let mut texts = self.project.setup(case).variables;
+            texts.retain(|_, value| matches!(value, VariableValue::Text(_)));
+            if searched_with.contains(&texts) {
+                continue;
+            }
+            let mut read = backend.files_read(&Subject { tree: document.tree(), home, variables: &texts });
+            searched_with.push(texts);
             read.retain(|file| !files.contains(file));
             files.extend(read);
         }

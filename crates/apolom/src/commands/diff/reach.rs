@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use apolom_diag::{Result, Source};
+use apolom_diag::Result;
 use apolom_instrument::{Mapping, Tap, plan};
 use apolom_model::{ApolomTree, BlockId, Change, Diff, Influence, Port, Upstream, Weight};
 use apolom_report::diff::ModelChange;
@@ -23,7 +23,7 @@ pub fn annotate(
     mapping: &Path,
     specs: &[PathBuf],
 ) -> Result<()> {
-    let mapping = Mapping::parse(Source::read(mapping)?)?;
+    let mapping = Mapping::read(mapping)?;
     for (change, signals) in described.iter_mut().zip(signals_reached(changes, sides, diff, &mapping)?) {
         change.signals = Some(signals);
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use apolom_diag::{Diagnostic, Result, Source};
+use apolom_diag::{Diagnostic, Result};
 use apolom_formats::{Document, digest};
 use apolom_instrument::{Mapping, Mutant, mutants};
 use apolom_model::{BlockId, Influence, PathPattern};
@@ -44,7 +44,7 @@ pub fn choose(project: &Project, model: &Document, selection: &Selection) -> Res
         keep_sample(&mut chosen, count, selection.seed);
     }
 
-    let mapping = Mapping::parse(Source::read(&project.mapping())?)?;
+    let mapping = Mapping::read(&project.mapping())?;
     let tapped_ports = taps(model, &mapping)?.into_iter().map(|(port, _)| port);
     let upstream_of_taps = Influence::new(tree).upstream_of(tapped_ports);
     let with_summary = |mutant: Mutant| {
