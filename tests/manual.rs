@@ -92,7 +92,8 @@ fn the_readmes_requirement_is_met_by_the_example() {
 #[test]
 fn the_readmes_main_job_works_as_cargo_would_run_it() {
     let (_, script) = blocks("sh").into_iter().find(|(words, _)| words.contains("needs=cargo")).unwrap();
-    let line = script.lines().find_map(|line| line.strip_prefix("cargo run --release --bin ")).unwrap();
+    let line =
+        script.lines().find_map(|line| line.strip_prefix("cargo run --release --no-default-features --bin ")).unwrap();
     let scratch = Scratch::with_example("boiler");
     Run::of(&mut shell(&scratch, &line.replace(" -- ", " ").replace("models/boiler/", ""))).exits(0);
     scratch.apolom("verify boiler.slx boiler_instrumented.slx").exits(0);

@@ -63,3 +63,55 @@ fn what_one_case_leaves_in_scilab_does_not_reach_the_next() {
     let report = scratch.apolom("run -j 1 --format json").exits(4).json();
     assert_eq!(statuses(&report), ["failed", "finished", "failed", "finished"]);
 }
+
+/// Each case's folder with a digest of its logs.
+fn logs_of_cases(scratch: &Scratch, line: &str) -> Vec<(String, Value)> {
+    let report = scratch.apolom(&format!("run --force -j 1 --format json {line}")).json();
+    let logs = |case: &Value| {
+        assert_eq!(case["simulation"]["status"], "finished", "{case}");
+        (case["name"].as_str().unwrap().to_owned(), case["simulation"]["logs"].clone())
+    };
+    let mut cases: Vec<_> = report["cases"].as_array().unwrap().iter().map(logs).collect();
+    cases.sort_by(|left, right| left.0.cmp(&right.0));
+    cases
+}
+
+/// A project with a set-up never reuses a compiled diagram, so it gives the logs that each case must have.
+#[test]
+fn a_compiled_diagram_carries_nothing_from_one_case_to_the_next() {
+    let Some(_) = scilab() else { return };
+    let cases = [
+        "name = 'a'",
+        "name = 'b'\nvariables = { rho = 0.5, x0 = -3 }",
+        "name = 'c'\nvariables.dt = 0.002\nstop_time = 0.3",
+        "name = 'd'\nstimuli.x = { points = [[0, 1], [0.1, 4]] }",
+        "name = 'e'\nstimuli.x = { points = [[0, 2], [0.05, 3], [0.15, -1]] }\nvariables.rho = 3",
+        "name = 'f'\nstimuli.x = { points = [[0, 7], [0.02, 1]] }",
+        "name = 'g'\nvariables.x0 = 2",
+    ];
+    let scratch = Scratch::with_example("lorenz");
+    scratch.write("s.trio", "requirement r: x + y + z < 1000").write("nothing.sce", "");
+    let logs_in_order = |top: &str, order: [usize; 7]| {
+        let cases: String = order.iter().map(|&index| format!("[[case]]\n{}\n", cases[index])).collect();
+        scratch
+            .write("apolom.toml", format!("model = 'lorenz.zcos'\nspecs = 's.trio'\nstop_time = 0.2\n{top}\n{cases}"));
+        logs_of_cases(&scratch, "")
+    };
+    let expected = logs_in_order("setup = 'nothing.sce'", [0, 1, 2, 3, 4, 5, 6]);
+    assert_eq!(expected[0].1, expected[6].1);
+    assert!(expected[..6].windows(2).all(|pair| pair[0].1 != pair[1].1));
+    assert_eq!(logs_in_order("", [0, 1, 2, 6, 3, 4, 5]), expected);
+    assert_eq!(logs_in_order("", [4, 5, 3, 2, 1, 6, 0]), expected);
+}
+
+#[test]
+fn mutants_fare_alike_whether_or_not_the_compiled_diagram_is_reused() {
+    let Some(_) = scilab() else { return };
+    let scratch = Scratch::with_example("lorenz");
+    let fates = |top: &str| {
+        scratch.write("apolom.toml", format!("model = 'lorenz.zcos'\nspecs = 'spec.trio'\nstop_time = 0.05\n{top}"));
+        scratch.write("nothing.sce", "").write("spec.trio", "requirement r: x < 2.1 AND y < 3.7 AND z > 0.95");
+        scratch.apolom("mutate --force -j 1 --format json").exits(0).json()["mutants"].take()
+    };
+    assert_eq!(fates(""), fates("setup = 'nothing.sce'"));
+}

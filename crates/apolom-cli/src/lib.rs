@@ -1,112 +1,12 @@
-//! The command line: parses arguments, calls a command of the library, prints its report and chooses the exit code.
+//! What the programs `apolom` and `instrument` share.
 //!
 //! Internal to Apolom, with no stable interface. The commands, flags and exit codes are stable.
 
-mod arguments;
-mod commands;
-mod interrupt;
-mod progress;
-mod terminal;
-
-use std::process::ExitCode;
-use std::sync::Arc;
-
-use apolom::context::{Cancellation, Context};
-use apolom::verdict::Exit;
-use clap::{CommandFactory, Parser, Subcommand};
-
-use commands::instrument::Instrument;
-use progress::Bars;
-use terminal::diagnose;
+pub mod format;
+pub mod instrument;
+pub mod path;
+pub mod terminal;
 
 /// Reading a large model is mostly small allocations and fresh pages, and this allocator is quicker at both.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-const EXIT_CODES: &str = "Exit codes:
-  0  done, passed, or no difference
-  1  a requirement failed, or there is a difference
-  2  bad input or usage
-  3  nothing failed, but something is inconclusive
-  4  the simulator failed or timed out";
-
-/// Tells whether a Simulink or Xcos model meets its requirements
-#[derive(Parser)]
-#[command(name = "apolom", version, after_help = EXIT_CODES)]
-struct Apolom {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    Init(commands::init::Init),
-    Instrument(Instrument),
-    Inspect(commands::inspect::Inspect),
-    Signals(commands::signals::Signals),
-    Diff(commands::diff::Diff),
-    Textconv(commands::textconv::Textconv),
-    Verify(commands::verify::Verify),
-    Strip(commands::strip::Strip),
-    Simulate(commands::simulate::Simulate),
-    Logs(commands::logs::Logs),
-    Compare(commands::compare::Compare),
-    Lint(commands::lint::Lint),
-    Check(commands::check::Check),
-    Run(commands::run::Run),
-    Mutate(commands::mutate::Mutate),
-    Merge(commands::merge::Merge),
-    Draw(commands::draw::Draw),
-    Workbench(commands::workbench::Workbench),
-    Doctor(commands::doctor::Doctor),
-    Completions(commands::completions::Completions),
-    Man(commands::man::Man),
-}
-
-impl Command {
-    fn run(self, context: &Context) -> apolom_diag::Result<Exit> {
-        match self {
-            Self::Instrument(command) => command.run(),
-            Self::Inspect(command) => command.run(),
-            Self::Signals(command) => command.run(),
-            Self::Diff(command) => command.run(),
-            Self::Textconv(command) => command.run(),
-            Self::Verify(command) => command.run(context),
-            Self::Strip(command) => command.run(),
-            Self::Simulate(command) => command.run(context),
-            Self::Logs(command) => command.run(context),
-            Self::Compare(command) => command.run(context),
-            Self::Run(command) => command.run(context),
-            Self::Init(command) => command.run(),
-            Self::Mutate(command) => command.run(context),
-            Self::Merge(command) => command.run(),
-            Self::Draw(command) => command.run(),
-            Self::Workbench(command) => command.run(),
-            Self::Doctor(command) => command.run(context),
-            Self::Lint(command) => command.run(),
-            Self::Check(command) => command.run(context),
-            Self::Completions(command) => command.run(Apolom::command(), Instrument::command()),
-            Self::Man(command) => command.run([Apolom::command(), Instrument::command()]),
-        }
-    }
-}
-
-pub fn apolom() -> ExitCode {
-    execute(Apolom::parse().command)
-}
-
-pub fn instrument() -> ExitCode {
-    execute(Command::Instrument(Instrument::parse()))
-}
-
-fn execute(command: Command) -> ExitCode {
-    let context = Context { progress: Arc::new(Bars::default()), cancellation: Cancellation::default() };
-    let exit = match command.run(&context) {
-        Ok(exit) => exit,
-        Err(error) => {
-            diagnose(error.diagnostics());
-            if context.cancellation.is_cancelled() { Exit::Interrupted } else { Exit::BadInput }
-        }
-    };
-    ExitCode::from(exit as u8)
-}

@@ -24,6 +24,8 @@ struct Step {
     operator: Operator,
     /// The slots of the buffers that the operator reads.
     reads: Vec<usize>,
+    /// Nothing reads its results any more.
+    is_retired: bool,
 }
 
 #[derive(Clone)]
@@ -68,7 +70,7 @@ impl<'a> Evaluator<'a> {
         let slots_of = |ids: &[Id]| ids.iter().filter_map(|&id| slots.get(id)).collect::<Vec<_>>();
         let steps: Vec<_> = operators
             .into_iter()
-            .map(|(id, (operator, reads))| Step { id, operator, reads: slots_of(&reads) })
+            .map(|(id, (operator, reads))| Step { id, operator, reads: slots_of(&reads), is_retired: false })
             .collect();
         let mut consumed = slots_of(roots);
         if reporting == Reporting::Streamed {
@@ -87,6 +89,28 @@ impl<'a> Evaluator<'a> {
             slots: slots.into(),
             steps,
         }
+    }
+
+    /// Stops every operator that these roots do not need.
+    pub fn retire_all_but(&mut self, roots: impl Iterator<Item = Id>) {
+        let mut is_needed = vec![false; self.steps.len()];
+        for slot in roots.filter_map(|id| self.slots.get(id)).chain(self.inputs.iter().copied()) {
+            is_needed[slot] = true;
+        }
+        for (slot, step) in self.steps.iter_mut().enumerate().rev() {
+            step.is_retired = !is_needed[slot];
+            if is_needed[slot] {
+                for &read in &step.reads {
+                    is_needed[read] = true;
+                }
+            }
+        }
+    }
+
+    /// The instant that the slowest operator has got to.
+    fn slowest_end(&self) -> Instant {
+        let at_work = self.steps.iter().zip(&self.buffers).filter(|(step, _)| !step.is_retired);
+        at_work.map(|(_, buffer)| buffer.end()).fold(self.timeline.count(), Instant::min)
     }
 
     pub fn count(&self) -> Instant {
@@ -117,7 +141,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn has_backlog(&self) -> bool {
-        self.buffers.iter().any(|buffer| buffer.end() + MOST_PER_TURN <= self.timeline.count())
+        self.slowest_end() + MOST_PER_TURN <= self.timeline.count()
     }
 
     pub fn finish(&mut self, ending: Ending, consumer: ResultConsumer) {
@@ -126,7 +150,7 @@ impl<'a> Evaluator<'a> {
         // Pairing can work through a turn's triggers without adding to its buffer.
         let most_idle_turns = count / MOST_PER_TURN + 1;
         let mut idle_turns = 0;
-        while self.buffers.iter().any(|buffer| buffer.end() < count) && idle_turns <= most_idle_turns {
+        while self.slowest_end() < count && idle_turns <= most_idle_turns {
             let most_added = self.advance_operators(consumer);
             idle_turns = if most_added == 0 { idle_turns + 1 } else { 0 };
         }
@@ -138,7 +162,7 @@ impl<'a> Evaluator<'a> {
         self.needed_from.fill(Instant::MAX);
         let mut most_added = 0;
         let mut stamps_needed_from = self.timeline.count() - 1;
-        for (slot, step) in self.steps.iter_mut().enumerate() {
+        for (slot, step) in self.steps.iter_mut().enumerate().filter(|(_, step)| !step.is_retired) {
             let (earlier, later) = self.buffers.split_at_mut(slot);
             let out = &mut later[0];
             let context = Context { graph: self.graph, timeline: &self.timeline, buffers: earlier, slots: &self.slots };

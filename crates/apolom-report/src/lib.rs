@@ -3,21 +3,35 @@
 //!
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate. The JSON is stable: see `schemas/`.
 
+#[cfg(feature = "all")]
 pub mod check;
+#[cfg(feature = "all")]
 pub mod compare;
+#[cfg(feature = "all")]
 pub mod diff;
+#[cfg(feature = "all")]
 pub mod doctor;
+#[cfg(feature = "all")]
 pub mod html;
+#[cfg(feature = "all")]
 pub mod init;
 pub mod instrument;
+#[cfg(feature = "all")]
 mod junit;
+#[cfg(feature = "all")]
 pub mod logs;
+#[cfg(feature = "all")]
 pub mod model;
+#[cfg(feature = "all")]
 pub mod mutate;
+#[cfg(feature = "all")]
 mod plot;
+#[cfg(feature = "all")]
 pub mod run;
+#[cfg(feature = "all")]
 pub mod simulation;
-mod text;
+pub mod text;
+#[cfg(feature = "all")]
 pub mod verify;
 
 use schemars::JsonSchema;

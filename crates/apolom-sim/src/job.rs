@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use apolom_model::ApolomTree;
+use apolom_model::{ApolomTree, Edits};
 
 use crate::backend::Subject;
 use crate::preparation::Preparation;
@@ -12,8 +12,12 @@ use crate::value::Variables;
 /// One simulation for a worker to run. Its paths are absolute.
 pub struct Job<'a> {
     pub model: PathBuf,
-    /// The model, or one that differs from it only in a block's parameters or wires.
+    /// The model before the `edits`.
     pub tree: &'a ApolomTree,
+    /// A change to some parameters or wires, which the model's file has already.
+    pub edits: Option<&'a Edits>,
+    /// Models with the same lineage were made from one copy, and differ only in what their trees show.
+    pub lineage: &'a str,
     /// The folder with the files that the model reads.
     pub home: PathBuf,
     /// The libraries, subsystems, models and dictionaries that the model's references were found to mean.

@@ -21,6 +21,7 @@ use std::sync::Arc;
 
 use apolom_formats::Format;
 
+pub use apolom_formats::{PACKED_FOLDER, WORK_FOLDER};
 pub use backend::{Backend, Script, Subject, Worker, WorkerOptions};
 pub use inputs::{script_in, words};
 pub use job::{Job, Outcome};
@@ -30,12 +31,6 @@ pub use value::{VariableValue, Variables};
 
 /// What the simulator printed during a job, in that job's folder.
 pub const CONSOLE_FILE: &str = "apolom_console.txt";
-/// The simulator's current folder during a job, in that job's folder, if that is not the model's own. What the model
-/// writes there is not among the job's logs.
-pub const WORK_FOLDER: &str = "apolom_work";
-/// Beside a script that may be moved: the copies of the files that it needs.
-pub const PACKED_FOLDER: &str = "apolom_files";
-
 /// The simulator that models of this format are made for.
 pub fn backend_for(format: Format) -> Arc<dyn Backend> {
     match format {

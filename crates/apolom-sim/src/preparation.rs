@@ -3,15 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use apolom_diag::{Diagnostic, Result};
-use walkdir::{DirEntry, WalkDir};
-
-use crate::{PACKED_FOLDER, WORK_FOLDER};
-
-const MOST_ENTRIES: usize = 200_000;
-/// The folder in which older MATLAB projects keep their settings. No other hidden folder is looked into.
-const PROJECT_SETTINGS: &str = ".SimulinkProject";
-/// Simulink's caches, and what Apolom itself writes.
-const GENERATED_FOLDERS: [&str; 3] = ["slprj", PACKED_FOLDER, WORK_FOLDER];
+use apolom_formats::FolderContents;
 
 #[derive(Clone, Debug, Default)]
 pub struct Preparation {
@@ -37,15 +29,12 @@ impl Preparation {
             }
         }
         for root in path {
-            for entry in entries_below(root, build)? {
-                let list = if entry.file_type().is_dir() { &mut self.search_path } else { &mut self.files_in_reach };
-                list.push(entry.into_path());
-            }
+            let FolderContents { folders, files } = FolderContents::below(root, build)?;
+            self.search_path.extend(folders);
+            self.files_in_reach.extend(files);
         }
         if let Some(project) = &self.matlab_project {
-            let entries = entries_below(folder_of(project), build)?;
-            let files = entries.into_iter().filter(|entry| !entry.file_type().is_dir());
-            self.files_in_reach.extend(files.map(DirEntry::into_path));
+            self.files_in_reach.extend(FolderContents::below(folder_of(project), build)?.files);
         }
         Ok(self)
     }
@@ -69,35 +58,4 @@ impl Preparation {
 
 pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// The folder and what is in it, in the order of their names, without hidden and generated folders and earlier logs.
-fn entries_below(root: &Path, build: Option<&Path>) -> Result<Vec<DirEntry>> {
-    if !root.is_dir() {
-        let problem = Diagnostic::error(format!("there is no folder {} to put on the path", root.display()));
-        return problem.help("paths in a project file are relative to its folder").into();
-    }
-    let build = build.and_then(|build| build.canonicalize().ok());
-    let is_left_out = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        if name.starts_with('.') {
-            return name != PROJECT_SETTINGS;
-        }
-        let is_generated = || {
-            GENERATED_FOLDERS.contains(&&*name)
-                || ["apolom_run.json", PACKED_FOLDER].iter().any(|mark| entry.path().join(mark).exists())
-                || entry.path().canonicalize().ok() == build
-        };
-        entry.file_type().is_dir() && is_generated()
-    };
-    let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
-    let mut entries = Vec::new();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry)) {
-        entries.push(entry.map_err(|error| Diagnostic::error(format!("cannot read {}: {error}", root.display())))?);
-        if entries.len() > MOST_ENTRIES {
-            let message = format!("{} holds more than the limit of {MOST_ENTRIES} files", root.display());
-            return Diagnostic::error(message).help("name only the folders that the model needs").into();
-        }
-    }
-    Ok(entries)
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
 
 use apolom_diag::{Diagnostic, Result};
 use process_wrap::std::{ChildWrapper, CommandWrap};
@@ -10,6 +11,11 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 /// A shell script that runs the program, and kills its process group once Apolom's end of the input pipe closes. That
 /// happens even if Apolom itself is killed.
 const WATCHDOG: &str = r#"exec 3<&0; (read _ <&3; kill -KILL 0) & exec "$@" </dev/null 3<&-"#;
+
+/// Waits before looking at a job again: briefly while it is young, so that a quick one is not held up.
+pub fn pause_since(start: Instant) {
+    std::thread::sleep((start.elapsed() / 32).clamp(Duration::from_micros(200), Duration::from_millis(10)));
+}
 
 /// Where to look for a simulator's program.
 pub struct ProgramSearch {

@@ -14,10 +14,9 @@ use tempfile::TempDir;
 
 use crate::backend::Script;
 use crate::job::{Job, Outcome};
-use crate::process::Process;
+use crate::process::{Process, pause_since};
 use crate::status_file;
 
-const POLL: Duration = Duration::from_millis(10);
 /// A simulator that is told to quit gets this long to clear its temporary files away.
 const GRACE: Duration = Duration::from_secs(5);
 const OUTPUT_FILE: &str = "output.txt";
@@ -108,7 +107,7 @@ impl Session {
             if should_stop() {
                 return Ok(Attempt::Ended(Outcome::Stopped));
             }
-            std::thread::sleep(POLL);
+            pause_since(posted);
         }
     }
 
@@ -138,9 +137,9 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         if self.is_idle && std::fs::write(self.mailbox.path().join("quit"), "").is_ok() {
-            let deadline = Instant::now() + GRACE;
-            while self.process.exit_status().is_none() && Instant::now() < deadline {
-                std::thread::sleep(POLL);
+            let asked = Instant::now();
+            while self.process.exit_status().is_none() && asked.elapsed() < GRACE {
+                pause_since(asked);
             }
         }
     }

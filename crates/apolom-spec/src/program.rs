@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use apolom_diag::Diagnostic;
 
-use crate::{Graph, Id};
+use crate::{Graph, Id, Node};
 
 /// What to do about a response that no trigger asked for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -153,6 +153,15 @@ impl Requirement {
             roots.extend([condition, margin]);
         }
         roots
+    }
+
+    /// Whether this is `AtStart() -> B` and no more, which holds at every later instant whatever `B` does.
+    pub fn is_only_about_start(&self, graph: &Graph) -> bool {
+        let is_after_start = |id| matches!(graph.node(id), Node::Not(operand) if graph.node(operand) == Node::AtStart);
+        let Node::Or(left, right) = graph.node(self.main.node) else { return false };
+        let is_triggered_at_start = self.trigger.is_some_and(|trigger| graph.node(trigger) == Node::AtStart);
+        let is_plain = self.rules().count() == 1 && self.spurious.is_none() && self.margin.is_none();
+        self.has_verdict() && is_plain && is_triggered_at_start && (is_after_start(left) || is_after_start(right))
     }
 
     /// True where the main rule and every constraint hold.

@@ -107,7 +107,7 @@ impl Workspace {
     /// Reads the model again only if one of its files has been saved since the last call, or one was lacking.
     pub fn model(&self, project: &Project) -> Result<LoadedModel> {
         let path = project.model()?;
-        let lookup = Lookup::of(project);
+        let lookup = project.lookup();
         let top_version = version_of(&path)?;
         let version_with = |whole: &Assembly| {
             top_version + whole.paths().iter().filter_map(|file| version_of(file).ok()).sum::<i128>()

@@ -15,7 +15,7 @@ use super::row_parser::{RowError, RowParser};
 const READ_BYTES: usize = 1 << 20;
 const PIECE_BYTES: usize = 128 << 10;
 /// A piece of a wide table is larger, so that its block still has enough rows to be worth handing on.
-const PIECE_BYTES_PER_COLUMN: usize = 256;
+const PIECE_BYTES_PER_COLUMN: usize = 192;
 const MOST_PIECE_BYTES: usize = 8 << 20;
 const MAX_ROW_BYTES: usize = 16 << 20;
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use apolom_spec::{Id, Program, Requirement, Rule, Spurious};
 
-use crate::buffer::word_spans;
+use crate::buffer::{low_bits, word_spans};
 use crate::context::Context;
 use crate::instant::Instant;
 use crate::outcome::{Kind, Outcome};
@@ -33,6 +33,8 @@ pub struct Judge<'a> {
     instants: Range<Instant>,
     /// The first instant that is not judged yet.
     next: Instant,
+    /// Once the first instant is judged, only a NaN can still matter.
+    is_only_about_start: bool,
     pub outcome: Outcome,
 }
 
@@ -49,12 +51,19 @@ impl<'a> Judge<'a> {
         for view in &views {
             roots.extend(&view.nodes);
         }
-        Self { requirement, roots, recorder, views, instants: 0..Instant::MAX, next: 0, outcome }
+        let is_only_about_start = views.is_empty() && requirement.is_only_about_start(&program.graph);
+        Self { requirement, roots, recorder, views, instants: 0..Instant::MAX, next: 0, is_only_about_start, outcome }
     }
 
     /// The nodes whose buffers the judge reads.
     pub fn reads(&self) -> impl Iterator<Item = Id> {
-        self.roots.iter().chain(&self.recorder.causes.kept).copied()
+        let causes = (!self.is_spent()).then_some(&self.recorder.causes.kept);
+        self.roots.iter().chain(causes.into_iter().flatten()).copied()
+    }
+
+    /// Whether the rule is settled for all the instants to come.
+    pub fn is_spent(&self) -> bool {
+        self.is_only_about_start && self.next > 0
     }
 
     pub fn limit_to(&mut self, instants: Range<Instant>) {
@@ -64,14 +73,37 @@ impl<'a> Judge<'a> {
 
     /// Judges the instants that are ready, and returns the earliest instant that it will read again.
     pub fn advance(&mut self, context: Context) -> Instant {
+        if self.is_spent() {
+            return self.watch_for_nan(context);
+        }
         self.recorder.causes.note_first_witnesses(context);
         let end = self.available(context).min(self.instants.end);
         if self.next < end {
             self.judge_up_to(context, end);
             self.next = end;
         }
+        if self.is_spent() {
+            self.roots = vec![self.requirement.has_nan];
+        }
         self.outcome.instants = (self.next - self.instants.start) as u64;
         (self.next - NEARBY).min(self.recorder.causes.needed_from(context, self.next))
+    }
+
+    /// [`Self::advance`] for a judge that is spent.
+    fn watch_for_nan(&mut self, context: Context) -> Instant {
+        let end = self.available(context).min(self.instants.end);
+        let has_nan = &context.truths(self.requirement.has_nan).sure;
+        let tally = self.outcome.tally_mut(Kind::NotANumber);
+        for (at, count) in word_spans(self.next, end) {
+            let bits = has_nan.word(at) & low_bits(count);
+            if bits != 0 {
+                self.recorder.record(context, Kind::NotANumber, tally, at, bits);
+            }
+            tally.is_open = bits >> (count - 1) == 1;
+        }
+        self.next = self.next.max(end);
+        self.outcome.instants = (self.next - self.instants.start) as u64;
+        self.next - NEARBY
     }
 
     /// The instant before which everything can be judged.

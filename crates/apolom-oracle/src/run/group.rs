@@ -46,6 +46,8 @@ pub struct Group<'a> {
     evaluator: Evaluator<'a>,
     /// One for each member.
     judges: Vec<Judge<'a>>,
+    /// How many of the judges the evaluator no longer works for.
+    spent_judges: usize,
     /// How many more instants the group may judge, under [`Settings::most_instants`].
     instants_left: u64,
     is_cut_short: bool,
@@ -108,6 +110,7 @@ impl<'a> Group<'a> {
             aligner: Aligner::new(sources.iter().map(columns_of).collect(), plan.is_merging, keeps_repeats),
             evaluator: Evaluator::new(&program.graph, &roots, &input_nodes, reporting),
             judges,
+            spent_judges: 0,
             instants_left: settings.most_instants.unwrap_or(u64::MAX),
             is_cut_short: false,
             must_merge: false,
@@ -155,6 +158,11 @@ impl<'a> Group<'a> {
             self.instants_left -= length;
             self.evaluator.feed(rows, length as usize, &mut |context| advance_judges(&mut self.judges, context));
         });
+        let spent_judges = self.judges.iter().filter(|judge| judge.is_spent()).count();
+        if spent_judges > self.spent_judges {
+            self.spent_judges = spent_judges;
+            self.evaluator.retire_all_but(self.judges.iter().flat_map(Judge::reads));
+        }
         // The aligner's error says only that the stamps need merging.
         self.must_merge = drained.is_err();
         if self.reporting == Reporting::Revisited {

@@ -146,7 +146,10 @@ pub fn common_rows(readers: &[TableReader]) -> Option<u64> {
 
 /// How many rows to read at once from tables that can be read anywhere.
 pub fn batch_rows(readers: &[TableReader]) -> u64 {
-    Block::rows_for(readers.iter().map(|reader| reader.width).sum::<usize>() - 1) as u64
+    // Each group moves to another core with each batch, which costs more than a batch that outgrows the nearest cache.
+    const VALUES: usize = 1 << 19;
+    let columns: usize = readers.iter().map(|reader| reader.width).sum();
+    ((VALUES / columns).clamp(64, 16384) / 64 * 64) as u64
 }
 
 /// [`TableReader::read_rows`] for each table.

@@ -163,6 +163,7 @@ endfunction
 apolom_solver = scicosim;
 function [state, t] = scicosim(state, from, to, sim, phase, tolerances)
     global apolom_end apolom_scopes
+    if phase == "start" && apolom_job.compilation == "keep" then apolom_keep(apolom_loaded, scs_m, %cpr); end
     exit_times = %inf;
     for k = 1:length(sim.funs)
         name = sim.funs(k);
@@ -191,10 +192,24 @@ function [state, t] = scicosim(state, from, to, sim, phase, tolerances)
     end
 endfunction
 
+function diagram = apolom_load(path)
+    // The reader of plain XML takes a path with an accent for a broken address.
+    if convstr(fileext(path)) == ".xcos" then
+        copyfile(path, TMPDIR + "/model.xcos");
+        path = TMPDIR + "/model.xcos";
+    end
+    diagram = xcosDiagramToScilab(path);
+endfunction
+
 function apolom_play(scs_m)
     %ll = struct();
     apolom_root = scs_m;
     if apolom_job.support <> [] then execstr(apolom_job.support); end
+    if apolom_job.compilation <> "once" then scicos_workspace_init = apolom_make_workspace; end
+    if apolom_job.compilation == "retune" then
+        do_eval = apolom_evaluate_changes;
+        newparameters = list();
+    end
     scicos_simulate(scs_m, list(), struct(), "nw");
 endfunction
 
@@ -209,10 +224,16 @@ endfunction
 //   assignments         code that sets the variables
 //   guarded             the name and value of each variable that the set-up must not change
 //   watched             the other names that the blocks read, to which the set-up may give values
+//   compilation         "once", "keep" it for later jobs, or "retune" the one that was kept
+//   changes             for "retune": the id of each block to evaluate again, with its old and its new parameters
 function apolom_simulate(apolom_job)
     // Each job starts as the first would, whatever ran before it.
+    global apolom_kept
+    apolom_earlier = apolom_kept;
     clearglobal();
-    global apolom_notes apolom_end apolom_stale
+    global apolom_kept apolom_notes apolom_end apolom_stale
+    if apolom_job.compilation == "retune" && ~isstruct(apolom_earlier) then apolom_job.compilation = "once"; end
+    if apolom_job.compilation == "retune" then apolom_kept = apolom_earlier; end
     apolom_end = "";
     rand("uniform"); rand("seed", 0); grand("setgen", "mt"); grand("setsd", 5489);
     apolom_status(apolom_job.logs, "started");
@@ -223,13 +244,12 @@ function apolom_simulate(apolom_job)
     apolom_failure = "unloadable";
     try
         chdir(apolom_job.home);
-        apolom_model = apolom_job.model;
-        // The reader of plain XML takes a path with an accent for a broken address.
-        if convstr(fileext(apolom_model)) == ".xcos" then
-            copyfile(apolom_model, TMPDIR + "/model.xcos");
-            apolom_model = TMPDIR + "/model.xcos";
+        if apolom_job.compilation == "retune" then
+            apolom_loaded = apolom_kept.loaded;
+        else
+            apolom_loaded = apolom_load(apolom_job.model);
         end
-        apolom_diagram = xcosDiagramToScilab(apolom_model);
+        apolom_diagram = apolom_loaded;
         if apolom_job.stop <> [] then apolom_diagram.props.tf = apolom_job.stop; end
         if apolom_job.context <> [] then apolom_diagram.props.context = apolom_job.context; end
         apolom_failure = "failed";

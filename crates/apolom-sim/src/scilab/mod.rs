@@ -2,6 +2,7 @@
 
 mod context;
 mod literals;
+mod retuning;
 mod script;
 mod worker;
 

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use apolom_model::BlockId;
 
+use super::retuning::{Compilation, Retuned};
 use super::{FILE_SEARCH, context, files_loaded, function_files, literals};
 use crate::backend::Script;
 use crate::inputs::{Program, Programs, names_left_to_set_up};
@@ -13,15 +14,22 @@ use crate::job::Job;
 use crate::value::number_literal;
 
 pub const FILE_NAME: &str = "apolom_simulate.sce";
-const DRIVER: &str =
-    concat!(include_str!("driver.sci"), "\n", include_str!("set_up.sci"), "\n", include_str!("compiled_dumper.sci"));
+const DRIVER: &str = concat!(
+    include_str!("driver.sci"),
+    "\n",
+    include_str!("set_up.sci"),
+    "\n",
+    include_str!("compiled_dumper.sci"),
+    "\n",
+    include_str!("retuning.sci")
+);
 const SERVER: &str = include_str!("serve.sci");
 const COMPILED_DUMPER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/dumper.library"));
 
 pub fn for_jobs(jobs: &[Job], folder: &Path) -> Script {
     let mut text = format!("{DRIVER}\n{SERVER}\napolom_here = get_absolute_file_path(\"{FILE_NAME}\");\n");
     if let [only] = jobs {
-        text += &call(only, Some(folder));
+        text += &call(only, Some(folder), &Compilation::Once);
     } else {
         text += "apolom_first_state = apolom_lasting_state();\n";
         for job in jobs {
@@ -29,7 +37,7 @@ pub fn for_jobs(jobs: &[Job], folder: &Path) -> Script {
             let ticket = ticket(job);
             text += &format!(
                 "if apolom_is_due({logs}, {ticket}, apolom_first_state) then\n{}end\n",
-                call(job, Some(folder))
+                call(job, Some(folder), &Compilation::Once)
             );
         }
     }
@@ -47,7 +55,7 @@ pub fn for_mailbox(mailbox: &Path) -> Script {
 }
 
 /// The statement that has the driver play a job. `here` is as for [`literals::paths`].
-pub fn call(job: &Job, here: Option<&Path>) -> String {
+pub fn call(job: &Job, here: Option<&Path>, compilation: &Compilation) -> String {
     let paths = literals::paths(here);
     let support_code = job.tree.support_code.as_deref().unwrap_or_default();
     let mut new_context = String::new();
@@ -55,6 +63,11 @@ pub fn call(job: &Job, here: Option<&Path>) -> String {
         let saved_context = job.tree.param(BlockId::ROOT, "context").unwrap_or_default();
         new_context = format!("{support_code}\n{}", context::with_variables(saved_context, job.variables));
     }
+    let (compilation, changes) = match compilation {
+        Compilation::Once => ("once", &[][..]),
+        Compilation::ToKeep => ("keep", &[][..]),
+        Compilation::Retune(changes) => ("retune", &changes[..]),
+    };
     // `apolom_simulate` in `driver.sci` says what each field means.
     let fields = [
         ("model", paths.of(&job.model)),
@@ -71,9 +84,16 @@ pub fn call(job: &Job, here: Option<&Path>) -> String {
         ("assignments", literals::lines(&context::assignments(job.variables))),
         ("guarded", guarded_variables(job)),
         ("watched", literals::lines(&names_left_to_set_up(&job.subject()).join("\n"))),
+        ("compilation", literals::text(compilation)),
+        ("changes", format!("list({})", changes.iter().map(retuned_block).collect::<Vec<_>>().join(", "))),
     ];
     let fields: Vec<_> = fields.iter().map(|(name, value)| format!("\"{name}\", {value}")).collect();
     format!("apolom_simulate(struct({}));\n", fields.join(", "))
+}
+
+fn retuned_block(Retuned { id, old, new }: &Retuned) -> String {
+    let column = |texts: &[&str]| texts.iter().map(|text| literals::text(text)).collect::<Vec<_>>().join("; ");
+    format!("list({}, [{}], [{}])", literals::text(id), column(old), column(new))
 }
 
 fn ticket(job: &Job) -> String {

@@ -28,8 +28,10 @@ function apolom_serve(apolom_mailbox)
             apolom_number = apolom_number + 1;
             apolom_idle_ms = 0;
         else
-            sleep(5);
-            apolom_idle_ms = apolom_idle_ms + 5;
+            // The next job mostly comes at once.
+            apolom_pause_ms = min(1 + floor(apolom_idle_ms / 50), 10);
+            sleep(apolom_pause_ms);
+            apolom_idle_ms = apolom_idle_ms + apolom_pause_ms;
         end
     end
 endfunction

@@ -7,6 +7,7 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_model::ApolomTree;
 use tempfile::TempDir;
 
+use super::retuning::{Compilation, PureDiagram};
 use super::script;
 use crate::backend::Worker;
 use crate::job::{Job, Outcome};
@@ -25,6 +26,8 @@ pub struct ScilabWorker {
     program: PathBuf,
     workspace: PathBuf,
     session: KeptSession,
+    /// The diagram that the session was asked to keep compiled.
+    compiled: Option<PureDiagram>,
     /// Holds the running Scilab's temporary files, which it leaves behind when it is killed, and any fresh settings.
     /// Declared last, so that it outlives the session.
     scratch: Option<TempDir>,
@@ -38,18 +41,31 @@ enum Settings {
 
 impl Worker for ScilabWorker {
     fn run(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Result<Outcome> {
-        let call = script::call(job, None);
+        let diagram = PureDiagram::of(job);
+        let kept = self.compiled.take();
+        let from_file = if diagram.is_some() { Compilation::ToKeep } else { Compilation::Once };
+        let changes = kept.as_ref().zip(diagram.as_ref()).and_then(|(kept, diagram)| kept.changes_to(diagram));
+        let retuning = changes.map(Compilation::Retune);
+        let call = script::call(job, None, retuning.as_ref().unwrap_or(&from_file));
         let outcome = match self.session.play(job, &call, should_stop)? {
+            Some(outcome) if retuning.is_some() => {
+                self.compiled = kept;
+                return Ok(with_block_paths(outcome, job.tree));
+            }
             Some(outcome) => outcome,
-            None => self.play_in_new_session(job, &call, should_stop)?,
+            None => self.play_in_new_session(job, &script::call(job, None, &from_file), should_stop)?,
         };
+        // A block that ran on its saved values would not be evaluated, and so not be reported, again.
+        if matches!(&outcome, Outcome::Finished { unevaluated, .. } if unevaluated.is_empty()) {
+            self.compiled = diagram;
+        }
         Ok(with_block_paths(outcome, job.tree))
     }
 }
 
 impl ScilabWorker {
     pub fn new(name: &'static str, program: PathBuf, workspace: PathBuf) -> Self {
-        Self { name, program, workspace, session: KeptSession::default(), scratch: None }
+        Self { name, program, workspace, session: KeptSession::default(), compiled: None, scratch: None }
     }
 
     fn play_in_new_session(&mut self, job: &Job, call: &str, should_stop: &dyn Fn() -> bool) -> Result<Outcome> {

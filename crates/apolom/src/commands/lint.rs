@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use apolom_copy::project_places::model_of_mapping;
 use apolom_diag::{Diagnostic, Error, Result};
 use apolom_formats::{Assembly, Detail};
 use apolom_instrument::Mapping;
@@ -11,7 +12,6 @@ use apolom_spec::{Options, Program, Spec};
 
 use crate::engine::judge::{TappedModel, compile_without_logs};
 use crate::engine::{Checked, Lookup, open_for_mapping};
-use crate::project::Project;
 
 /// The model that a mapping is for.
 pub enum Subject {
@@ -55,8 +55,7 @@ fn open_model(path: &Path, lookup: &Lookup, mapping: &Mapping) -> Result<Assembl
 }
 
 fn compile_for_project(spec: &Spec, mapping: &Mapping, options: &Options) -> Result<Program> {
-    let project = Project::of_mapping(Path::new(mapping.source.name()));
-    let Some((Ok(path), lookup)) = project.map(|project| (project.model(), Lookup::of(&project))) else {
+    let Some((path, lookup)) = model_of_mapping(Path::new(mapping.source.name())) else {
         return compile_without_logs(spec, Some(mapping), options);
     };
     let model = open_model(&path, &lookup, mapping);

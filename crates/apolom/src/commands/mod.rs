@@ -10,7 +10,6 @@ pub mod doctor;
 pub mod draw;
 pub mod init;
 pub mod inspect;
-pub mod instrument;
 pub mod lint;
 pub mod logs;
 pub mod merge;
@@ -21,6 +20,8 @@ pub mod schemas;
 pub mod simulate;
 pub mod strip;
 pub mod verify;
+
+pub use apolom_copy::command as instrument;
 
 pub use crate::engine::judge::{PLOT_BYTES, TappedModel};
 pub use crate::engine::{Checked, Judging, Launch, Lookup, open_for_mapping};

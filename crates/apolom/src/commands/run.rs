@@ -104,7 +104,7 @@ pub fn write_script(
         let problem = Diagnostic::error("no chosen case is simulated, so there is nothing for a script to do");
         return problem.in_file(project.source.name()).help("leave out --script-only").into();
     }
-    let build = Build::new(project, &mut Original::of(project)?, &request.launch, request.shard, context)?;
+    let build = Build::new(project, &mut project.original()?, &request.launch, request.shard, context)?;
     warnings.extend(build.warnings.iter().cloned());
     let cases = ReadyCase::all(plans, Some(&build))?;
     let trials: Vec<_> = cases.iter().flat_map(ReadyCase::trials).collect();
@@ -125,7 +125,7 @@ pub fn write_script(
 fn read_model_if_needed(project: &Project, request: &Request, is_simulated: bool) -> Result<Option<Original>> {
     let has_model = project.model().is_ok_and(|model| model.is_file());
     let is_needed = is_simulated || request.shard.is_some() && has_model;
-    if is_needed { Original::of(project).map(Some) } else { Ok(None) }
+    if is_needed { project.original().map(Some) } else { Ok(None) }
 }
 
 fn identify_shard(

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use apolom_diag::{Diagnostic, Result};
 
-use super::instrumented::Instrumented;
 use super::launch::Launch;
-use super::original::Original;
 use super::runnable::RunnableModel;
 use crate::context::Context;
 use crate::project::{Project, ShardChoice};
 use crate::store::build_lock::BuildLock;
 use crate::store::outputs::Outputs;
 use crate::store::paths::create_folder;
+use apolom_copy::Instrumented;
+use apolom_copy::Original;
 
 /// A build folder with a copy that is up to date. No other run uses the folder while this lives.
 pub struct Build {

@@ -13,12 +13,11 @@ use apolom_spec::{Options, Program, Spec, is_chosen};
 use super::baseline;
 use super::judge::TappedModel;
 use super::judge::{self, Judge, Judging};
-use super::lookup::open_for_mapping;
-use super::original::Original;
 use crate::context::Context;
 use crate::project::{Case, Project, selection};
 use crate::run_logs::Sources;
 use crate::verdict::Waiver;
+use apolom_copy::open_for_mapping;
 
 pub struct CasePlan<'a> {
     pub project: &'a Project,
@@ -118,7 +117,7 @@ impl Planner<'_> {
 
     /// A name that the mapping lacks may be a value of one of the model's enumerations. `None` if the model cannot tell.
     fn lint_with_model(&self, spec: &Spec, mapping: &Mapping, options: &Options) -> Option<Result<Program>> {
-        let mut original = Original::of(self.project).ok()?;
+        let mut original = self.project.original().ok()?;
         open_for_mapping(&mut original.model, mapping).ok()?;
         Some(TappedModel::new(&original.model, mapping).ok()?.compile(spec, options))
     }

@@ -8,13 +8,13 @@ use apolom_formats::{Assembly, Detail, Written, names_inner_copy};
 use apolom_report::instrument::TappedSignal;
 use apolom_sim::Backend;
 
-use super::instrumented::Instrumented;
 use super::launch::Launch;
-use super::original::Original;
 use crate::store::digests::FileVersion;
 use crate::store::manifest;
 use crate::store::outputs::write_if_changed;
 use crate::store::paths::{folder_of, resolved};
+use apolom_copy::Instrumented;
+use apolom_copy::Original;
 
 /// The files of a copy, which lie in one folder.
 #[derive(Clone)]
@@ -48,6 +48,8 @@ pub struct RunnableModel {
     pub referenced: Vec<FileVersion>,
     /// The folder with the files that the model reads.
     pub home: PathBuf,
+    /// The digest of the copy, which its variants share.
+    pub lineage: String,
     pub signals: Vec<TappedSignal>,
     pub warnings: Vec<String>,
 }
@@ -67,8 +69,10 @@ impl RunnableModel {
             [inner_copies, referenced].map(|files| Vec::from_iter(files.into_iter().map(FileVersion::from)));
         let referenced_paths: Vec<_> = referenced.iter().map(|file| resolved(&file.path)).collect();
         sources.retain(|source| !referenced_paths.contains(&resolved(&source.path)));
+        let top = FileVersion::of_bytes(path, model.top().bytes());
         Self {
-            files: ModelFiles { top: FileVersion::of_bytes(path, model.top().bytes()), inner_copies },
+            lineage: top.sha256.clone(),
+            files: ModelFiles { top, inner_copies },
             backend,
             home: folder_of(sources.first().map_or(path, |original| &original.path)).to_owned(),
             sources,
@@ -112,7 +116,8 @@ impl RunnableModel {
         let model = self.model.read_copy(&path, written, Detail::Everything)?;
         // A file that only this model refers to has an inner copy in the variant.
         let sources = [&*self.sources, &self.referenced].concat();
-        Ok(Self { home: self.home.clone(), ..Self::new(&path, model, self.backend.clone(), sources, &self.signals) })
+        let variant = Self::new(&path, model, self.backend.clone(), sources, &self.signals);
+        Ok(Self { home: self.home.clone(), lineage: self.lineage.clone(), ..variant })
     }
 
     /// The path of a variant in `folder`. It keeps the file's name, since that is the model's name to Simulink.

@@ -11,10 +11,10 @@ use serde_json::json;
 
 use super::judge::Judging;
 use super::launch::Launch;
-use super::original::Original;
 use crate::project::{Project, ShardChoice};
 use crate::store::digests::digest_of;
 use crate::store::paths::folder_of;
+use apolom_copy::Original;
 
 /// All that must be the same for every shard.
 pub struct Campaign<'a> {

@@ -176,6 +176,8 @@ impl Trial {
             referenced: locate_all(&model.referenced)?,
             inner_copies: locate_all(&model_files.inner_copies)?,
             tree: model.model.tree(),
+            edits: self.edits.as_ref(),
+            lineage: &model.lineage,
             home: locate(&model.home)?,
             preparation: setup.preparation.with_paths(locate)?,
             logs: absolute(&self.logs)?,

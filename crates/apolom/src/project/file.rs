@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use apolom_copy::project_places::Names;
 use apolom_logs::{DecimalMark, Hints, Separator, TimeUnit};
 use apolom_sim::VariableValue;
 use schemars::JsonSchema;
@@ -161,28 +162,4 @@ impl Case {
 
 pub(crate) fn folder_name_for(case_name: &str) -> String {
     case_name.trim().replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
-}
-
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected text in quotes, or a list of such")]
-pub enum Names {
-    One(String),
-    Many(Vec<String>),
-}
-
-impl Default for Names {
-    fn default() -> Self {
-        Self::Many(Vec::new())
-    }
-}
-
-impl std::ops::Deref for Names {
-    type Target = [String];
-
-    fn deref(&self) -> &[String] {
-        match self {
-            Self::One(name) => std::slice::from_ref(name),
-            Self::Many(names) => names,
-        }
-    }
 }

@@ -14,18 +14,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use apolom_copy::project_places::PROJECT_FILE as FILE;
+use apolom_copy::project_places::{USUAL_BUILD, USUAL_MAPPING, path_in};
+use apolom_copy::{Lookup, Original};
 use apolom_diag::{Diagnostic, Result, Source};
 use apolom_formats::Format;
 use apolom_sim::{Preparation, Variables};
 
-use crate::store::paths::{folder_of, overlap, resolved};
+use crate::store::paths::{folder_of, overlap};
 pub use fault::DeclaredFault;
 pub use file::{Case, ProjectFile};
 pub use shard::ShardChoice;
 pub use stimulus::{Course, DeclaredStimulus, OneInput};
 pub use tolerance::{Interpolation, Tolerance, Tolerances};
-
-pub const FILE: &str = "apolom.toml";
 
 #[derive(Clone)]
 pub struct Project {
@@ -66,12 +67,6 @@ impl Project {
         Self::parse(Source::read(&path)?)
     }
 
-    /// The project beside a mapping's file, if it can be read and uses that mapping.
-    pub(crate) fn of_mapping(mapping: &Path) -> Option<Self> {
-        let project = Self::open(&mapping.with_file_name(FILE)).ok()?;
-        (resolved(&project.mapping()) == resolved(mapping)).then_some(project)
-    }
-
     /// The source's name is the file's path.
     pub fn parse(source: Source) -> Result<Self> {
         let file: ProjectFile = source.parse_toml()?;
@@ -81,7 +76,7 @@ impl Project {
         }
         let path = Path::new(source.name());
         let folder = path.parent().unwrap_or(path).to_owned();
-        let build = path_in(&folder, file.build.as_deref().unwrap_or("build"));
+        let build = path_in(&folder, file.build.as_deref().unwrap_or(USUAL_BUILD));
         let mut project = Self { source, file, cases, build, script_folder: None, folder };
         validation::check_cases(&project)?;
         project.cases = validation::with_sweeps_expanded(&project)?;
@@ -107,8 +102,21 @@ impl Project {
         }
     }
 
+    /// Where the files that the model refers to are looked for.
+    pub fn lookup(&self) -> Lookup {
+        Lookup {
+            path: self.paths(&self.file.path),
+            matlab_project: self.file.matlab_project.as_ref().map(|name| self.path(name)),
+            build: Some(self.build.clone()),
+        }
+    }
+
+    pub fn original(&self) -> Result<Original> {
+        Original::read(&self.model()?, &self.lookup())
+    }
+
     pub fn mapping(&self) -> PathBuf {
-        self.path(self.file.mapping.as_deref().unwrap_or("mapping.toml"))
+        self.path(self.file.mapping.as_deref().unwrap_or(USUAL_MAPPING))
     }
 
     /// Where a case's simulation leaves its logs.
@@ -231,9 +239,4 @@ impl Project {
         }
         Ok(self.cases.iter().filter(|case| names.is_empty() || names.iter().any(|name| case.is_called(name))).collect())
     }
-}
-
-/// Joins a name to the folder. Backslashes count as slashes, so that a project written on Windows works everywhere.
-fn path_in(folder: &Path, name: &str) -> PathBuf {
-    folder.join(name.replace('\\', "/"))
 }

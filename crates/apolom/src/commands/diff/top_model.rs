@@ -6,6 +6,7 @@ use apolom_diag::Result;
 use apolom_formats::{Assembly, Detail, DictionaryFile};
 use apolom_instrument::strip_edits;
 use apolom_model::{ApolomTree, BlockId};
+use apolom_sim::{Preparation, Subject, Variables};
 
 use super::versions::{Version, Versions};
 use super::{Request, existing};
@@ -31,7 +32,7 @@ impl TopModel {
             if edits.list().is_empty() { Ok(None) } else { tree.with_edits(&edits).map(Some) }
         };
         let stripped = Versions { old: strip(&models.old)?, new: strip(&models.new)? };
-        let named_files = models.new.as_ref().map_or(Ok(Vec::new()), |model| lookup.files_named_by(model))?;
+        let named_files = models.new.as_ref().map_or(Ok(Vec::new()), |model| files_named_by(model, lookup))?;
         Ok(Self { name, models, named_files, stripped, uses_any_dictionary: false })
     }
 
@@ -92,4 +93,11 @@ impl TopModel {
 
 fn is_same_kind(left: &Path, right: &Path) -> bool {
     DictionaryFile::is_named_like_one(left) == DictionaryFile::is_named_like_one(right)
+}
+
+/// The scripts and data files that a Simulink model names, beside it or on the path.
+fn files_named_by(model: &Assembly, lookup: &Lookup) -> Result<Vec<PathBuf>> {
+    let home = crate::store::paths::folder_of(Path::new(model.file_name()));
+    let preparation = &Preparation::default().with_path(&lookup.path, lookup.build.as_deref())?;
+    Ok(apolom_sim::files_named_by(&Subject { tree: model.tree(), home, preparation, variables: &Variables::default() }))
 }

@@ -10,7 +10,7 @@ use apolom_report::simulation::RunStatus;
 use apolom_sim::WorkerOptions;
 
 use crate::context::Context;
-use crate::engine::{Build, Judging, Launch, Original, Plans, ReadyCase, Runner};
+use crate::engine::{Build, Judging, Launch, Plans, ReadyCase, Runner};
 use crate::project::{self, Project};
 use crate::store::outputs::write_whole;
 
@@ -131,7 +131,7 @@ fn write_project(model: &TinyModel, folder: &Path) -> Result<Project> {
 
 fn instrument<'a>(project: &'a Project, launch: &Launch, context: &Context) -> Result<(Build, ReadyCase<'a>)> {
     let plans = Plans::new(project, &[], &Judging::default())?;
-    let build = Build::new(project, &mut Original::of(project)?, launch, None, context)?;
+    let build = Build::new(project, &mut project.original()?, launch, None, context)?;
     let case = ReadyCase::all(plans.cases, Some(&build))?.remove(0);
     Ok((build, case))
 }

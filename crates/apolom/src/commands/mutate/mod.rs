@@ -18,7 +18,7 @@ use serde_json::json;
 use super::run;
 use crate::context::Context;
 use crate::engine::shard_identity::Campaign;
-use crate::engine::{Build, CaseOptions, Checked, Judging, Lookup, Original, Plans, ReadyCase, run_cases};
+use crate::engine::{Build, CaseOptions, Checked, Judging, Original, Plans, ReadyCase, run_cases};
 use crate::project::Project;
 use crate::store::outputs::Outputs;
 use crate::store::paths::create_folder;
@@ -41,7 +41,7 @@ pub enum Outcome {
 }
 
 pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Checked<Outcome>> {
-    let mut original = Original::of(project)?;
+    let mut original = project.original()?;
     let design = original.in_full()?;
     let chosen = choose(project, &design, &request.selection)?;
     // A mutant that no mapped signal depends on cannot be killed, so it is not run.
@@ -92,7 +92,7 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
 /// and with its inner copies.
 pub fn list(project: &Project, selection: &Selection, folder: Option<&Path>) -> Result<MutantList> {
     let model = project.model()?;
-    let design = Lookup::of(project).open(&model, Detail::Everything)?;
+    let design = project.lookup().open(&model, Detail::Everything)?;
     let mut summaries = Vec::new();
     for ChosenMutant { mutant, mut summary } in choose(project, &design, selection)? {
         if let Some(folder) = folder {
