@@ -15,6 +15,7 @@ function d = add(d, label, kind, exprs, x, y)
     select kind
     case "SUMMATION" then block = with_ports(block, size(evstr(exprs(2)), "*"), 1); size_ = [40, 60];
     case "PRODUCT" then block = with_ports(block, size(evstr(exprs(1)), "*"), 1); size_ = [40, 60];
+    case "EXPRESSION" then block = with_ports(block, evstr(exprs(1)), 1); size_ = [120, 60];
     case "IN_f" then block.model.ipar = evstr(exprs(1)); size_ = [20, 20];
     case "OUT_f" then block.model.ipar = evstr(exprs(1)); size_ = [20, 20];
     case "FROM" then block.model.opar = list(exprs(1)); size_ = [40, 20];

@@ -64,6 +64,19 @@ impl Waveform {
         &self.corners
     }
 
+    /// The values just before a time and from it on, which differ at a jump.
+    pub fn around(&self, time: f64) -> [f64; 2] {
+        let reached = &self.corners[..self.corners.partition_point(|corner| corner.time <= time).max(1)];
+        let last = reached[reached.len() - 1];
+        match (reached, self.corners.get(reached.len())) {
+            ([.., before, _], _) if before.time == time => [before.value, last.value],
+            (_, Some(next)) => {
+                [last.value + (next.value - last.value) * ((time - last.time) / (next.time - last.time)); 2]
+            }
+            (_, None) => [last.value; 2],
+        }
+    }
+
     /// The time until which the first value holds. `None` for a constant.
     pub fn first_change(&self) -> Option<f64> {
         self.corners.windows(2).find(|pair| pair[0].value != pair[1].value).map(|pair| pair[0].time)

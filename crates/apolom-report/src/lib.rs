@@ -29,6 +29,8 @@ mod plot;
 #[cfg(feature = "all")]
 pub mod run;
 #[cfg(feature = "all")]
+pub mod search;
+#[cfg(feature = "all")]
 pub mod simulation;
 pub mod text;
 #[cfg(feature = "all")]

@@ -45,7 +45,7 @@ impl RunStatus {
 pub struct RunRecord {
     pub schema: SchemaVersion,
     pub status: RunStatus,
-    /// `Scilab` or `MATLAB`.
+    /// `Scilab`, `MATLAB` or `the command`.
     pub simulator: String,
     /// The file that was simulated, then its model and mapping, and the other files that it is known to read.
     pub inputs: Vec<HashedFile>,
@@ -56,6 +56,7 @@ pub struct RunRecord {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ticket: Option<String>,
     /// What was loaded before the model, in order: `project`, `path` or `setup`, and a path from the project's folder.
+    /// For a command: `command`, and its words as JSON.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub setup: Vec<String>,
     /// Why the model may read more than `inputs`, if it may.

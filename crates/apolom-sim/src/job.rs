@@ -11,6 +11,7 @@ use crate::value::Variables;
 
 /// One simulation for a worker to run. Its paths are absolute.
 pub struct Job<'a> {
+    /// The model's file, or the stimuli for a command, whose `tree` is empty.
     pub model: PathBuf,
     /// The model before the `edits`.
     pub tree: &'a ApolomTree,

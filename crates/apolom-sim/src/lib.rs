@@ -6,6 +6,7 @@
 
 mod backend;
 mod code;
+mod command;
 mod inputs;
 mod job;
 mod matlab;
@@ -23,6 +24,7 @@ use apolom_formats::Format;
 
 pub use apolom_formats::{PACKED_FOLDER, WORK_FOLDER};
 pub use backend::{Backend, Script, Subject, Worker, WorkerOptions};
+pub use command::{Command, Placeholder};
 pub use inputs::{script_in, words};
 pub use job::{Job, Outcome};
 pub use matlab::files_named_by;

@@ -12,9 +12,18 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 /// happens even if Apolom itself is killed.
 const WATCHDOG: &str = r#"exec 3<&0; (read _ <&3; kill -KILL 0) & exec "$@" </dev/null 3<&-"#;
 
+/// The last lines of a simulator's output, from the byte `start` on.
+pub fn last_lines(output: &Path, start: u64) -> String {
+    const LINES: usize = 15;
+    let bytes = std::fs::read(output).unwrap_or_default();
+    let text = String::from_utf8_lossy(bytes.get(start as usize..).unwrap_or_default());
+    let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    lines[lines.len().saturating_sub(LINES)..].join("\n")
+}
+
 /// Waits before looking at a job again: briefly while it is young, so that a quick one is not held up.
 pub fn pause_since(start: Instant) {
-    std::thread::sleep((start.elapsed() / 32).clamp(Duration::from_micros(200), Duration::from_millis(10)));
+    std::thread::sleep((start.elapsed() / 32).clamp(Duration::from_micros(100), Duration::from_millis(10)));
 }
 
 /// Where to look for a simulator's program.

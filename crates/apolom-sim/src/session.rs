@@ -14,14 +14,12 @@ use tempfile::TempDir;
 
 use crate::backend::Script;
 use crate::job::{Job, Outcome};
-use crate::process::{Process, pause_since};
+use crate::process::{Process, last_lines, pause_since};
 use crate::status_file;
 
 /// A simulator that is told to quit gets this long to clear its temporary files away.
 const GRACE: Duration = Duration::from_secs(5);
 const OUTPUT_FILE: &str = "output.txt";
-/// The error for a simulator that quit repeats this many of the last lines of its output.
-const LAST_WORDS: usize = 15;
 
 pub struct Session {
     simulator: &'static str,
@@ -95,7 +93,7 @@ impl Session {
             let has_begun = status_file::has_begun(&job.logs);
             if let Some(exit_status) = exit_status {
                 let cause = format!("{} quit before the run was over ({exit_status})", self.simulator);
-                let failure = Outcome::Failed(format!("{cause}\n{}", self.last_words(output_start)));
+                let failure = Outcome::Failed(format!("{cause}\n{}", last_lines(&self.output_file(), output_start)));
                 return Ok(if has_begun { Attempt::Ended(failure) } else { Attempt::QuitEarly(failure) });
             }
             if !has_begun && posted.elapsed() > patience {
@@ -123,14 +121,6 @@ impl Session {
 
     fn output_file(&self) -> PathBuf {
         self.mailbox.path().join(OUTPUT_FILE)
-    }
-
-    /// The last lines of the simulator's output, from the byte `start` on.
-    fn last_words(&self, start: u64) -> String {
-        let bytes = std::fs::read(self.output_file()).unwrap_or_default();
-        let text = String::from_utf8_lossy(bytes.get(start as usize..).unwrap_or_default());
-        let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-        lines[lines.len().saturating_sub(LAST_WORDS)..].join("\n")
     }
 }
 

@@ -10,6 +10,7 @@ mod checked;
 mod compile;
 mod functions;
 mod graph;
+pub mod guide;
 pub mod help;
 mod label_table;
 mod lexer;

@@ -9,6 +9,7 @@ mod overview;
 mod page;
 mod plot;
 mod scale;
+mod search;
 mod verdicts;
 
 pub use diagram::{Diagram, Mark};

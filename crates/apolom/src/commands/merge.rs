@@ -6,6 +6,7 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_report::Shard;
 use apolom_report::mutate::MutationReport;
 use apolom_report::run::RunReport;
+use apolom_report::search::{Incident, SearchReport};
 use serde::de::DeserializeOwned;
 
 use crate::store::json;
@@ -14,9 +15,10 @@ use crate::verdict;
 pub enum Merged {
     Run(RunReport),
     Mutation(MutationReport),
+    Search(SearchReport),
 }
 
-/// What one shard's report adds to the whole: its cases, or its mutants.
+/// What one shard's report adds to the whole: its cases, mutants or targets.
 struct Part<'a, T> {
     path: &'a Path,
     shard: Shard,
@@ -27,6 +29,8 @@ pub fn run(paths: &[PathBuf]) -> Result<Merged> {
     let first: serde_json::Value = read(&paths[0], "a report")?;
     if first.get("mutants").is_some() {
         merge_mutations(paths).map(Merged::Mutation)
+    } else if first.get("targets").is_some() {
+        merge_searches(paths).map(Merged::Search)
     } else {
         merge_runs(paths).map(Merged::Run)
     }
@@ -52,6 +56,24 @@ fn merge_mutations(paths: &[PathBuf]) -> Result<MutationReport> {
     let mut report = MutationReport { mutants: join(parts)?, ..reports.remove(0) };
     verdict::conclude_mutation(&mut report);
     Ok(report)
+}
+
+fn merge_searches(paths: &[PathBuf]) -> Result<SearchReport> {
+    let mut reports: Vec<SearchReport> = read_all(paths, "a report of `search`")?;
+    let mut parts = Vec::new();
+    for (path, report) in paths.iter().zip(&mut reports) {
+        parts.push(Part::new(path, report.shard.take(), std::mem::take(&mut report.targets))?);
+    }
+    let mut merged = SearchReport { targets: join(parts)?, ..reports.remove(0) };
+    for report in reports {
+        merged.simulations += report.simulations;
+        merged.failed_simulations += report.failed_simulations;
+        for (all, more) in [(&mut merged.failures, report.failures), (&mut merged.violations, report.violations)] {
+            let is_new = |incident: &Incident| all.iter().all(|earlier| earlier.what != incident.what);
+            all.extend(Vec::from_iter(more.into_iter().filter(is_new)));
+        }
+    }
+    Ok(merged)
 }
 
 fn read<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T> {

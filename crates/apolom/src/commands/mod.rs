@@ -17,6 +17,7 @@ pub mod mutate;
 pub mod preview;
 pub mod run;
 pub mod schemas;
+pub mod search;
 pub mod simulate;
 pub mod strip;
 pub mod verify;

@@ -35,7 +35,7 @@ impl Request {
     pub(super) fn runner<'a>(&self, project: &Project, build: Option<&Build>, context: &'a Context) -> Runner<'a> {
         let mut launch = self.launch.for_project(project);
         if let Some(build) = build {
-            launch = launch.for_backend(&*build.copy.backend);
+            launch = launch.for_backend(build.plant.backend());
         }
         let mut runner = Runner::new(launch, &project.build, context);
         runner.reuse = self.reuse;
@@ -57,14 +57,12 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
     let mut original = read_model_if_needed(project, request, is_simulated)?;
     let case_names = planned_cases.iter().map(|case| case.name.clone()).collect();
     let shard = identify_shard(project, request, original.as_ref(), case_names)?;
-    let build = match &mut original {
-        Some(original) if is_simulated => Some(Build::new(project, original, &request.launch, request.shard, context)?),
-        _ => None,
-    };
+    let new_build = || Build::new(project, original.as_mut(), &request.launch, request.shard, context);
+    let build = is_simulated.then(new_build).transpose()?;
     if let Some(build) = &build {
         warnings.extend(build.warnings.iter().cloned());
         if request.fails_fast
-            && let Some(cause) = build.copy.backend.why_unfollowable()
+            && let Some(cause) = build.plant.backend().why_unfollowable()
         {
             warnings.push(Diagnostic::warning(format!("{cause}, so each simulation runs to its end")));
         }
@@ -104,7 +102,7 @@ pub fn write_script(
         let problem = Diagnostic::error("no chosen case is simulated, so there is nothing for a script to do");
         return problem.in_file(project.source.name()).help("leave out --script-only").into();
     }
-    let build = Build::new(project, &mut project.original()?, &request.launch, request.shard, context)?;
+    let build = Build::new(project, None, &request.launch, request.shard, context)?;
     warnings.extend(build.warnings.iter().cloned());
     let cases = ReadyCase::all(plans, Some(&build))?;
     let trials: Vec<_> = cases.iter().flat_map(ReadyCase::trials).collect();
@@ -114,7 +112,7 @@ pub fn write_script(
     let report = ScriptFolder {
         schema: SchemaVersion::default(),
         script: written.path.display().to_string(),
-        simulator: build.copy.backend.name().into(),
+        simulator: build.plant.backend().name().into(),
         cases: cases.iter().map(|case| case.plan.case.name.clone()).collect(),
     };
     Ok(Checked { report, warnings })
@@ -124,7 +122,7 @@ pub fn write_script(
 /// all shards must agree on.
 fn read_model_if_needed(project: &Project, request: &Request, is_simulated: bool) -> Result<Option<Original>> {
     let has_model = project.model().is_ok_and(|model| model.is_file());
-    let is_needed = is_simulated || request.shard.is_some() && has_model;
+    let is_needed = project.command()?.is_none() && (is_simulated || request.shard.is_some() && has_model);
     if is_needed { project.original().map(Some) } else { Ok(None) }
 }
 

@@ -21,6 +21,7 @@ pub fn all() -> Vec<(&'static str, String)> {
         ("strip", schema_for!(apolom_report::verify::Stripping)),
         ("mutate", schema_for!(apolom_report::mutate::MutationReport)),
         ("mutants", schema_for!(apolom_report::mutate::MutantList)),
+        ("search", schema_for!(apolom_report::search::SearchReport)),
         ("waivers", schema_for!(crate::verdict::WaiverFile)),
         ("init", schema_for!(apolom_report::init::NewProject)),
         ("manifest", schema_for!(Manifest)),

@@ -8,7 +8,7 @@ use apolom_formats::Detail;
 use apolom_report::simulation::RunRecord;
 
 use crate::context::Context;
-use crate::engine::{Launch, Lookup, RunnableModel, Runner, Trial, script_folder};
+use crate::engine::{Launch, Lookup, Plant, RunnableModel, Runner, Trial, script_folder};
 use crate::project::Setup;
 
 pub struct Request {
@@ -33,5 +33,5 @@ pub fn write_script(request: &Request) -> Result<(RunRecord, PathBuf)> {
 fn trial(request: &Request) -> Result<Trial> {
     let model = request.lookup.open(&request.model, Detail::Everything)?;
     let model = RunnableModel::from_file(&request.model, model, &request.launch)?;
-    Trial::new("the simulation".into(), Arc::new(model), request.setup.clone(), request.logs.clone())
+    Trial::new("the simulation".into(), Plant::Model(Arc::new(model)), request.setup.clone(), request.logs.clone())
 }

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use super::diff::{Versions, describe};
 use crate::context::Context;
 use crate::engine::{
-    Launch, Lookup, RunnableModel, Runner, Trial, compare, is_instrumented, refuse_lacking_inner_copy,
+    Launch, Lookup, Plant, RunnableModel, Runner, Trial, compare, is_instrumented, refuse_lacking_inner_copy,
 };
 use crate::project::{Setup, Tolerances};
 use crate::run_logs::Sources;
@@ -58,7 +58,7 @@ pub fn run(request: &Request, context: &Context) -> Result<Verification> {
             simulation.trial("copy", &request.copy, copy, folder.path())?,
         ];
         let runner =
-            Runner::new(simulation.launch.clone().for_backend(&*trials[0].model().backend), folder.path(), context);
+            Runner::new(simulation.launch.clone().for_backend(trials[0].plant().backend()), folder.path(), context);
         report.simulations = runner.in_parallel(&trials, |trial| runner.simulate(trial))?;
         // The paths of the inputs are relative to the temporary folder, so they would mean nothing in the report.
         for record in &mut report.simulations {
@@ -76,7 +76,7 @@ impl Simulation {
     fn trial(&self, side: &str, path: &Path, model: Assembly, folder: &Path) -> Result<Trial> {
         let model = RunnableModel::from_file(path, model, &self.launch)?;
         let setup = Setup { records_outputs: true, ..self.setup.clone() };
-        Trial::new(format!("simulation of the {side}"), Arc::new(model), setup, folder.join(side))
+        Trial::new(format!("simulation of the {side}"), Plant::Model(Arc::new(model)), setup, folder.join(side))
     }
 
     /// Compares the two models' own outputs. `None` if the original logged none.

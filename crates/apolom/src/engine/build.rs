@@ -5,6 +5,7 @@ use std::sync::Arc;
 use apolom_diag::{Diagnostic, Result};
 
 use super::launch::Launch;
+use super::plant::{CommandPlant, Plant};
 use super::runnable::RunnableModel;
 use crate::context::Context;
 use crate::project::{Project, ShardChoice};
@@ -16,14 +17,38 @@ use apolom_copy::Original;
 
 /// A build folder with a copy that is up to date. No other run uses the folder while this lives.
 pub struct Build {
-    pub copy: Arc<RunnableModel>,
+    pub plant: Plant,
     pub warnings: Vec<Diagnostic>,
     _lock: BuildLock,
 }
 
 impl Build {
-    /// A `shard` shares the folder with the other shards of its run.
+    /// `original` is the project's model, if that has been read. A `shard` shares the folder with the others of its run.
     pub fn new(
+        project: &Project,
+        original: Option<&mut Original>,
+        launch: &Launch,
+        shard: Option<ShardChoice>,
+        context: &Context,
+    ) -> Result<Self> {
+        let Some(command) = project.command()? else {
+            return match original {
+                Some(original) => Self::of_model(project, original, launch, shard, context),
+                None => Self::of_model(project, &mut project.original()?, launch, shard, context),
+            };
+        };
+        let mut words = project.file.simulator.command.clone().unwrap_or_default();
+        if let Some(program) = &launch.program {
+            words[0] = program.display().to_string();
+        }
+        let folder = project.home().into();
+        let plant = CommandPlant { command, words, folder, stimuli: String::new(), warnings: Vec::new() };
+        create_folder(&project.build)?;
+        let lock = BuildLock::wait(&project.build, shard.map(|shard| shard.index), context)?;
+        Ok(Self { plant: Plant::Command(Arc::new(plant)), warnings: Vec::new(), _lock: lock })
+    }
+
+    fn of_model(
         project: &Project,
         original: &mut Original,
         launch: &Launch,
@@ -42,7 +67,7 @@ impl Build {
             outputs.commit()?;
         }
         Ok(Self {
-            copy: Arc::new(RunnableModel::from_copy(copy, original, launch)?),
+            plant: Plant::Model(Arc::new(RunnableModel::from_copy(copy, original, launch)?)),
             warnings: warnings.into_iter().map(Diagnostic::warning).collect(),
             _lock: lock,
         })

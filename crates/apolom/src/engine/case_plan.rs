@@ -19,11 +19,14 @@ use crate::run_logs::Sources;
 use crate::verdict::Waiver;
 use apolom_copy::open_for_mapping;
 
+#[derive(Clone)]
 pub struct CasePlan<'a> {
     pub project: &'a Project,
     pub case: &'a Case,
     /// `None` if only a baseline judges the case.
     pub judge: Option<Arc<Judge>>,
+    /// The case's specs as they compile without logs, with all their requirements.
+    pub outline: Arc<Program>,
     /// About how much SVG the plots of one of its reports may take.
     pub plot_bytes: usize,
 }
@@ -43,14 +46,14 @@ impl<'a> Plans<'a> {
         let judging = Judging { plot_bytes: judging.plot_bytes / report_count, ..judging.clone() };
         let mut planner =
             Planner { project, specs: HashMap::new(), mapping: None, known_ids: Vec::new(), warnings: Vec::new() };
-        let mut cases = Vec::new();
+        let mut cases: Vec<CasePlan> = Vec::new();
         for case in &chosen {
-            let judge = match cases.last() {
-                Some(CasePlan { case: earlier, judge, .. }) if is_judged_alike(project, earlier, case) => judge.clone(),
-                _ => planner.judge_for(case, &judging)?.map(Arc::new),
+            let plan = match cases.last() {
+                Some(earlier) if is_judged_alike(project, earlier.case, case) => CasePlan { case, ..earlier.clone() },
+                _ => planner.plan(case, &judging)?,
             };
-            if judge.is_some() || project.separate_baseline(case).is_some() {
-                cases.push(CasePlan { project, case, judge, plot_bytes: judging.plot_bytes });
+            if plan.judge.is_some() || project.separate_baseline(case).is_some() {
+                cases.push(plan);
             }
         }
 
@@ -68,14 +71,6 @@ impl<'a> Plans<'a> {
     }
 }
 
-/// What a case's specs have.
-#[derive(Default)]
-struct Items {
-    /// The ids of the requirements, covers and measures.
-    ids: Vec<String>,
-    measures: Vec<String>,
-}
-
 /// Reads each spec and the mapping once, however many cases share them.
 struct Planner<'a> {
     project: &'a Project,
@@ -86,25 +81,25 @@ struct Planner<'a> {
     warnings: Vec<Diagnostic>,
 }
 
-impl Planner<'_> {
-    /// The judge of a case. `None` if no chosen requirement applies to it.
-    fn judge_for(&mut self, case: &Case, general: &Judging) -> Result<Option<Judge>> {
+impl<'a> Planner<'a> {
+    fn plan(&mut self, case: &'a Case, general: &Judging) -> Result<CasePlan<'a>> {
         let mut judging = judging_for(self.project, case, general);
         let spec = self.spec_of(case)?;
-        let Items { ids, measures } = match &spec {
+        let outline = match &spec {
             Some(spec) => self.lint(case, spec, &judging.spec)?,
-            None => Items::default(),
+            None => Program::default(),
         };
+        let ids: Vec<_> = outline.requirements.iter().map(|requirement| requirement.id.clone()).collect();
+        let measures = outline.requirements.iter().filter(|requirement| requirement.measured().is_some());
+        let measures: Vec<_> = measures.map(|measure| measure.id.clone()).collect();
         let selected = select(self.project, case, &ids, &measures, &mut judging);
         selected.map_err(|error| error.in_file(self.project.source.name()))?;
         let has_requirements = ids.iter().any(|id| judging.spec.selects(id));
         // A name from `--only` may match only in another case's specs, so names that match nothing here are dropped.
         judging.spec.only.retain(|wanted| ids.iter().any(|id| is_chosen(id, wanted)));
         self.known_ids.extend(ids);
-        match spec {
-            Some(spec) if has_requirements => Ok(Some(Judge::new(spec, judging))),
-            _ => Ok(None),
-        }
+        let judge = spec.filter(|_| has_requirements).map(|spec| Arc::new(Judge::new(spec, judging)));
+        Ok(CasePlan { project: self.project, case, judge, outline: Arc::new(outline), plot_bytes: general.plot_bytes })
     }
 
     fn spec_of(&mut self, case: &Case) -> Result<Option<Arc<Spec>>> {
@@ -123,27 +118,24 @@ impl Planner<'_> {
     }
 
     /// Compiles the spec without logs, and keeps its warnings.
-    fn lint(&mut self, case: &Case, spec: &Spec, options: &Options) -> Result<Items> {
-        if case.is_simulated() && self.mapping.is_none() {
+    fn lint(&mut self, case: &Case, spec: &Spec, options: &Options) -> Result<Program> {
+        let is_mapped = case.is_simulated() && self.project.command()?.is_none();
+        if is_mapped && self.mapping.is_none() {
             self.mapping = Some(Mapping::read(&self.project.mapping())?);
         }
         // Recorded logs can hold signals that the mapping does not.
-        let mapping = if case.is_simulated() { self.mapping.as_ref() } else { None };
+        let mapping = if is_mapped { self.mapping.as_ref() } else { None };
         let options = Options { only: Vec::new(), ..options.clone() };
         let program = match (judge::compile_without_logs(spec, mapping, &options), mapping) {
             (Err(error), Some(mapping)) => self.lint_with_model(spec, mapping, &options).unwrap_or(Err(error))?,
             (compiled, _) => compiled?,
         };
-        for warning in program.warnings {
+        for warning in &program.warnings {
             if !self.warnings.iter().any(|earlier| earlier.location() == warning.location()) {
-                self.warnings.push(warning);
+                self.warnings.push(warning.clone());
             }
         }
-        let measures = program.requirements.iter().filter(|requirement| requirement.measured().is_some());
-        Ok(Items {
-            ids: program.requirements.iter().map(|requirement| requirement.id.clone()).collect(),
-            measures: measures.map(|measure| measure.id.clone()).collect(),
-        })
+        Ok(program)
     }
 
     fn refuse_unknown_waivers(&self) -> Result<()> {

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::build::Build;
 use super::case_plan::{CasePlan, sources_of};
-use super::runnable::RunnableModel;
+use super::plant::Plant;
 use super::runner::Runner;
 use super::trial::Trial;
 use super::variants::Variants;
@@ -77,7 +77,8 @@ impl<'a> ReadyCase<'a> {
             // The cases of a sweep differ only in their variables.
             if !shared.contains_key(case.declared_name()) {
                 let preparation = Arc::new(project.preparation(case)?);
-                shared.insert(case.declared_name(), (Arc::new(Variants::of(project, case, &build.copy)?), preparation));
+                let variants = Variants::of(project, case, &build.plant, &project.variant_stem(case))?;
+                shared.insert(case.declared_name(), (Arc::new(variants), preparation));
             }
             let (variants, preparation) = &shared[case.declared_name()];
             cases.push(Self::simulated(plan, variants, project.setup(case, preparation.clone()))?);
@@ -86,8 +87,8 @@ impl<'a> ReadyCase<'a> {
     }
 
     fn simulated(plan: CasePlan<'a>, variants: &Arc<Variants>, setup: Setup) -> Result<Self> {
-        let new_trial = |name, model: &Arc<RunnableModel>, logs| {
-            Trial::new(name, model.clone(), setup.clone(), logs).map_err(|error| plan.name_case_in(error))
+        let new_trial = |name, plant: &Plant, logs| {
+            Trial::new(name, plant.clone(), setup.clone(), logs).map_err(|error| plan.name_case_in(error))
         };
         let name = format!("simulation of {}", plan.case.name);
         let logs = plan.project.log_folder(plan.case);
@@ -106,7 +107,7 @@ impl<'a> ReadyCase<'a> {
 
     fn simulate(&self, runner: &Runner, options: CaseOptions) -> Result<CaseRuns> {
         let Some(trial) = &self.trial else { return Ok(CaseRuns::default()) };
-        let can_be_followed = trial.model().backend.why_unfollowable().is_none();
+        let can_be_followed = trial.plant().backend().why_unfollowable().is_none();
         std::thread::scope(|scope| {
             let fault_free_run = self.fault_free_trial.as_ref().map(|trial| scope.spawn(|| runner.run(trial)));
             let (record, early_report) = match &self.plan.judge {

@@ -140,7 +140,7 @@ impl<'a> Runner<'a> {
         should_stop: &dyn Fn() -> bool,
     ) -> Result<RunRecord> {
         let options = WorkerOptions { program: self.launch.program.as_deref(), workspace: &self.workspace };
-        let start = || trial.model().backend.start(&options);
+        let start = || trial.plant().backend().start(&options);
         let record = self.workers.with_worker(start, |worker| self.play(worker, trial, model_files, should_stop))?;
         self.context.progress.done(&trial.name, Some(record.status.phrase()));
         self.context.cancellation.check()?;
@@ -167,7 +167,7 @@ impl<'a> Runner<'a> {
             progress.working(&trial.name, trial.share_done());
             cancellation.is_cancelled() || should_stop()
         })?;
-        record::conclude(&mut record, &trial.logs, outcome)?;
+        record::conclude(&mut record, &trial.logs, trial.checked(outcome))?;
         if record.status == RunStatus::Stopped && cancellation.is_cancelled() {
             record.status = RunStatus::Interrupted;
         }

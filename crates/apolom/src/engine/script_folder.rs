@@ -25,6 +25,7 @@ pub struct WrittenScript {
 
 /// There must be a trial, and the logs of all must lie in `folder`.
 pub fn write(trials: &[&Trial], folder: &Path) -> Result<WrittenScript> {
+    trials[0].plant().model_for("no script can play it")?;
     let model_files = trials.iter().map(|trial| trial.store_model()).collect::<Result<Vec<_>>>()?;
     let packing = Packing::of(trials, &model_files, folder)?;
     let mut jobs = Vec::new();
@@ -35,7 +36,7 @@ pub fn write(trials: &[&Trial], folder: &Path) -> Result<WrittenScript> {
         jobs.push(Job { ticket: record.ticket.clone(), ..job });
         records.push(record);
     }
-    let backend = &trials[0].model().backend;
+    let backend = trials[0].plant().backend();
     // The copies are written first, since the backend reads the scripts among them.
     packing.copy_all()?;
     let Some(script) = backend.script(&jobs, &absolute(folder)?) else {
@@ -71,11 +72,11 @@ impl Packing {
         for trial in trials {
             let preparation = trial.preparation();
             files.extend(trial.files_needed().iter().map(|file| &file.path));
-            folders.insert(&trial.model().home);
-            folders.extend(preparation.folder.iter().chain(&preparation.search_path));
+            folders.insert(trial.plant().home());
+            folders.extend(preparation.folder.iter().chain(&preparation.search_path).map(PathBuf::as_path));
         }
         let files: BTreeSet<_> = files.into_iter().map(|file| located(file)).collect();
-        let mut folders: BTreeSet<_> = folders.into_iter().map(|folder| located(folder)).collect();
+        let mut folders: BTreeSet<_> = folders.into_iter().map(located).collect();
         folders.extend(files.iter().map(|file| folder_of(file).to_owned()));
 
         let target = absolute(folder)?.join(PACKED_FOLDER);

@@ -80,6 +80,9 @@ impl Campaign<'_> {
         if let Some(original) = self.original {
             files.extend(self.files_read_by(original)?);
         }
+        if let Some(command) = project.command()? {
+            files.extend(command.files_named());
+        }
         files.retain(|path| path.is_file());
         Ok(files)
     }

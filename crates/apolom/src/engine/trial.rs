@@ -6,14 +6,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use apolom_diag::{Diagnostic, Result};
-use apolom_formats::Assembly;
+use apolom_formats::{Assembly, Written};
 use apolom_instrument::unfed_root_inputs;
 use apolom_model::Edits;
 use apolom_report::simulation::{RunRecord, RunStatus};
 use apolom_report::{HashedFile, SchemaVersion};
-use apolom_sim::{Job, Preparation, Subject};
+use apolom_sim::{Job, Outcome, PACKED_FOLDER, Preparation, Subject};
 
-use super::runnable::{ModelFiles, RunnableModel};
+use super::command_files::outcome_by_logs;
+use super::plant::Plant;
+use super::runnable::ModelFiles;
 use crate::project::Setup;
 use crate::run_logs::Sources;
 use crate::store::digests::FileVersion;
@@ -35,7 +37,7 @@ pub struct Trial {
 
 /// A model with a set-up, examined once for all the trials that share them.
 struct Conditions {
-    model: Arc<RunnableModel>,
+    plant: Plant,
     setup: Setup,
     /// All that the results are known to depend on, besides the files of the copy.
     inputs: Vec<FileVersion>,
@@ -44,32 +46,40 @@ struct Conditions {
 }
 
 impl Conditions {
-    fn examine(model: Arc<RunnableModel>, setup: Setup) -> Result<Self> {
+    fn examine(plant: Plant, setup: Setup) -> Result<Self> {
         if setup.stop_time.is_some_and(|time| !(time.is_finite() && time > 0.0)) {
             return Diagnostic::error("the stop time must be a number of seconds above 0").into();
         }
-        model.backend.check_preparation(&setup.preparation)?;
-        let tree = model.model.tree();
-        let subject = Subject { tree, home: &model.home, preparation: &setup.preparation, variables: &setup.variables };
-        let own_files = model.files.iter().chain(&model.sources).chain(&model.referenced);
+        let backend = plant.backend();
+        backend.check_preparation(&setup.preparation)?;
+        let model = plant.as_model();
+        let subject = Subject {
+            tree: plant.tree(),
+            home: plant.home(),
+            preparation: &setup.preparation,
+            variables: &setup.variables,
+        };
+        let mut inputs = model.map_or(Vec::new(), |model| [&*model.sources, &model.referenced].concat());
+        let own_files = model.into_iter().flat_map(|model| model.files.iter()).chain(&inputs);
         let mut files: Vec<_> = own_files.map(|file| file.path.clone()).collect();
         let own_file_count = files.len();
         files.extend(setup.inputs.iter().cloned());
         let mut listed: HashSet<_> = files.iter().map(|file| resolved(file)).collect();
-        files.extend(model.backend.files_read(&subject).into_iter().filter(|file| listed.insert(resolved(file))));
+        files.extend(backend.files_read(&subject).into_iter().filter(|file| listed.insert(resolved(file))));
 
-        let checked = model.backend.check_variables(&subject, &files);
-        let mut warnings = checked.map_err(|error| error.in_file(model.model.file_name()))?;
-        warnings.extend(model.warnings.iter().cloned());
-        warnings.extend(unfed_warning(&model.model));
-        let unseen =
-            || model.model.problems().into_iter().next().or_else(|| model.backend.hidden_read(&subject, &files));
+        let mut warnings = backend.check_variables(&subject, &files).map_err(|error| match model {
+            Some(model) => error.in_file(model.model.file_name()),
+            None => error,
+        })?;
+        warnings.extend(plant.warnings().iter().cloned());
+        warnings.extend(model.and_then(|model| unfed_warning(&model.model)));
+        let unopened = || model?.model.problems().into_iter().next();
+        let unseen = || unopened().or_else(|| backend.hidden_read(&subject, &files));
         let hidden_read = if setup.has_all_inputs { None } else { unseen() };
-        let mut inputs = [&*model.sources, &model.referenced].concat();
         for file in &files[own_file_count..] {
             inputs.push(FileVersion::read(file)?);
         }
-        Ok(Self { model, setup, inputs, hidden_read, warnings })
+        Ok(Self { plant, setup, inputs, hidden_read, warnings })
     }
 }
 
@@ -88,8 +98,8 @@ fn unfed_warning(model: &Assembly) -> Option<String> {
 
 impl Trial {
     /// Refuses a set-up that would not have its effect on the model.
-    pub fn new(name: String, model: Arc<RunnableModel>, setup: Setup, logs: PathBuf) -> Result<Self> {
-        Ok(Self { name, logs, conditions: Arc::new(Conditions::examine(model, setup)?), edits: None })
+    pub fn new(name: String, plant: Plant, setup: Setup, logs: PathBuf) -> Result<Self> {
+        Ok(Self { name, logs, conditions: Arc::new(Conditions::examine(plant, setup)?), edits: None })
     }
 
     /// The same simulation of a changed model. The edits must not make it read another file or variable.
@@ -97,31 +107,48 @@ impl Trial {
         Self { name, logs, conditions: self.conditions.clone(), edits: Some(edits) }
     }
 
-    /// The model before the trial's edits.
-    pub fn model(&self) -> &RunnableModel {
-        &self.conditions.model
+    /// What is simulated, before the trial's edits.
+    pub fn plant(&self) -> &Plant {
+        &self.conditions.plant
     }
 
     /// The trial's logs, to be judged. `record` must be the one that the runner has just given for this trial.
     pub fn sources(&self, record: &RunRecord) -> Sources {
-        Sources { known_record: Some(record.clone()), ..Sources::folder(&self.logs, Trust::Current) }
+        let hints = self.conditions.setup.hints.clone();
+        Sources { known_record: Some(record.clone()), hints, ..Sources::folder(&self.logs, Trust::Current) }
     }
 
     /// Makes sure that the model is on disk, and returns its files.
     pub(super) fn store_model(&self) -> Result<ModelFiles> {
-        let copy = self.model();
+        let copy = match self.plant() {
+            Plant::Model(copy) => copy,
+            Plant::Command(plant) => {
+                let table =
+                    Written { top: plant.stimuli.clone().into_bytes(), inner: Vec::new(), warnings: Vec::new() };
+                return ModelFiles::store(&self.logs.join(PACKED_FOLDER).join("stimuli.csv"), &table);
+            }
+        };
         let Some(edits) = &self.edits else { return Ok(copy.files.clone()) };
         ModelFiles::store(&copy.path_in(&self.logs), &copy.model.write(edits, copy.model.tree().name())?)
     }
 
+    /// What the simulator's word on how the run ended comes to.
+    pub(super) fn checked(&self, outcome: Outcome) -> Outcome {
+        let setup = &self.conditions.setup;
+        match (self.plant(), outcome) {
+            (Plant::Command(_), Outcome::Finished { .. }) => outcome_by_logs(&self.logs, &setup.hints, setup.stop_time),
+            (_, outcome) => outcome,
+        }
+    }
+
     /// What is known of a run of these files before it starts.
     pub(super) fn record(&self, model_files: &ModelFiles, status: RunStatus) -> RunRecord {
-        let Conditions { model, setup, inputs, hidden_read, warnings } = &*self.conditions;
+        let Conditions { plant, setup, inputs, hidden_read, warnings } = &*self.conditions;
         let variables = setup.variables.iter().map(|(name, value)| (name.clone(), serde_json::json!(value)));
         RunRecord {
             schema: SchemaVersion::default(),
             status,
-            simulator: model.backend.name().into(),
+            simulator: plant.backend().name().into(),
             inputs: model_files.iter().chain(inputs).map(|file| file.listed_in(&self.logs)).collect(),
             packed: Vec::new(),
             ticket: None,
@@ -131,7 +158,7 @@ impl Trial {
             variables: variables.collect(),
             end_time: None,
             error: None,
-            signals: model.signals.clone(),
+            signals: plant.signals().to_vec(),
             logs: Vec::new(),
             warnings: warnings.clone(),
             unevaluated: None,
@@ -140,9 +167,12 @@ impl Trial {
 
     /// What is loaded before the model, in order, as seen from the folder in which that happens.
     fn describe_preparation(&self) -> Vec<String> {
-        let Conditions { model, setup, .. } = &*self.conditions;
+        let Conditions { plant, setup, .. } = &*self.conditions;
+        if let Plant::Command(plant) = plant {
+            return vec![format!("command {}", serde_json::json!(plant.words))];
+        }
         let preparation = &setup.preparation;
-        let folder = preparation.folder.as_ref().unwrap_or(&model.home);
+        let folder = preparation.folder.as_deref().unwrap_or(plant.home());
         let project = preparation.matlab_project.iter().map(|file| ("project", file));
         let path = preparation.search_path.iter().map(|folder| ("path", folder));
         let steps = preparation.steps.iter().map(|file| ("setup", file));
@@ -151,7 +181,7 @@ impl Trial {
 
     /// The files that the simulator needs besides the model, as far as they are known.
     pub(super) fn files_needed(&self) -> &[FileVersion] {
-        &self.conditions.inputs[self.model().sources.len()..]
+        &self.conditions.inputs[self.plant().as_model().map_or(0, |model| model.sources.len())..]
     }
 
     pub(super) fn preparation(&self) -> &Preparation {
@@ -169,16 +199,17 @@ impl Trial {
         model_files: &ModelFiles,
         time_limit: Duration,
     ) -> Result<Job<'_>> {
-        let Conditions { model, setup, .. } = &*self.conditions;
+        let Conditions { plant, setup, .. } = &*self.conditions;
+        let model = plant.as_model();
         let locate_all = |files: &[FileVersion]| files.iter().map(|file| locate(&file.path)).collect::<Result<_>>();
         Ok(Job {
             model: locate(&model_files.top.path)?,
-            referenced: locate_all(&model.referenced)?,
+            referenced: locate_all(model.map_or(&[], |model| &model.referenced))?,
             inner_copies: locate_all(&model_files.inner_copies)?,
-            tree: model.model.tree(),
+            tree: plant.tree(),
             edits: self.edits.as_ref(),
-            lineage: &model.lineage,
-            home: locate(&model.home)?,
+            lineage: model.map_or("", |model| &model.lineage),
+            home: locate(plant.home())?,
             preparation: setup.preparation.with_paths(locate)?,
             logs: absolute(&self.logs)?,
             stop_time: setup.stop_time,
@@ -197,12 +228,12 @@ impl Trial {
 
     /// How far the running simulation has got, from 0 to 1, where its logs can tell.
     pub(super) fn share_done(&self) -> Option<f64> {
-        let Conditions { model, setup, .. } = &*self.conditions;
-        if model.backend.why_unfollowable().is_some() {
+        let Conditions { plant, setup, .. } = &*self.conditions;
+        if plant.backend().why_unfollowable().is_some() {
             return None;
         }
-        let end = setup.stop_time.or_else(|| model.backend.stop_time_of(model.model.tree()))?;
-        let watched = model.signals.iter().take(LOGS_WATCHED);
+        let end = setup.stop_time.or_else(|| plant.own_stop_time())?;
+        let watched = plant.signals().iter().take(LOGS_WATCHED);
         let times = watched.filter_map(|signal| apolom_logs::time_reached(&self.logs.join(&signal.log)));
         Some(times.reduce(f64::max)? / end)
     }

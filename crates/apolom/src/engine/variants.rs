@@ -1,6 +1,7 @@
 //! The copies that a case runs: with its stimuli, and with its faults too.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -9,7 +10,9 @@ use apolom_formats::{Assembly, Detail, Written};
 use apolom_instrument::{Readers, UniqueNames, fault_edits_at, stimulus_edits, to_identifier, watch_edits};
 use apolom_model::{ApolomTree, Dumper, Edits, Effect, Fault, Waveform};
 
+use super::command_files::stimuli_as_csv;
 use super::place::{Place, dumped_output, dumper_writing, stimulus_source};
+use super::plant::{CommandPlant, Plant};
 use super::runnable::RunnableModel;
 use super::stimuli;
 use crate::project::{Case, DeclaredFault, DeclaredStimulus, Project};
@@ -17,9 +20,9 @@ use crate::store::manifest::name_without_manifest;
 
 pub struct Variants {
     /// The copy with the case's stimuli, if it has any, and without its faults.
-    pub driven: Arc<RunnableModel>,
+    pub driven: Plant,
     /// `None` for a case without faults.
-    pub faulty: Option<Arc<RunnableModel>>,
+    pub faulty: Option<Plant>,
     /// For each fault, the logged signal that shows it.
     pub disturbed_signals: Vec<String>,
     /// Each stimulus that changes, with the time at which it first does.
@@ -27,8 +30,31 @@ pub struct Variants {
 }
 
 impl Variants {
-    pub fn of(project: &Project, case: &Case, copy: &Arc<RunnableModel>) -> Result<Self> {
-        let mut draft = Draft { project, case, copy, edited: None, warnings: Vec::new() };
+    /// A model's variants are stored in folders whose paths begin with `stem`.
+    pub fn of(project: &Project, case: &Case, plant: &Plant, stem: &Path) -> Result<Self> {
+        match plant {
+            Plant::Model(copy) => Self::of_model(project, case, copy, stem),
+            Plant::Command(plant) => Self::of_command(project, case, plant),
+        }
+    }
+
+    fn of_command(project: &Project, case: &Case, plant: &CommandPlant) -> Result<Self> {
+        let mut driven = plant.clone();
+        let stop_time = project.stop_time(case);
+        let mut waveforms = Vec::new();
+        for (signal, stimulus) in &case.stimuli {
+            let waveform = stimuli::waveform(project, signal, stimulus, stop_time, &mut driven.warnings);
+            let what = format!("the stimulus for `{signal}`");
+            waveforms.push((signal.as_str(), waveform.map_err(|error| explain(project, case, error, &what))?));
+        }
+        let table = stimuli_as_csv(&waveforms, stop_time.unwrap_or_default());
+        driven.stimuli = table.map_err(|error| explain(project, case, error, "a stimulus"))?;
+        let driven = Plant::Command(Arc::new(driven));
+        Ok(Self { driven, faulty: None, disturbed_signals: Vec::new(), first_changes: Vec::new() })
+    }
+
+    fn of_model(project: &Project, case: &Case, copy: &Arc<RunnableModel>, stem: &Path) -> Result<Self> {
+        let mut draft = Draft { project, case, copy, stem, edited: None, warnings: Vec::new() };
         let first_changes = draft.add_stimuli()?;
         let mut sites = Vec::new();
         for fault in &case.faults {
@@ -54,21 +80,25 @@ struct Draft<'a> {
     project: &'a Project,
     case: &'a Case,
     copy: &'a Arc<RunnableModel>,
+    stem: &'a Path,
     edited: Option<Rc<(Written, Assembly)>>,
     warnings: Vec<String>,
 }
 
+fn explain(project: &Project, case: &Case, error: Error, what: &str) -> Error {
+    let help = format!("this is {what} in the case `{}`", case.declared_name());
+    error.map(|problem| problem.help(&help)).in_file(project.source.name())
+}
+
 impl Draft<'_> {
     fn explain(&self, error: Error, what: &str) -> Error {
-        let help = format!("this is {what} in the case `{}`", self.case.declared_name());
-        error.map(|problem| problem.help(&help)).in_file(self.project.source.name())
+        explain(self.project, self.case, error, what)
     }
 
-    fn store(&self, kind: &str) -> Result<Arc<RunnableModel>> {
-        let folder = self.project.variant_folder(self.case, kind);
-        let Some(edited) = &self.edited else { return Ok(self.copy.clone()) };
-        let variant = self.copy.store_variant(&folder, edited.0.clone())?;
-        Ok(Arc::new(RunnableModel { warnings: self.warnings.clone(), ..variant }))
+    fn store(&self, kind: &str) -> Result<Plant> {
+        let Some(edited) = &self.edited else { return Ok(Plant::Model(self.copy.clone())) };
+        let variant = self.copy.store_variant(&self.stem.with_extension(kind), edited.0.clone())?;
+        Ok(Plant::Model(Arc::new(RunnableModel { warnings: self.warnings.clone(), ..variant })))
     }
 
     /// Returns [`Variants::first_changes`].

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::fault::DeclaredFault;
+use super::search::DeclaredSearch;
 use super::stimulus::DeclaredStimulus;
 use super::sweep::{Sweep, SweepPoint};
 use super::tolerance::Tolerances;
@@ -23,8 +24,11 @@ const LONGEST_SWEPT_FOLDER: usize = 60;
 #[serde(deny_unknown_fields)]
 #[schemars(title = "apolom.toml")]
 pub struct ProjectFile {
-    /// The model file. It is not needed if every case names its logs.
+    /// The model file. It is not needed with `simulator.command`, or if every case names its logs.
     pub model: Option<String>,
+    /// A program that simulates in place of Scilab or MATLAB.
+    #[serde(default)]
+    pub simulator: Simulator,
     /// The mapping file. By default, mapping.toml.
     pub mapping: Option<String>,
     /// The specs that apply to every case.
@@ -67,6 +71,17 @@ pub struct ProjectFile {
     #[serde(default, rename = "case", alias = "cases")]
     #[schemars(with = "Vec<Case>")]
     pub(super) cases: Vec<Spanned<Case>>,
+    /// The ranges in which `apolom search` looks for test cases.
+    #[serde(default, rename = "search", alias = "searches")]
+    #[schemars(with = "Vec<DeclaredSearch>")]
+    pub searches: Vec<Spanned<DeclaredSearch>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Simulator {
+    /// The program and its arguments, which may have {stimuli}, {variables}, {variables.NAME}, {logs} and {stop_time}.
+    pub command: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -102,17 +117,17 @@ pub struct Case {
     /// Existing logs to judge, in place of a simulation.
     #[serde(default)]
     pub logs: Names,
-    /// For `logs`: the column or variable that holds time, or "none" to number the rows.
+    /// For `logs` or a command: the column or variable that holds time, or "none" to number the rows.
     pub time: Option<String>,
-    /// For `logs`: what the stamps count, where a log does not say.
+    /// For `logs` or a command: what the stamps count, where a log does not say.
     pub time_unit: Option<TimeUnit>,
-    /// For `logs`: how a table writes dates, as in "%d/%m/%Y %H:%M:%S".
+    /// For `logs` or a command: how a table writes dates, as in "%d/%m/%Y %H:%M:%S".
     pub time_format: Option<String>,
-    /// For `logs`: the line of a table that has the names, from 1.
+    /// For `logs` or a command: the line of a table that has the names, from 1.
     pub header_line: Option<std::num::NonZeroUsize>,
-    /// For `logs`: what stands between the cells of a table.
+    /// For `logs` or a command: what stands between the cells of a table.
     pub separator: Option<Separator>,
-    /// For `logs`: a table's decimal mark.
+    /// For `logs` or a command: a table's decimal mark.
     pub decimal_mark: Option<DecimalMark>,
     /// Faults to put into the model. The case is judged with them, and compared with a run without them.
     #[serde(default, rename = "fault", alias = "faults")]

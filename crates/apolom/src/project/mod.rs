@@ -2,6 +2,7 @@
 
 mod fault;
 mod file;
+pub(crate) mod search;
 pub(crate) mod selection;
 mod shard;
 mod stimulus;
@@ -19,13 +20,15 @@ use apolom_copy::project_places::{USUAL_BUILD, USUAL_MAPPING, path_in};
 use apolom_copy::{Lookup, Original};
 use apolom_diag::{Diagnostic, Result, Source};
 use apolom_formats::Format;
-use apolom_sim::{Preparation, Variables};
+use apolom_logs::Hints;
+use apolom_sim::{Command, Preparation, Variables};
 
 use crate::store::paths::{folder_of, overlap};
 pub use fault::DeclaredFault;
+pub(crate) use file::folder_name_for;
 pub use file::{Case, ProjectFile};
 pub use shard::ShardChoice;
-pub use stimulus::{Course, DeclaredStimulus, OneInput};
+pub use stimulus::{Between, Course, DeclaredStimulus, OneInput};
 pub use tolerance::{Interpolation, Tolerance, Tolerances};
 
 #[derive(Clone)]
@@ -53,6 +56,8 @@ pub struct Setup {
     pub has_all_inputs: bool,
     /// Also log what the model itself shows: its scopes or root outputs, and its states.
     pub records_outputs: bool,
+    /// How to read the logs of a command.
+    pub hints: Hints,
 }
 
 impl Project {
@@ -78,9 +83,11 @@ impl Project {
         let folder = path.parent().unwrap_or(path).to_owned();
         let build = path_in(&folder, file.build.as_deref().unwrap_or(USUAL_BUILD));
         let mut project = Self { source, file, cases, build, script_folder: None, folder };
+        project.command().map_err(|error| error.in_file(project.source.name()))?;
         validation::check_cases(&project)?;
         project.cases = validation::with_sweeps_expanded(&project)?;
         validation::check_waivers(&project)?;
+        search::check_all(&project)?;
         Ok(project)
     }
 
@@ -100,6 +107,20 @@ impl Project {
                 .help("set `model` at the top")
                 .into(),
         }
+    }
+
+    /// The folder of the project file.
+    pub fn home(&self) -> &Path {
+        folder_of(Path::new(self.source.name()))
+    }
+
+    pub fn command(&self) -> Result<Option<Command>> {
+        self.file.simulator.command.as_ref().map(|words| Command::new(words, self.home())).transpose()
+    }
+
+    /// Whether the file has a `[[case]]`.
+    pub fn has_cases(&self) -> bool {
+        !self.file.cases.is_empty()
     }
 
     /// Where the files that the model refers to are looked for.
@@ -124,9 +145,9 @@ impl Project {
         self.script_folder.as_ref().unwrap_or(&self.build).join("cases").join(case.folder_name())
     }
 
-    /// Where the copy with a case's stimuli, or with its faults too, is kept. The cases of a sweep share it.
-    pub fn variant_folder(&self, case: &Case, kind: &str) -> PathBuf {
-        self.build.join("cases").join(file::folder_name_for(case.declared_name())).with_extension(kind)
+    /// How the folders of the copies with a case's stimuli or faults begin. The cases of a sweep share them.
+    pub fn variant_stem(&self, case: &Case) -> PathBuf {
+        self.build.join("cases").join(file::folder_name_for(case.declared_name()))
     }
 
     /// The files or folders with a case's logs, whether they are recorded or simulated.
@@ -185,7 +206,7 @@ impl Project {
     /// What is loaded before a case's model. This looks through the folders on the path.
     pub fn preparation(&self, case: &Case) -> Result<Preparation> {
         let preparation = Preparation {
-            folder: Some(folder_of(Path::new(self.source.name())).into()),
+            folder: Some(self.home().into()),
             steps: self.paths(&[&*self.file.setup, &case.setup].concat()),
             matlab_project: self.file.matlab_project.as_ref().map(|name| self.path(name)),
             ..Preparation::default()
@@ -215,6 +236,7 @@ impl Project {
             inputs,
             has_all_inputs: self.file.inputs_complete,
             records_outputs: false,
+            hints: case.hints(),
         }
     }
 

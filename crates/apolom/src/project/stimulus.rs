@@ -57,7 +57,7 @@ pub struct StimulusKeys {
     decimal_mark: Option<DecimalMark>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Between {
     #[default]
@@ -128,6 +128,18 @@ impl fmt::Display for Course<'_> {
 }
 
 impl DeclaredStimulus {
+    /// Points that are pairs of a time and a value.
+    pub fn through(points: &[[f64; 2]], between: Between, input: Option<String>, port: Option<NonZeroU32>) -> Self {
+        let points = Some(points.iter().map(|point| point.to_vec()).collect());
+        Self::Keys(Box::new(StimulusKeys {
+            points,
+            interpolation: Some(between),
+            input,
+            port,
+            ..StimulusKeys::default()
+        }))
+    }
+
     pub fn course(&self) -> Result<Course<'_>, &'static str> {
         let course = match self {
             Self::Constant(value) => Course::Constant(*value),

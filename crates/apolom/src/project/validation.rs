@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use apolom_diag::{Diagnostic, Error, Result};
 use apolom_logs::Hints;
+use apolom_sim::{Command, Placeholder};
 use toml::Spanned;
 
 use super::sweep::{self, MOST_CASES};
@@ -66,13 +67,38 @@ pub fn check_waivers(project: &Project) -> Result<()> {
     Ok(())
 }
 
-fn problem_with(project: &Project, case: &Case) -> Option<Diagnostic> {
+fn problem_for_command(project: &Project, case: &Case, command: &Command) -> Option<Diagnostic> {
+    let problem = |cause: &str, cure: &str| Some(Diagnostic::error(cause).help(cure));
+    if !case.faults.is_empty() || case.stimuli.values().any(|stimulus| stimulus.one_input().is_some()) {
+        let cause = "Apolom does not see the blocks that the command runs, so it takes no fault and no `input`";
+        return problem(cause, "let a stimulus or a variable switch the fault on");
+    }
+    if !case.stimuli.is_empty() && !command.takes(&Placeholder::Stimuli) {
+        return problem(
+            "the command is not given the stimuli, which would have no effect",
+            "put {stimuli} among its arguments",
+        );
+    }
+    let needs_stop_time = command.takes(&Placeholder::Stimuli) || command.takes(&Placeholder::StopTime);
+    if needs_stop_time && project.stop_time(case).is_none() {
+        return problem("the command needs a stop time", "set `stop_time` at the top, or in the case");
+    }
+    None
+}
+
+pub(super) fn problem_with(project: &Project, case: &Case) -> Option<Diagnostic> {
     let problem = |cause: &str, cure: &str| Some(Diagnostic::error(cause).help(cure));
     if case.name.trim().is_empty() {
         return problem("the case has no name", "give it one");
     }
-    if case.is_simulated() && project.file.model.is_none() {
+    let command = project.command().ok().flatten();
+    if case.is_simulated() && project.file.model.is_none() && command.is_none() {
         return problem("there is nothing to simulate", "set `model` at the top, or `logs` in the case");
+    }
+    if let Some(command) = command.as_ref().filter(|_| case.is_simulated())
+        && let Some(problem) = problem_for_command(project, case, command)
+    {
+        return Some(problem);
     }
     let changes_the_model = !case.variables.0.is_empty()
         || !case.faults.is_empty()
@@ -83,7 +109,7 @@ fn problem_with(project: &Project, case: &Case) -> Option<Diagnostic> {
         let cause = "a case that names its logs is not simulated, so its variables and faults would change nothing, nor would a stimulus, sweep or set-up";
         return problem(cause, "remove one of the two");
     }
-    if case.is_simulated() && case.hints() != Hints::default() {
+    if case.is_simulated() && command.is_none() && case.hints() != Hints::default() {
         let cure = "a simulation's own logs need no such key, so remove it";
         return problem("the case says how to read logs, and names none", cure);
     }

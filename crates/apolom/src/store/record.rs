@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use apolom_diag::{Diagnostic, Result};
-use apolom_logs::Log;
+use apolom_logs::{Log, files_in};
 use apolom_report::simulation::{RecordedLog, RunRecord, RunStatus};
 use apolom_report::{HashedFile, to_json};
-use apolom_sim::{Outcome, WORK_FOLDER, status_file};
+use apolom_sim::{Command, Outcome, WORK_FOLDER, status_file};
 
 use super::digests::{FileVersion, digest_of};
 use super::json;
 use super::outputs::write_whole;
+use super::paths::relative_to;
 
 pub(crate) const FILE: &str = "apolom_run.json";
 
@@ -52,12 +53,19 @@ pub(crate) fn write(folder: &Path, record: &RunRecord) -> Result<()> {
 
 /// Clears the folder of the last run's logs. From here on, `check` refuses it until the run has finished.
 pub(crate) fn begin(folder: &Path, record: &RunRecord) -> Result<()> {
-    let earlier_signals = read(folder)?.map(|earlier| earlier.signals).unwrap_or_default();
-    for signal in earlier_signals.iter().chain(&record.signals) {
+    let earlier = read(folder)?;
+    let earlier_logs = earlier.iter().flat_map(|earlier| &earlier.logs).map(|log| &log.path);
+    let signals = earlier.iter().chain([record]).flat_map(|record| &record.signals);
+    for log in signals.map(|signal| &signal.log).chain(earlier_logs) {
         // A record must not be able to name a file outside its folder.
-        let Some(name) = Path::new(&signal.log).file_name() else { continue };
+        let Some(name) = Path::new(log).file_name() else { continue };
         let log = folder.join(name);
         if log.exists() {
+            std::fs::remove_file(&log).map_err(|error| Diagnostic::io("remove", &log, &error))?;
+        }
+    }
+    if record.simulator == Command::NAME {
+        for log in files_in(folder)? {
             std::fs::remove_file(&log).map_err(|error| Diagnostic::io("remove", &log, &error))?;
         }
     }
@@ -71,13 +79,18 @@ pub(crate) fn begin(folder: &Path, record: &RunRecord) -> Result<()> {
 
 /// Adds how the run ended, and the logs that it left in `folder`.
 pub(crate) fn conclude(record: &mut RunRecord, folder: &Path, outcome: Outcome) -> Result<()> {
-    let written = record.signals.iter().filter(|signal| folder.join(&signal.log).exists());
-    record.logs = written.map(|signal| describe_log(folder, &signal.log)).collect::<Result<_>>()?;
+    let is_command = record.simulator == Command::NAME;
+    let names: Vec<_> = if is_command {
+        files_in(folder)?.iter().map(|log| relative_to(folder, log)).collect()
+    } else {
+        record.signals.iter().map(|signal| signal.log.clone()).filter(|log| folder.join(log).exists()).collect()
+    };
+    record.logs = names.iter().map(|name| describe_log(folder, name)).collect::<Result<_>>()?;
     match outcome {
         Outcome::Finished { end_time, unevaluated, notes } => {
             record.warnings.extend(unevaluated.iter().cloned().chain(notes));
             record.unevaluated = Some(unevaluated);
-            match record.logs.iter().find_map(|log| damage_of(folder, log)) {
+            match record.logs.iter().filter(|_| !is_command).find_map(|log| damage_of(folder, log)) {
                 Some(damage) => fail(record, RunStatus::Failed, format!("{damage}; the disk may be full")),
                 None => finish(record, end_time),
             }

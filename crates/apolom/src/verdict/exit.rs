@@ -3,6 +3,7 @@
 use apolom_report::check::Verdict;
 use apolom_report::doctor::DoctorReport;
 use apolom_report::run::RunReport;
+use apolom_report::search::SearchReport;
 use apolom_report::simulation::{RunRecord, RunStatus};
 use apolom_report::verify::Verification;
 
@@ -53,6 +54,20 @@ impl From<&RunReport> for Exit {
     fn from(report: &RunReport) -> Self {
         let has_failed = report.cases.iter().any(|case| case.failed_simulation().is_some());
         if has_failed { Self::SimulatorFailed } else { report.verdict.into() }
+    }
+}
+
+impl From<&SearchReport> for Exit {
+    fn from(report: &SearchReport) -> Self {
+        if report.has_violation() {
+            Self::Failed
+        } else if report.failed_simulations > 0 {
+            Self::SimulatorFailed
+        } else if report.targets.iter().any(|target| target.doubt.is_some()) {
+            Self::Inconclusive
+        } else {
+            Self::Done
+        }
     }
 }
 

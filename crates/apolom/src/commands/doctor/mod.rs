@@ -131,7 +131,7 @@ fn write_project(model: &TinyModel, folder: &Path) -> Result<Project> {
 
 fn instrument<'a>(project: &'a Project, launch: &Launch, context: &Context) -> Result<(Build, ReadyCase<'a>)> {
     let plans = Plans::new(project, &[], &Judging::default())?;
-    let build = Build::new(project, &mut project.original()?, launch, None, context)?;
+    let build = Build::new(project, None, launch, None, context)?;
     let case = ReadyCase::all(plans.cases, Some(&build))?.remove(0);
     Ok((build, case))
 }

@@ -24,7 +24,8 @@ use crate::store::outputs::Outputs;
 use crate::store::paths::create_folder;
 use crate::verdict;
 pub use choice::Selection;
-use choice::{ChosenMutant, choose};
+pub(super) use choice::{ChosenMutant, choose};
+pub(super) use trials::run_mutants;
 
 #[derive(Clone, Default)]
 pub struct Request {
@@ -41,6 +42,12 @@ pub enum Outcome {
 }
 
 pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Checked<Outcome>> {
+    if project.command()?.is_some() {
+        return Diagnostic::error("Apolom does not see the model that the command runs, so nothing can be mutated")
+            .in_file(project.source.name())
+            .help("use a project with `model` in place of `simulator.command`")
+            .into();
+    }
     let mut original = project.original()?;
     let design = original.in_full()?;
     let chosen = choose(project, &design, &request.selection)?;
@@ -59,7 +66,7 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
 
     let judging = Judging { plot_bytes: 0, ..request.run.judging.clone() };
     let Plans { cases: plans, mut warnings } = Plans::new(&project, &case_names, &judging)?;
-    let build = Build::new(&project, &mut original, &request.run.launch, None, context)?;
+    let build = Build::new(&project, Some(&mut original), &request.run.launch, None, context)?;
     let cases = ReadyCase::all(plans, Some(&build))?;
     let runner = request.run.runner(&project, Some(&build), context);
 
@@ -78,7 +85,7 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
 
     let mut report = MutationReport {
         min_score: request.min_score,
-        mutants: trials::run_mutants(design.tree(), &mutants, &cases, &unmutated.cases, &runner, context)?,
+        mutants: run_mutants(design.tree(), &mutants, &cases, &unmutated.cases, &runner, context)?,
         unobserved: unobserved.into_iter().map(|chosen| chosen.summary).collect(),
         requirements: requirements_judged(&unmutated),
         shard,

@@ -59,7 +59,7 @@ fn trials_in_case<'a>(
 ) -> Result<Vec<MutantTrial<'a>>> {
     let (Some(base_trial), Some(unmutated)) = (&case.trial, &result.simulation) else { return Ok(Vec::new()) };
     let plan = &case.plan;
-    let copy = base_trial.model().model.tree();
+    let copy = base_trial.plant().tree();
     let design_to_copy = diff(design, copy);
     let mut trials = Vec::new();
     for (index, ChosenMutant { mutant, .. }) in mutants.iter().enumerate() {

@@ -12,6 +12,7 @@ mod plot_request;
 mod plots;
 mod session;
 mod signals;
+pub mod survey;
 mod time_checks;
 mod warnings;
 

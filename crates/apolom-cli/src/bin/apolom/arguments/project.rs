@@ -10,7 +10,7 @@ use clap::Args;
 use super::judging::JudgingArguments;
 use super::launch::LaunchArguments;
 
-/// What `run` and `mutate` share.
+/// What `run`, `mutate` and `search` share.
 #[derive(Args)]
 pub struct ProjectArguments {
     /// The project file, or its folder

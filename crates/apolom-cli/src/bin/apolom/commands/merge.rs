@@ -9,7 +9,7 @@ use clap::Args;
 
 use crate::arguments::output::ReportOutput;
 
-/// Join the JSON reports of the shards of `run` or `mutate`
+/// Join the JSON reports of the shards of `run`, `mutate` or `search`
 #[derive(Args)]
 #[command(after_help = "Example:\n  apolom merge shard-*.json --html report.html")]
 pub struct Merge {
@@ -23,6 +23,10 @@ impl Merge {
     pub fn run(self) -> Result<Exit> {
         match merge::run(&self.reports)? {
             Merged::Run(report) => {
+                self.print.show(&report, &self.reports)?;
+                Ok(Exit::from(&report))
+            }
+            Merged::Search(report) => {
                 self.print.show(&report, &self.reports)?;
                 Ok(Exit::from(&report))
             }

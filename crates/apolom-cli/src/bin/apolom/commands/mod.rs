@@ -16,6 +16,7 @@ pub mod man;
 pub mod merge;
 pub mod mutate;
 pub mod run;
+pub mod search;
 pub mod signals;
 pub mod simulate;
 pub mod strip;
