@@ -17,16 +17,20 @@ PROJECTS = [
 ]
 
 
-def tapping(model: Path, folder: Path) -> list[str]:
+def safe_lines(model: Path) -> list[str]:
     signals = json.loads(command([APOLOM, "signals", model, "--format", "json"], repeats=1).output)["signals"]
-    safe = [f"{signal['name']} = {signal['selector']}\n" for signal in signals if signal["safe"]]
+    return [f"{signal['name']} = {signal['selector']}\n" for signal in signals if signal["safe"]]
 
-    def seconds(count: int) -> float:
-        (folder / "map.toml").write_text("[signals]\n" + "".join(safe[:count]))
-        return command([APOLOM, "instrument", model, "--map", folder / "map.toml", "-o", folder / "copy.slx"]).seconds
 
+def seconds_to_tap(model: Path, lines: list[str], folder: Path) -> float:
+    (folder / "map.toml").write_text("[signals]\n" + "".join(lines))
+    return command([APOLOM, "instrument", model, "--map", folder / "map.toml", "-o", folder / "copy.slx"]).seconds
+
+
+def tapping(model: Path, folder: Path) -> list[str]:
+    safe = safe_lines(model)
     unzip = command(["unzip", "-tq", model]).seconds
-    one, half, every = seconds(1), seconds(len(safe) // 2), seconds(len(safe))
+    one, half, every = (seconds_to_tap(model, safe[:count], folder) for count in (1, len(safe) // 2, len(safe)))
     times = [f"{value * 1000:.0f} ms" for value in (unzip, one, half, every)]
     return [model.name, times[0], f"{times[1]} ({one / unzip:.1f} x)", times[2], f"{times[3]} ({len(safe):,} taps)"]
 

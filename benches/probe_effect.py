@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from measure import APOLOM, ROOT, build, command, table
+from numpy.typing import NDArray
 from scipy.stats import ttest_ind
 
 MODEL = ROOT / "models/lorenz/lorenz.zcos"
@@ -44,13 +45,8 @@ LOADER = ROOT / "crates/apolom-sim/src/scilab/compiled_dumper.sci"
 SETTINGS = [(3, "compiled"), (20, "compiled"), (3, "in Scilab"), (20, "in Scilab")]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=32)
-    parser.add_argument("--steps", type=int, default=180_000)
-    options = parser.parse_args()
-    runs, steps = options.runs, options.steps
-    build()
+def solver_seconds(runs: int, steps: int) -> NDArray[np.float64]:
+    """A row of runs with no dumper, and then one for each of the settings."""
     signals = json.loads(command([APOLOM, "signals", MODEL, "--format", "json"], repeats=1).output)["signals"]
     safe = [signal for signal in signals if signal["safe"] and not signal["notes"]]
     lines = [f"s{index} = {signal['selector']}\n" for index, signal in enumerate(safe)]
@@ -67,7 +63,17 @@ def main() -> None:
         headless = {**os.environ, "SCI_DISABLE_TK": "1", "SCI_JAVA_ENABLE_HEADLESS": "1"}
         arguments = ["scilab-adv-cli", "-nb", "-quit", "-f", "time.sce"]
         output = subprocess.check_output(arguments, cwd=folder, env=headless, stdin=subprocess.DEVNULL, text=True)
-    times = np.array([float(line[5:]) for line in output.splitlines() if line.startswith("took")]).reshape(runs, -1).T
+    return np.array([float(line[5:]) for line in output.splitlines() if line.startswith("took")]).reshape(runs, -1).T
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=32)
+    parser.add_argument("--steps", type=int, default=180_000)
+    options = parser.parse_args()
+    runs, steps = options.runs, options.steps
+    build()
+    times = solver_seconds(runs, steps)
     rows = [["0", f"{times[0].mean():.3f} s", f"{times[0].std(ddof=1):.3f} s", "", ""]]
     for (count, kind), durations in zip(SETTINGS, times[1:], strict=True):
         each = (durations.mean() - times[0].mean()) / count / steps * 1e6

@@ -18,8 +18,9 @@ import bottleneck
 import numpy as np
 from measure import APOLOM, ROOT, best, build, table
 from numpy.typing import NDArray
+from staliro import Sample
 from staliro.optimizers import DualAnnealing, Optimizer, UniformRandom
-from staliro.options import Interval
+from staliro.signals import Interval
 
 BUDGET = 300
 HOLD = 5
@@ -131,7 +132,7 @@ class Objective:
     simulations: int = 0
     has_found: bool = False
 
-    def eval_sample(self, sample: Any) -> float:
+    def eval_sample(self, sample: Sample) -> float:
         log = simulate(self.folder, problem_of(self.requirement), tuple(map(float, sample.values)))
         robustness = float(ROBUSTNESS[self.requirement](log)[0])
         self.simulations += 1
@@ -140,11 +141,11 @@ class Objective:
             raise Ended
         return robustness
 
-    def eval_samples(self, samples: Iterable[Any]) -> list[float]:
+    def eval_samples(self, samples: Iterable[Sample]) -> list[float]:
         return [self.eval_sample(sample) for sample in samples]
 
 
-def by_peer(optimiser: Any, folder: Path, requirement: str, seed: int) -> int | None:
+def by_peer(optimiser: type[UniformRandom[float] | DualAnnealing], folder: Path, requirement: str, seed: int) -> int | None:
     """How many simulations the first violation took, if one was found."""
     problem = problem_of(requirement)
     bounds = [Interval(0, most) for most in (problem.most_throttle, problem.most_brake) for _ in range(problem.pieces)]
@@ -156,7 +157,7 @@ def by_peer(optimiser: Any, folder: Path, requirement: str, seed: int) -> int | 
     return objective.simulations if objective.has_found else None
 
 
-def search(folder: Path, problem: Problem, *options: str) -> Any:
+def search(folder: Path, problem: Problem, *options: str) -> dict[str, Any]:
     (folder / "apolom.toml").write_text(f"""
         simulator.command = ["./plants", "{problem.plant}", "{{stimuli}}", "{{logs}}/log.csv"]
         specs = {json.dumps(str(problem.spec))}
@@ -169,7 +170,8 @@ def search(folder: Path, problem: Problem, *options: str) -> Any:
     done = subprocess.run([APOLOM, "search", folder, "--format=json", *options], capture_output=True, text=True)
     if done.returncode > 1:
         raise RuntimeError(done.stderr + done.stdout)
-    return json.loads(done.stdout)
+    report: dict[str, Any] = json.loads(done.stdout)
+    return report
 
 
 def by_apolom(folder: Path, requirement: str, seed: int) -> int | None:
@@ -186,7 +188,7 @@ def own_work(folder: Path, problem: Problem, signal: str) -> list[str]:
     simulations = search(folder, safe, "-j", "1")["simulations"]
     trial = (time.perf_counter() - start) / simulations
     simulate.__wrapped__(folder, problem, (problem.most_throttle / 2,) * 2 * problem.pieces)
-    alone = [folder / "plants", problem.plant, folder / "stimuli.csv", folder / "log.csv"]
+    alone: list[str | Path] = [folder / "plants", problem.plant, folder / "stimuli.csv", folder / "log.csv"]
     program = best(lambda: subprocess.run(alone, check=True), 50)
     return [problem.plant, *(f"{seconds * 1000:.1f} ms" for seconds in (trial, program, trial - program))]
 

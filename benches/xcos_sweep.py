@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import hashlib
 import json
 import os
 import shutil
@@ -18,6 +19,8 @@ LISTS = [(CORPUS / "xcos", "MANIFEST.tsv"), (Path("/usr/share/scilab"), "debian-
 TAPS = 5
 # The original and the copy then share one start of Scilab.
 ONE_SIMULATOR = {**os.environ, "RAYON_NUM_THREADS": "1"}
+HEADLESS = {**os.environ, "SCI_DISABLE_TK": "1", "SCI_JAVA_ENABLE_HEADLESS": "1"}
+PLAY_SCRIPT = ["timeout", "-s", "KILL", "240", "scilab-adv-cli", "-nb", "-quit", "-f", "apolom_simulate.sce"]
 # Many diagrams keep the default of 100,000 s.
 LONGEST_RUN = 30.0
 GOOD = ("identical", "logged, with no outputs to compare")
@@ -33,7 +36,11 @@ def diagrams() -> list[Path]:
     return [folder / row["path"] for folder, row in rows if row["simulates"] == "yes"]
 
 
-def outcome(apolom: Path, diagram: Path) -> str:
+def digests_of_logs(folder: Path) -> dict[str, str]:
+    return {log.name: hashlib.sha256(log.read_bytes()).hexdigest() for log in folder.glob("apolom_*.mat")}
+
+
+def outcome(apolom: Path, diagram: Path, compares_dumpers: bool) -> str:
     with tempfile.TemporaryDirectory() as folder:
 
         def run(*arguments: str) -> dict[str, Any]:
@@ -54,6 +61,13 @@ def outcome(apolom: Path, diagram: Path) -> str:
         run("instrument", model, "--map", "map.toml", "-o", copy)
         stop = min(float(run("inspect", model)["solver"]["finalIntegrationTime"]), LONGEST_RUN)
         report = run("verify", model, copy, "--simulate", "--stop-time", str(stop), "--timeout", "120")
+        if compares_dumpers:
+            run("simulate", copy, "--stop-time", str(stop), "--timeout", "120", "--out", "compiled")
+            run("simulate", copy, "--stop-time", str(stop), "--script-only", "--out", "scripted")
+            scripted = Path(folder) / "scripted"
+            subprocess.run(PLAY_SCRIPT, cwd=scripted, env=HEADLESS, stdin=subprocess.DEVNULL, capture_output=True)
+            if digests_of_logs(scripted) != digests_of_logs(Path(folder) / "compiled"):
+                return "the two dumpers differ"
     if not report.get("simulations"):
         return f"not verified: {report['verdict']}"
     original, tapped = report["simulations"]
@@ -68,10 +82,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=1, help="take only each Nth diagram")
     parser.add_argument("--apolom", type=Path, default=APOLOM)
+    parser.add_argument("--both-dumpers", action="store_true", help="also hold the compiled dumper to the Scilab one")
     options = parser.parse_args()
     chosen, counts = diagrams()[:: options.every], Counter[str]()
     for diagram in chosen:
-        result = outcome(options.apolom, diagram)
+        result = outcome(options.apolom, diagram, options.both_dumpers)
         counts[result] += 1
         if result not in GOOD:
             print(f"{diagram}: {result}", flush=True)

@@ -35,7 +35,7 @@ tolerance = { absolute = 0.1, signals.level.relative = 0.01 }
 ";
 
 /// A schema, and a command that prints what it describes. Together they reach failures, waivers, faults and shards.
-const COMMANDS: [(&str, &str); 19] = [
+const COMMANDS: [(&str, &str); 20] = [
     ("inspect", "inspect boiler.zcos --all"),
     ("signals", "signals boiler.zcos"),
     ("init", "init boiler.zcos --out new"),
@@ -53,6 +53,7 @@ const COMMANDS: [(&str, &str); 19] = [
     ("run", "run --shard 1/2"),
     ("script", "run --script-only"),
     ("doctor", "doctor"),
+    ("search", "search --budget 6 --only limit"),
     ("mutants", "mutate --list"),
     ("mutate", "mutate --case nominal --path Critical* --min-score 1"),
 ];

@@ -110,7 +110,7 @@ fn mutants_fare_alike_whether_or_not_the_compiled_diagram_is_reused() {
     let scratch = Scratch::with_example("lorenz");
     let fates = |top: &str| {
         scratch.write("apolom.toml", format!("model = 'lorenz.zcos'\nspecs = 'spec.trio'\nstop_time = 0.05\n{top}"));
-        scratch.write("nothing.sce", "").write("spec.trio", "requirement r: x < 2.1 AND y < 3.7 AND z > 0.95");
+        scratch.write("nothing.sce", "").write("spec.trio", "requirement r: x < 2.2 AND y < 3.7 AND z > 0.95");
         scratch.apolom("mutate --force -j 1 --format json").exits(0).json()["mutants"].take()
     };
     assert_eq!(fates(""), fates("setup = 'nothing.sce'"));

@@ -28,7 +28,7 @@ function d = follower(start)
     d = wire(wire(d, "Next place", "place", 1), "place", "Gap", 1, "Next place", 1, "y", 1);
 endfunction
 
-d = add(add(scicos_diagram(), "Throttle", "CONST_m", "0.2", 20, 20), "Brake", "CONST_m", "0.5", 20, 90);
+d = add(add(scicos_diagram(), "Throttle", "CONST_m", "0.3", 20, 20), "Brake", "CONST_m", "0.3", 20, 90);
 d = wire(wire(add_subsystem(d, "Car 1", leader, 2, 110, 45), "Throttle", "Car 1", 1), "Brake", "Car 1", 2);
 for k = 2:5
     name = "Car " + string(k);

@@ -115,7 +115,9 @@ impl Optimiser {
     /// The result for a point that was run for another. It is taken up only if it is the best.
     pub fn overhear(&mut self, point: &Point, distance: Option<f64>) {
         match distance {
-            Some(distance) if self.climb.get(self.best).is_some_and(|best| distance < best.distance) => self.add(point, distance),
+            Some(distance) if self.climb.get(self.best).is_some_and(|best| distance < best.distance) => {
+                self.add(point, distance)
+            }
             Some(_) | None => _ = self.seen.insert(key_of(point)),
         }
     }
@@ -161,7 +163,8 @@ impl Optimiser {
     fn surrogate(&mut self) -> Surrogate {
         let latest = self.climb.len().saturating_sub(POINTS_FITTED);
         let used = self.climb.iter().enumerate().filter(|&(index, _)| index >= latest || index == self.best);
-        let (points, distances): (Vec<_>, Vec<_>) = used.map(|(_, tried)| (tried.point.as_slice(), tried.distance)).unzip();
+        let (points, distances): (Vec<_>, Vec<_>) =
+            used.map(|(_, tried)| (tried.point.as_slice(), tried.distance)).unzip();
         self.relevance.fit(&points, &scores_of(&distances))
     }
 

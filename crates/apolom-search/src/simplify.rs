@@ -89,12 +89,19 @@ impl<E, F: FnMut(&Point) -> Result<bool, E>> Simplifier<'_, F> {
         Ok(())
     }
 
+    /// The nearest round value may be just over the edge, so the one on the other side is tried too.
     fn round(&mut self, input: &Input, span: Range<usize>, step: f64) -> Result<bool, E> {
-        self.attempt(|point| {
-            for share in point[span].iter_mut().filter(|share| **share > 0.0 && **share < 1.0) {
-                *share = input.share(input.rounded(input.value(*share), step));
-            }
-        })
+        let mut round_to = |choose: &dyn Fn(f64, f64) -> f64| {
+            self.attempt(|point| {
+                for share in point[span.clone()].iter_mut().filter(|share| **share > 0.0 && **share < 1.0) {
+                    let value = input.value(*share);
+                    *share = input.share(input.rounded(choose(value, input.rounded(value, step)), step));
+                }
+            })
+        };
+        let farther =
+            |value: f64, nearest: f64| if value == nearest { value } else { nearest + step.copysign(value - nearest) };
+        Ok(round_to(&|_, nearest| nearest)? || round_to(&farther)?)
     }
 
     /// The runs of equal values.

@@ -105,7 +105,8 @@ impl Surrogate {
     }
 
     pub fn guess(&self, point: &[f64]) -> Guess {
-        let covariances: Vec<_> = self.points.iter().map(|known| covariance(apart(&self.weights, known, point))).collect();
+        let covariances: Vec<_> =
+            self.points.iter().map(|known| covariance(apart(&self.weights, known, point))).collect();
         let explained: f64 = self.inverse.iter().zip(&covariances).map(|(row, own)| own * dot(row, &covariances)).sum();
         Guess { mean: dot(&self.coefficients, &covariances), deviation: (1.0 - explained).max(0.0).sqrt() }
     }

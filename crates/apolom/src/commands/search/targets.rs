@@ -117,7 +117,12 @@ impl Shortfall {
 impl Target {
     fn of_mutant(chosen: ChosenMutant) -> Self {
         let description = format!("{}: {}", chosen.summary.block, chosen.summary.description);
-        Self { id: chosen.summary.id.clone(), kind: TargetKind::Mutant, description, quarry: Quarry::Mutant(Box::new(chosen)) }
+        Self {
+            id: chosen.summary.id.clone(),
+            kind: TargetKind::Mutant,
+            description,
+            quarry: Quarry::Mutant(Box::new(chosen)),
+        }
     }
 
     pub fn aim(&self) -> Option<&Aim> {

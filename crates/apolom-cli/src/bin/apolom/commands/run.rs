@@ -67,7 +67,7 @@ impl Run {
         let checked = run::run(&project, &request, context)?;
         diagnose(&checked.warnings);
         let mut failures = checked.report.cases.iter().filter_map(|case| case.failed_simulation());
-        if failures.any(|record| record.status == RunStatus::Failed) {
+        if project.command()?.is_none() && failures.any(|record| record.status == RunStatus::Failed) {
             print_diagnostic(&Diagnostic::note(TRY_THE_ORIGINAL));
         }
         self.print.show(&checked.report, project.sources())?;
