@@ -145,7 +145,9 @@ class Objective:
         return [self.eval_sample(sample) for sample in samples]
 
 
-def by_peer(optimiser: type[UniformRandom[float] | DualAnnealing], folder: Path, requirement: str, seed: int) -> int | None:
+def by_peer(
+    optimiser: type[UniformRandom[float] | DualAnnealing], folder: Path, requirement: str, seed: int
+) -> int | None:
     """How many simulations the first violation took, if one was found."""
     problem = problem_of(requirement)
     bounds = [Interval(0, most) for most in (problem.most_throttle, problem.most_brake) for _ in range(problem.pieces)]

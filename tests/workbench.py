@@ -72,10 +72,11 @@ def play(page, shoot):
     expect(page.locator("#added")).to_be_visible()
 
     page.click("#start")
-    expect(page.locator("#results .violation h4").first).to_contain_text("non_critical at instant", timeout=180_000)
+    expect(page.locator("#results .violation h4").first).to_contain_text("violation at instant", timeout=180_000)
     expect(page.locator("#results .card p").first).to_have_text(MARKUP)
     shoot("results")
-    plot = page.locator("#results svg").first
+    plot = page.locator("#results .plot").first
+    plot.scroll_into_view_if_needed()
     axis, box = plot.get_attribute("data-axis"), plot.bounding_box()
     page.mouse.move(box["x"] + 200, box["y"] + 50)
     page.mouse.down()

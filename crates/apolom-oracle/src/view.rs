@@ -19,12 +19,19 @@ pub struct View {
     /// The nodes to record, which must read only the requirement's inputs. A condition is recorded as 0, 0.5 for
     /// unknown, or 1.
     pub nodes: Vec<Id>,
+    /// Record only the first instant at which the first node, a condition, is true.
+    pub seeks_truth: bool,
 }
 
 impl View {
     pub(crate) fn record(&self, context: Context, from: Instant, to: Instant, envelopes: &mut Vec<Envelope>) {
-        let visible = self.visible_part(context.timeline, from, to);
+        let mut visible = self.visible_part(context.timeline, from, to);
         envelopes.resize_with(self.nodes.len(), Envelope::default);
+        if self.seeks_truth {
+            let is_true = |&at: &Instant| context.truths(self.nodes[0]).sure.get(at);
+            let found = if envelopes[0].buckets.is_empty() { visible.find(is_true) } else { None };
+            visible = found.map_or(0..0, |at| at..at + 1);
+        }
         for (&id, envelope) in self.nodes.iter().zip(envelopes) {
             let buffer = context.buffer(id);
             let is_condition = context.graph.is_condition(id);

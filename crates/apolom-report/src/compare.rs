@@ -5,9 +5,10 @@ use quick_junit::{TestCase, TestCaseStatus, TestSuite};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::check::Verdict;
+use crate::check::{LogFile, Verdict};
 use crate::plot::Plot;
-use crate::text::{BAD, FAINT, at_time, number, paint, plain, significant};
+use crate::scope::Origin;
+use crate::text::{BAD, FAINT, at_time, exact, number, paint, plain};
 use crate::{Junit, Report, SchemaVersion, junit};
 
 /// The output of `apolom compare`.
@@ -25,6 +26,18 @@ pub struct Comparison {
     /// What casts doubt on the logs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// The signals of the baseline that were not chosen.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
+    /// The baseline and the run, if a page is wanted.
+    #[serde(skip)]
+    pub sides: [ComparedSide; 2],
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ComparedSide {
+    pub logs: Vec<LogFile>,
+    pub origin: Origin,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -54,6 +67,14 @@ impl Agreement {
             Self::Reshaped => "reshaped",
         }
     }
+
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            Self::NewNan => "not a number",
+            Self::Reshaped => "other size",
+            Self::Same | Self::Differs | Self::Missing | Self::Shorter => self.name(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -72,6 +93,12 @@ pub struct ComparedSignal {
     pub compared: u64,
     /// How many of the compared values are outside the tolerances.
     pub outside: u64,
+    /// The first and the last time of each stretch in which it is outside, for up to 1,000 of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub intervals: Vec<[f64; 2]>,
+    /// How many such stretches there are.
+    #[serde(default)]
+    pub interval_count: u64,
     /// The first value outside the tolerances, if there is one.
     pub first: Option<Divergence>,
     /// The value furthest outside the tolerances, if there is one.
@@ -98,7 +125,7 @@ pub struct Divergence {
 
 fn shown_value(value: &serde_json::Value) -> String {
     match value.as_f64() {
-        Some(number) => significant(number, 15),
+        Some(number) => exact(number),
         None => plain(value.as_str().unwrap_or("-")),
     }
 }
@@ -114,6 +141,15 @@ impl std::fmt::Display for Divergence {
 }
 
 impl ComparedSignal {
+    /// Those that differ come first, from the earliest, which is the likeliest cause of the others.
+    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
+        let onset = |signal: &Self| match signal.status {
+            Agreement::Same => f64::INFINITY,
+            _ => signal.first.as_ref().map_or(f64::MAX, |first| first.time),
+        };
+        onset(self).total_cmp(&onset(other))
+    }
+
     pub(crate) fn details(&self) -> Vec<String> {
         let mut lines = Vec::new();
         if let Some(reason) = &self.reason {
@@ -141,6 +177,13 @@ impl ComparedSignal {
 }
 
 impl Comparison {
+    /// The signals with their indices, in [order](ComparedSignal::order).
+    pub(crate) fn earliest_first(&self) -> Vec<(usize, &ComparedSignal)> {
+        let mut signals: Vec<_> = self.signals.iter().enumerate().collect();
+        signals.sort_by(|(_, left), (_, right)| left.order(right));
+        signals
+    }
+
     pub(crate) fn test_cases(&self, class: &str) -> Vec<TestCase> {
         self.signals.iter().map(|signal| signal.test_case(class)).collect()
     }

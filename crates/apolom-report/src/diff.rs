@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use apolom_diag::plural;
-use maud::Markup;
 use schemars::JsonSchema;
 use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
 
+use crate::html::Drawing;
 use crate::text::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, plain};
 use crate::{Report, SchemaVersion};
 
@@ -32,10 +32,24 @@ pub struct DiffReport {
     /// How many changes of layout and save stamps were left out of `changes`.
     pub ignored: usize,
     pub warnings: Vec<String>,
-    /// The path of each subsystem that changed, with its old and new drawings. `None` where that side has no such
-    /// subsystem.
     #[serde(skip)]
-    pub drawings: Vec<(String, [Option<Markup>; 2])>,
+    pub drawings: Vec<ChangedSystem>,
+    /// The SHA-256 of the old file and of the new one, where they are files and a page is wanted.
+    #[serde(skip)]
+    pub hashes: [Option<String>; 2],
+}
+
+#[derive(Clone, Debug)]
+pub struct ChangedSystem {
+    pub path: String,
+    /// The old drawing and the new one, where that side has the subsystem. `None` if there is no room for them.
+    pub drawings: Option<[Option<Drawing>; 2]>,
+}
+
+impl ChangedSystem {
+    pub(crate) fn name(&self) -> &str {
+        if self.path.is_empty() { "Top level" } else { &self.path }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -219,7 +233,7 @@ impl ModelChange {
     }
 
     /// Whether the change is known to affect no requirement.
-    fn is_unseen(&self) -> bool {
+    pub(crate) fn is_unseen(&self) -> bool {
         self.requirements.as_ref().or(self.signals.as_ref()).is_some_and(Vec::is_empty)
     }
 
@@ -281,7 +295,7 @@ fn code_span(text: &str) -> String {
 }
 
 impl DiffReport {
-    pub fn summary(&self) -> String {
+    pub fn tally(&self) -> String {
         let mut text = if self.changes.is_empty() {
             "no change to the design".into()
         } else {
@@ -298,7 +312,7 @@ impl DiffReport {
     }
 
     pub fn to_markdown(&self) -> String {
-        let mut out = format!("### {}: {}\n\n", code_span(&self.new), self.summary());
+        let mut out = format!("### {}: {}\n\n", code_span(&self.new), self.tally());
         out.extend(self.changes.iter().map(ModelChange::to_markdown));
         if !self.dumpers.is_empty() {
             out += "\n#### Dumpers\n\n";
@@ -315,7 +329,7 @@ impl Report for DiffReport {
             out += "dumpers:\n";
             out.extend(self.dumpers.iter().map(|change| format!("  {}", change.to_text())));
         }
-        out + &self.summary() + "\n"
+        out + &self.tally() + "\n"
     }
 }
 

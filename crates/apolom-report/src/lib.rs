@@ -21,6 +21,8 @@ mod junit;
 #[cfg(feature = "all")]
 pub mod logs;
 #[cfg(feature = "all")]
+mod markdown;
+#[cfg(feature = "all")]
 pub mod model;
 #[cfg(feature = "all")]
 pub mod mutate;
@@ -29,10 +31,16 @@ mod plot;
 #[cfg(feature = "all")]
 pub mod run;
 #[cfg(feature = "all")]
+pub mod scope;
+#[cfg(feature = "all")]
 pub mod search;
 #[cfg(feature = "all")]
 pub mod simulation;
+#[cfg(feature = "all")]
+pub mod summary;
 pub mod text;
+#[cfg(feature = "all")]
+pub mod trace;
 #[cfg(feature = "all")]
 pub mod verify;
 

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::check::Verdict;
-use crate::text::{DOUBTFUL, paint, plain, row, table};
+use crate::scope::{LeftOut, Origin};
+use crate::text::{DOUBTFUL, first_few, paint, plain, row, significant, table};
 use crate::{Junit, Report, SchemaVersion, Shard, junit};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -47,6 +48,9 @@ pub struct MutantResult {
     pub killed_by: Vec<String>,
     /// Whether any log differs from the unmutated model's.
     pub has_effect: bool,
+    /// The mapped signals whose logs differ.
+    #[serde(default)]
+    pub changed_signals: Vec<String>,
     /// Why the mutant is invalid, if it is.
     pub reason: Option<String>,
 }
@@ -67,6 +71,13 @@ pub struct MutationReport {
     pub killed_nothing: Vec<String>,
     /// Set if this is one shard of a campaign, for `apolom merge`.
     pub shard: Option<Shard>,
+    /// The cases in which each mutant ran.
+    #[serde(default)]
+    pub cases: Vec<String>,
+    #[serde(default)]
+    pub origin: Origin,
+    #[serde(default, skip_serializing_if = "LeftOut::is_empty")]
+    pub left_out: LeftOut,
 }
 
 /// A [`Fate`], or that the mutant was not run. In the order of the tables, where those that need a look come first.
@@ -94,6 +105,8 @@ pub(crate) struct MutantRow<'a> {
     pub outcome: RowOutcome,
     pub mutant: &'a MutantSummary,
     pub remark: String,
+    /// What would get it killed, for one that was not.
+    pub advice: Option<String>,
 }
 
 impl MutantResult {
@@ -104,12 +117,17 @@ impl MutantResult {
             Fate::Survived => (RowOutcome::Survived, "with no effect on any log".into()),
             Fate::Invalid => (RowOutcome::Invalid, self.reason.clone().unwrap_or_default()),
         };
-        MutantRow { outcome, mutant: &self.mutant, remark }
+        let advice = (self.outcome == Fate::Survived).then(|| match &self.changed_signals[..] {
+            _ if !self.has_effect => "Add a case: in none does it change a mapped signal.".into(),
+            [] => "Add a requirement: it changes the logs, and none objects.".into(),
+            signals => format!("Add a requirement: it changes {}, and none objects.", first_few(signals)),
+        });
+        MutantRow { outcome, mutant: &self.mutant, remark, advice }
     }
 }
 
 /// A share as a percentage. It is rounded down, so that a score just short of its minimum does not seem to reach it.
-fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     format!("{} %", (share * 1000.0).floor() / 10.0)
 }
 
@@ -118,14 +136,14 @@ impl MutationReport {
         self.mutants.iter().filter(|mutant| mutant.outcome == fate).count()
     }
 
-    pub(crate) fn summary(&self) -> String {
+    pub(crate) fn tally(&self) -> String {
         let mut score = match self.score {
             Some(score) => format!("score {}", percent(score)),
             None if self.shard.is_some() => "no score until the shards are merged".into(),
             None => "no score".into(),
         };
         if let Some(min_score) = self.min_score {
-            score += &format!(", of at least {}", percent(min_score));
+            score += &format!(", of at least {} %", significant(min_score * 100.0, 12));
         }
         let killed = self.count(Fate::Killed);
         let survived = self.count(Fate::Survived);
@@ -138,7 +156,8 @@ impl MutationReport {
         let mut rows: Vec<_> = self.mutants.iter().map(MutantResult::to_row).collect();
         for mutant in &self.unobserved {
             let remark = "its block reaches no mapped signal".into();
-            rows.push(MutantRow { outcome: RowOutcome::Unobserved, mutant, remark });
+            let advice = Some("Map a signal that its block feeds, and add a requirement on that.".into());
+            rows.push(MutantRow { outcome: RowOutcome::Unobserved, mutant, remark, advice });
         }
         rows.sort_by_key(|row| row.outcome);
         rows
@@ -163,14 +182,14 @@ impl Report for MutantList {
 impl Report for MutationReport {
     fn to_text(&self) -> String {
         let mut rows = vec![row!["outcome", "mutant", "block", "change"]];
-        for MutantRow { outcome, mutant, remark } in self.rows() {
+        for MutantRow { outcome, mutant, remark, .. } in self.rows() {
             rows.push(row![outcome.name(), mutant.id, mutant.block, mutant.description, remark]);
         }
         let mut out = table(0, &rows);
         for id in &self.killed_nothing {
             out += &format!("{} `{}`\n", paint(DOUBTFUL, "killed nothing:"), plain(id));
         }
-        out + &format!("{}: {}\n", self.verdict.painted(), self.summary())
+        out + &format!("{}: {}\n", self.verdict.painted(), self.tally())
     }
 }
 
@@ -178,8 +197,8 @@ impl Junit for MutationReport {
     fn to_junit(&self) -> String {
         let mut suite = TestSuite::new("mutate");
         let status = if self.verdict == Verdict::Pass { TestCaseStatus::success() } else { junit::failure() };
-        suite.add_test_case(junit::case_with_message("mutate", "score", status, &self.summary()));
-        for MutantRow { outcome, mutant, remark } in self.rows() {
+        suite.add_test_case(junit::case_with_message("mutate", "score", status, &self.tally()));
+        for MutantRow { outcome, mutant, remark, .. } in self.rows() {
             let status =
                 if outcome == RowOutcome::Killed { TestCaseStatus::success() } else { TestCaseStatus::skipped() };
             let message = format!("{}: {}: {}, {remark}", mutant.block, mutant.description, outcome.name());

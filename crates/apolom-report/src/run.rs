@@ -9,16 +9,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::{CheckReport, Verdict, WaiverUse};
 use crate::compare::Comparison;
+use crate::scope::{LeftOut, Origin};
 use crate::simulation::{RunRecord, RunStatus};
 use crate::text::{BAD, DOUBTFUL, FAINT, STRONG, paint, plain};
-use crate::{Junit, Report, SchemaVersion, junit};
+use crate::trace::{self, Trace};
+use crate::{HashedFile, Junit, Report, SchemaVersion, junit};
 
 /// The output of `apolom run`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct RunReport {
     pub schema: SchemaVersion,
-    /// The worst verdict of the cases, or `fail` if a waiver is unused. With `strict`, it is at best inconclusive if
-    /// `always_vacuous` or `never_hit` has an entry, or a case has only measures, ended early, or ran on saved values.
+    /// The worst verdict of the cases, or `fail` if a waiver is unused. With `strict`, it is at best inconclusive if a listed
+    /// requirement is not tested, `always_vacuous` or `never_hit` has an entry, or a case has only measures, ended early, or ran on saved values.
     pub verdict: Verdict,
     pub strict: bool,
     pub cases: Vec<CaseResult>,
@@ -32,6 +34,19 @@ pub struct RunReport {
     pub all_cases: bool,
     /// Set if this is one shard of a run, for `apolom merge`.
     pub shard: Option<crate::Shard>,
+    #[serde(default)]
+    pub origin: Origin,
+    #[serde(default, skip_serializing_if = "LeftOut::is_empty")]
+    pub left_out: LeftOut,
+    /// The files given with `--requirements`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lists: Vec<HashedFile>,
+    /// Each requirement of those files, with the rules that trace it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub traceability: Vec<Trace>,
+    /// Doubts about the run as a whole. Each case has its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -74,6 +89,9 @@ pub struct SweepPlace {
 pub struct FaultStudy {
     /// A description of each fault.
     pub faults: Vec<String>,
+    /// Where and when each fault acts.
+    #[serde(default)]
+    pub windows: Vec<FaultWindow>,
     /// The faults that left their signal as it was. They tested nothing, so the case is inconclusive.
     pub idle: Vec<String>,
     /// The record of the run without faults.
@@ -82,6 +100,15 @@ pub struct FaultStudy {
     pub without: BTreeMap<String, Verdict>,
     /// How the run with faults differs from the run without. Null unless both finished.
     pub effect: Option<Comparison>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct FaultWindow {
+    /// The logged signal that shows the fault.
+    pub signal: String,
+    pub from: f64,
+    /// Null if it lasts to the end of the run.
+    pub to: Option<f64>,
 }
 
 impl FaultStudy {
@@ -102,7 +129,7 @@ impl FaultStudy {
         lines.iter().map(|line| plain(line)).collect()
     }
 
-    fn outcome_without_faults(&self) -> String {
+    pub(crate) fn outcome_without_faults(&self) -> String {
         if self.without.is_empty() {
             return self.simulation.status.phrase().into();
         }
@@ -233,6 +260,7 @@ impl RunReport {
             for id in self.always_vacuous.iter().chain(&self.never_hit) {
                 suite.add_test_case(error_case("untested", id, "no case tests it"));
             }
+            suite.add_test_cases(trace::gaps_as_test_cases(&self.traceability).filter(|_| self.shard.is_none()));
             for case in &self.cases {
                 suite.add_test_cases(case.doubt().map(|doubt| error_case("untested", &case.name, doubt)));
             }
@@ -255,6 +283,7 @@ impl Report for RunReport {
         for waiver in &self.unused_waivers {
             out += &format!("{}\n", paint(BAD, waiver));
         }
+        out += &trace::to_text(&self.traceability);
         let cases = plural(self.cases.len(), "case");
         let caveat = if self.unused_waivers.is_empty() { "" } else { ", but a waiver is unused" };
         out + &format!("{}: {} of {cases} passed{caveat}\n", self.verdict.painted(), self.passed_count())

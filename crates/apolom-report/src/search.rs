@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::check::CheckReport;
+use crate::scope::{LeftOut, Origin};
 use crate::text::{BAD, DOUBTFUL, FAINT, GOOD, indented_line, number, paint, plain, significant};
 use crate::{Junit, Report, SchemaVersion, Shard, junit};
 
@@ -53,6 +54,12 @@ pub struct SearchReport {
     pub violations: Vec<Incident>,
     /// Set if this is one shard of a search, for `apolom merge`.
     pub shard: Option<Shard>,
+    /// What `--only` has narrowed the targets to.
+    pub only: Vec<String>,
+    #[serde(default)]
+    pub origin: Origin,
+    #[serde(default, skip_serializing_if = "LeftOut::is_empty")]
+    pub left_out: LeftOut,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -196,7 +203,7 @@ impl SearchReport {
         self.targets.iter().any(TargetResult::is_violation) || !self.violations.is_empty()
     }
 
-    pub(crate) fn summary(&self) -> String {
+    pub(crate) fn tally(&self) -> String {
         if self.targets.is_empty() {
             return match self.goal {
                 _ if self.shard.is_some() => "this shard has no target",
@@ -221,7 +228,7 @@ impl Report for SearchReport {
         let mut out: String = self.targets.iter().map(TargetResult::to_text).collect();
         out.extend(self.failures.iter().map(|failure| failure.to_text("a simulation failed:")));
         out.extend(self.violations.iter().map(|violation| violation.to_text("on the way, the model broke:")));
-        out += &format!("{}\n", self.summary());
+        out += &format!("{}\n", self.tally());
         if self.targets.iter().any(|target| !target.found) {
             out += &format!("{NO_PROOF}\n");
         }

@@ -39,6 +39,13 @@ pub fn clipped(text: &str, most: usize) -> String {
     text.chars().take(most.saturating_sub(1)).chain(['…']).collect()
 }
 
+/// The first names of a list, and how many more there are.
+pub fn first_few(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 12;
+    let shown = names.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
+}
+
 pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
     format!("{style}{text}{style:#}")
 }
@@ -80,6 +87,18 @@ pub fn significant(value: f64, digits: usize) -> String {
     if is_extreme { format!("{rounded:e}") } else { format!("{}", rounded + 0.0) }
 }
 
+/// Every digit that tells the number from its neighbours, so that one just past a limit never reads as the limit.
+pub fn exact(value: f64) -> String {
+    let is_extreme = value != 0.0 && !(1e-4..1e12).contains(&value.abs());
+    if is_extreme { format!("{value:e}") } else { format!("{}", value + 0.0) }
+}
+
+/// Like [`number`], but with more digits where those would make it seem to be a round number that it is not.
+pub fn unrounded(value: f64) -> String {
+    let seems_round = |digits: usize| significant(value, digits) == significant(value, 4);
+    (6..16).find(|&digits| !seems_round(digits)).map_or_else(|| number(value), |digits| significant(value, digits))
+}
+
 /// A time in seconds, without the noise of summed steps. One that counts from 1970 still shows its microseconds.
 pub fn stamp(time: f64) -> String {
     significant(time, if time.abs() < 1e6 { 12 } else { 16 })
@@ -109,6 +128,7 @@ mod tests {
         assert_eq!(number(1_234_567.0), "1234570");
         assert_eq!(number(0.000_012_5), "1.25e-5");
         assert_eq!(number(-0.0), "0");
+        assert_eq!([5.0000000012, 0.1 + 0.2, 1.0 / 3.0].map(unrounded), ["5.000000001", "0.3", "0.333333"]);
         assert_eq!(stamp(0.1 + 0.2), "0.3");
         assert_eq!(stamp(1_700_000_000.000_001), "1700000000.000001");
     }

@@ -17,8 +17,12 @@ pub struct Options {
 
 impl Options {
     pub fn selects(&self, id: &str) -> bool {
-        let is_named = self.only.is_empty() || self.only.iter().any(|wanted| is_chosen(id, wanted));
-        is_named && !self.left_out.contains(id)
+        self.is_asked_for(id) && !self.left_out.contains(id)
+    }
+
+    /// Whether `only` lets the id through.
+    pub fn is_asked_for(&self, id: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|wanted| is_chosen(id, wanted))
     }
 }
 

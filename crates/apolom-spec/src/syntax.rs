@@ -195,6 +195,7 @@ pub enum ItemKind {
 pub struct Item {
     pub name: Name,
     pub description: String,
+    pub traces: Vec<String>,
     pub kind: ItemKind,
 }
 

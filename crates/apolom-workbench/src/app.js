@@ -185,36 +185,39 @@ async function run(button) {
   button.disabled = false;
 }
 
-/** @type {(svg: Element, from: number, to: number) => Promise<void>} */
-async function zoom(svg, from, to) {
-  const values = await ask("zoom", { ...svg.closest("figure")?.dataset, from, to });
-  if (values) svg.outerHTML = values.plot;
+/** @type {(plot: Element, from: number, to: number) => Promise<void>} */
+async function zoom(plot, from, to) {
+  const values = await ask("zoom", { ...plot.closest("figure")?.dataset, from, to });
+  if (values) plot.outerHTML = values.plot;
 }
+
+/** @type {(event: Event) => HTMLElement | null} */
+const zoomablePlot = (event) => /** @type {Element} */ (event.target).closest("figure[data-id] .plot");
 
 /** @type {(press: PointerEvent) => void} */
 function dragToZoom(press) {
-  const svg = /** @type {Element} */ (press.target).closest("svg");
-  if (!svg) return;
-  const [axisLeft, axisRight, startTime, endTime] = (svg.dataset.axis ?? "").split(" ").map(Number);
+  const plot = zoomablePlot(press);
+  const axis = plot?.querySelector(".axis")?.getBoundingClientRect();
+  if (!plot || !axis) return;
+  const [startTime, endTime] = (plot.dataset.axis ?? "").split(" ").map(Number);
   /** @type {(x: number) => number} */
-  const timeAt = (x) => startTime + ((x - axisLeft) / (axisRight - axisLeft)) * (endTime - startTime);
-  /** @type {(event: PointerEvent) => number} */
-  const plotX = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM()?.inverse()).x;
+  const timeAt = (x) => startTime + ((x - axis.left) / axis.width) * (endTime - startTime);
   /** @type {(event: PointerEvent) => number[]} */
-  const draggedEdges = (event) => [plotX(press), plotX(event)].sort((a, b) => a - b);
-  const selection = document.createElementNS(svg.namespaceURI, "path");
-  selection.setAttribute("class", "selection");
-  svg.onpointermove = (move) => {
-    svg.appendChild(selection);
+  const draggedEdges = (event) => [press.clientX, event.clientX].sort((a, b) => a - b);
+  const selection = document.createElement("div");
+  selection.className = "selection";
+  plot.onpointermove = (move) => {
+    plot.append(selection);
     const [left, right] = draggedEdges(move);
-    selection.setAttribute("d", `M${left} 0H${right}V9999H${left}z`);
+    selection.style.left = `${left - plot.getBoundingClientRect().left}px`;
+    selection.style.width = `${right - left}px`;
   };
   document.onpointerup = (release) => {
-    svg.onpointermove = null;
+    plot.onpointermove = null;
     document.onpointerup = null;
     selection.remove();
     const [left, right] = draggedEdges(release);
-    if (right - left > 5) zoom(svg, timeAt(left), timeAt(right));
+    if (right - left > 5) zoom(plot, timeAt(left), timeAt(right));
   };
 }
 
@@ -300,8 +303,8 @@ element("reload").addEventListener("click", () => {
 element("start").addEventListener("click", (event) => run(/** @type {HTMLButtonElement} */ (event.target)));
 element("results").addEventListener("pointerdown", dragToZoom);
 element("results").addEventListener("dblclick", (event) => {
-  const svg = /** @type {Element} */ (event.target).closest("svg");
-  if (svg) zoom(svg, -Number.MAX_VALUE, Number.MAX_VALUE);
+  const plot = zoomablePlot(event);
+  if (plot) zoom(plot, -Number.MAX_VALUE, Number.MAX_VALUE);
 });
 addEventListener("beforeunload", (event) => {
   if (isUnsaved()) event.preventDefault();

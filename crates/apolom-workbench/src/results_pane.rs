@@ -27,5 +27,5 @@ pub fn run(workspace: &Workspace, project: &Project) -> Result<Reply> {
 
 pub fn zoom(project: &Project, case: &str, id: &str, times: RangeInclusive<f64>) -> Result<Reply> {
     let plot = preview::zoom(project, case, id, times, &Context::default())?;
-    Ok(Reply::default().with_value("plot", plot.to_svg().into_string()))
+    Ok(Reply::default().with_value("plot", plot.to_markup().into_string()))
 }

@@ -201,10 +201,10 @@ fn case_preview(Preview { case, is_stale, judged }: &Preview) -> Markup {
         @match judged.as_ref().map(|report| report.requirements.last()) {
             Ok(Some(result)) => {
                 h3 {
-                    (badge(result.verdict)) " " (case) " "
+                    (badge(result.standing())) " " (case) " "
                     span.soft { (result.triggered) " triggered, " (plural(result.violation_count, "violation")) }
                 }
-                @if let Some(plot) = &result.overview { figure { (plot.to_svg()) } }
+                @if let Some(plot) = &result.overview { figure { (plot.to_markup()) } }
             },
             Ok(None) => {},
             Err(error) => pre.problem { (error) },

@@ -81,12 +81,16 @@ struct StrokeTracer<'a> {
 }
 
 impl StrokeTracer<'_> {
-    /// Adds a stroke for a segment, and for each of its branches. A branch starts at the `fork` where its parent ends.
+    /// Adds a stroke for a segment, and for each of its branches, which meet it at the `fork`.
+    ///
+    /// A physical branch says by which ends, as in `SRC_DEST`: its parent's first, and its own last. One that meets its
+    /// parent by its own last end does not start at the fork, but runs to it.
     fn trace(&mut self, segment: Node, parent_source: Option<Port>, fork: Option<Point>) {
         let source = self.finder.source(segment);
         let target = self.finder.target(segment);
+        let runs_to_fork = segment.param("ConnectType").is_some_and(|ends| ends.ends_with("_DEST"));
         let mut points = Vec::new();
-        let mut pen = fork;
+        let mut pen = fork.filter(|_| !runs_to_fork);
         if let Some(source) = source {
             points.push(self.position_of(source));
             pen = Some(stub_end(self.tree, source));
@@ -100,14 +104,15 @@ impl StrokeTracer<'_> {
         }
         if let Some(target) = target {
             points.push(self.position_of(target));
-        } else if source.is_some() {
-            // A physical branch may run from its own port back to the fork.
+        } else if source.is_some() || runs_to_fork {
             points.extend(fork);
         }
+        let start = points.first().copied();
         let line_source = parent_source.or(source);
         self.strokes.push(Stroke { source: line_source, target, points });
         for branch in segment.all("Branch") {
-            self.trace(branch, line_source, pen);
+            let is_at_start = branch.param("ConnectType").is_some_and(|ends| ends.starts_with("SRC_"));
+            self.trace(branch, line_source, if is_at_start { start } else { pen });
         }
     }
 

@@ -58,6 +58,9 @@ impl CheckReport {
             let status = if cover.hit { TestCaseStatus::success() } else { self.untested_status() };
             suite.add_test_case(junit::case_with_message(name, &cover.id, status, "missed"));
         }
+        if self.strict {
+            suite.add_test_cases(crate::trace::gaps_as_test_cases(&self.traceability));
+        }
         suite
     }
 

@@ -13,6 +13,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::plot::Plot;
+use crate::scope::{LeftOut, Origin};
+use crate::trace::Trace;
 use crate::{HashedFile, SchemaVersion};
 pub use event::Event;
 pub use waiver::{WaiverStatus, WaiverUse};
@@ -70,6 +72,17 @@ impl ViolationKind {
             Self::Spurious => "spurious",
         }
     }
+
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            Self::NonCritical => "violation",
+            Self::Critical => "critical violation",
+            Self::Constraint => "broken constraint",
+            Self::ConstraintCritical => "critically broken constraint",
+            Self::NotANumber => "value that is not a number",
+            Self::Spurious => "answer that no trigger asked for",
+        }
+    }
 }
 
 /// The output of `apolom check`.
@@ -96,6 +109,17 @@ pub struct CheckReport {
     /// What casts doubt on the logs.
     #[serde(default)]
     pub warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "LeftOut::is_empty")]
+    pub left_out: LeftOut,
+    /// The files given with `--requirements`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lists: Vec<HashedFile>,
+    /// Each requirement of those files, with the rules that trace it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub traceability: Vec<Trace>,
+    /// What the records beside the logs say.
+    #[serde(skip)]
+    pub origin: Origin,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -168,6 +192,13 @@ impl RequirementResult {
         self.remainder.unwrap_or(if self.is_excused() { Verdict::Pass } else { self.verdict })
     }
 
+    /// The violations with their indices: those that fail the run, and then those that are excused.
+    pub fn violations_by_urgency(&self) -> Vec<(usize, &Violation)> {
+        let mut violations: Vec<_> = self.violations.iter().enumerate().collect();
+        violations.sort_by_key(|(_, violation)| violation.is_excused());
+        violations
+    }
+
     /// Whether the requirement fails, but only in ways that are waived or that `--fail-on` does not count.
     pub(crate) fn is_excused(&self) -> bool {
         self.verdict == Verdict::Fail && !self.fails_run
@@ -219,8 +250,28 @@ pub struct Violation {
     pub held_until: Option<f64>,
     #[serde(default)]
     pub waived: bool,
+    /// The violation is waived, or of a kind that `--fail-on` does not count.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub excused: bool,
+    #[serde(skip)]
+    pub timing: Option<Timing>,
     #[serde(skip)]
     pub plot: Option<Plot>,
+}
+
+impl Violation {
+    pub fn is_excused(&self) -> bool {
+        // Reports of the first release say only what is waived.
+        self.excused || self.waived
+    }
+}
+
+/// For a trigger that was not answered in time.
+#[derive(Debug, Clone, Copy)]
+pub struct Timing {
+    pub due: f64,
+    /// When the answer first came after that, if it did.
+    pub answered: Option<f64>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -3,7 +3,7 @@
 use apolom_diag::plural;
 
 use super::{Cover, Measure, Moment, Nearby, Range, RequirementResult, Verdict};
-use crate::text::{at_time, number, plain, significant, stamp};
+use crate::text::{at_time, exact, number, plain, significant, stamp, unrounded};
 
 impl Range {
     pub(crate) fn describe(&self, is_untimed: bool) -> String {
@@ -30,8 +30,10 @@ impl Moment {
 }
 
 impl Nearby {
-    fn value_texts(&self) -> impl Iterator<Item = String> {
-        self.values.iter().map(|value| match value.as_f64() {
+    /// Where a rule is broken, no digit may be lost, since it could be the one that is over the limit.
+    fn value_texts(&self, is_broken: bool) -> impl Iterator<Item = String> {
+        self.values.iter().map(move |value| match value.as_f64() {
+            Some(number) if is_broken => exact(number),
             Some(number) => significant(number, 9),
             None => value.as_str().unwrap_or("-").to_owned(),
         })
@@ -42,7 +44,7 @@ impl Measure {
     pub(crate) fn shown_value(&self) -> String {
         let unit = if self.is_time { " s" } else { "" };
         match (self.value.as_f64(), self.value.as_str()) {
-            (Some(value), _) => format!("{}{unit}", crate::number(value)),
+            (Some(value), _) => format!("{}{unit}", unrounded(value)),
             (None, Some(text)) => text.into(),
             (None, None) => "unknown".into(),
         }
@@ -117,8 +119,12 @@ impl RequirementResult {
     }
 
     pub(crate) fn describe_cause(&self, cause: &Nearby) -> String {
-        let values: Vec<_> =
-            self.signals.iter().zip(cause.value_texts()).map(|(signal, value)| format!("{signal} = {value}")).collect();
+        let values: Vec<_> = self
+            .signals
+            .iter()
+            .zip(cause.value_texts(true))
+            .map(|(signal, value)| format!("{signal} = {value}"))
+            .collect();
         let moment = Moment { instant: cause.instant, time: cause.time }.describe(self.untimed);
         let mut text = format!("broken at {moment}");
         if !values.is_empty() {
@@ -139,12 +145,12 @@ impl RequirementResult {
     }
 
     /// One row under [`Self::nearby_heading`].
-    pub(crate) fn nearby_cells(&self, row: &Nearby) -> Vec<String> {
+    pub(crate) fn nearby_cells(&self, row: &Nearby, is_broken: bool) -> Vec<String> {
         let mut cells = vec![row.instant.to_string()];
         if !self.untimed {
             cells.push(stamp(row.time));
         }
-        cells.extend(row.value_texts());
+        cells.extend(row.value_texts(is_broken));
         cells
     }
 }

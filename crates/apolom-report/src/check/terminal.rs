@@ -117,8 +117,8 @@ impl RequirementResult {
         let marked = |mark: &str, cells: Vec<String>| [vec![mark.to_owned()], cells].concat();
         let mut rows = vec![marked("", self.nearby_heading(&violation.nearby))];
         for nearby in &violation.nearby {
-            let mark = if violation.range.contains(nearby.instant) { ">" } else { "" };
-            rows.push(marked(mark, self.nearby_cells(nearby)));
+            let is_broken = violation.range.contains(nearby.instant);
+            rows.push(marked(if is_broken { ">" } else { "" }, self.nearby_cells(nearby, is_broken)));
         }
         rows
     }
@@ -150,7 +150,7 @@ impl CheckReport {
         self.requirements.iter().filter(|requirement| requirement.verdict == verdict).count()
     }
 
-    fn summary(&self) -> String {
+    fn last_line(&self) -> String {
         let mut facts = Vec::new();
         let excused = self.requirements.iter().filter(|requirement| requirement.is_excused()).count();
         for verdict in [Verdict::Fail, Verdict::Inconclusive, Verdict::Vacuous, Verdict::Pass] {
@@ -210,7 +210,7 @@ impl CheckReport {
 
 impl Report for CheckReport {
     fn to_text(&self) -> String {
-        format!("{}\n{}\n", self.by_module(), self.summary())
+        format!("{}\n{}{}\n", self.by_module(), crate::trace::to_text(&self.traceability), self.last_line())
     }
 }
 

@@ -1,6 +1,6 @@
 //! One subsystem as its author laid it out, as SVG.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use apolom_model::{Activity, ApolomTree, BlockId, Dialect, Point, Port, PortKind, Rect, Role, Stroke};
 use maud::{Markup, PreEscaped, html};
@@ -11,6 +11,10 @@ use super::page::DRAWING_STYLE;
 use crate::text::clipped;
 
 const MARGIN: i32 = 24;
+/// A close-up is this wide, so that it can be read on a phone.
+const CLOSE_UP_SIZE: i32 = 330;
+const LARGEST_WITHOUT_CLOSE_UPS: i32 = 760;
+const MOST_CLOSE_UPS: usize = 6;
 const LONGEST_NAME: usize = 48;
 const MOST_NAME_LINES: usize = 4;
 const LONGEST_SIGNAL_LABEL: usize = 28;
@@ -43,6 +47,16 @@ pub struct Diagram<'a> {
     pub blocks: HashMap<BlockId, Mark>,
     /// The marks on lines, by the input that each line enters.
     pub lines: HashMap<Port, Mark>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Drawing {
+    pub whole: Markup,
+    /// In the model's own units, which are about a pixel each.
+    pub width: i32,
+    pub close_ups: Vec<Markup>,
+    /// How many more places have a mark.
+    pub places_left_out: usize,
 }
 
 /// A block's name, as it is drawn beside the block.
@@ -94,11 +108,57 @@ impl<'a> Diagram<'a> {
 
     /// Draws one subsystem. With `is_file`, the SVG has its own namespace and styles, so that it works outside a page.
     pub fn to_svg(&self, system: BlockId, is_file: bool) -> Markup {
+        let lines = self.routed_lines(system);
+        self.draw_area(system, &lines, self.extent(self.tree.children(system), &lines).grown(MARGIN), is_file)
+    }
+
+    /// One subsystem, and if it is large, the parts around its marks.
+    pub fn with_close_ups(&self, system: BlockId) -> Drawing {
         let blocks = self.tree.children(system);
         let lines = self.routed_lines(system);
-        let area = self.extent(blocks, &lines).grown(MARGIN);
+        let whole = self.extent(blocks, &lines).grown(MARGIN);
+        let has_mark = |block: &&BlockId| self.blocks.contains_key(block);
+        let mut marked: Vec<_> = blocks.iter().filter(has_mark).map(|&block| self.outline(block)).collect();
+        let entered = self.lines.keys().filter(|port| self.tree.parent(port.block) == Some(system));
+        marked.extend(BTreeSet::from_iter(entered.map(|port| port.block)).into_iter().map(|block| self.outline(block)));
+
+        let mut groups: Vec<Rect> = Vec::new();
+        let is_large = whole.width() > LARGEST_WITHOUT_CLOSE_UPS || whole.height() > LARGEST_WITHOUT_CLOSE_UPS;
+        for outline in marked.into_iter().filter(|_| is_large) {
+            let fits =
+                |area: Rect| area.width() <= CLOSE_UP_SIZE - 2 * MARGIN && area.height() <= CLOSE_UP_SIZE - 2 * MARGIN;
+            match groups.iter_mut().find(|group| fits(group.union(outline))) {
+                Some(group) => *group = group.union(outline),
+                None => groups.push(outline),
+            }
+        }
+        let close_up = |group: &Rect| {
+            let centre = group.centre();
+            let usual = Rect::new(
+                centre.x - CLOSE_UP_SIZE / 2,
+                centre.y - CLOSE_UP_SIZE / 3,
+                CLOSE_UP_SIZE,
+                CLOSE_UP_SIZE * 2 / 3,
+            );
+            self.draw_area(system, &lines, usual.union(group.grown(MARGIN)), false)
+        };
+        Drawing {
+            whole: self.draw_area(system, &lines, whole, false),
+            width: whole.width(),
+            close_ups: groups.iter().take(MOST_CLOSE_UPS).map(close_up).collect(),
+            places_left_out: groups.len().saturating_sub(MOST_CLOSE_UPS),
+        }
+    }
+
+    fn outline(&self, block: BlockId) -> Rect {
+        self.tree[block].bounds.union(self.caption(block).bounds)
+    }
+
+    fn draw_area(&self, system: BlockId, lines: &[RoutedLine], area: Rect, is_file: bool) -> Markup {
+        let blocks = self.tree.children(system).iter().filter(|&&block| self.outline(block).grown(1).overlaps(area));
+        let lines = lines.iter().filter(|line| self.extent(&[], std::slice::from_ref(line)).grown(1).overlaps(area));
         // Files do not say which side a physical port is on, so those lines pass behind the blocks.
-        let (lines_behind, lines_in_front): (Vec<_>, Vec<_>) = lines.iter().partition(|line| line.kind().is_physical());
+        let (lines_behind, lines_in_front): (Vec<_>, Vec<_>) = lines.partition(|line| line.kind().is_physical());
         html! {
             svg.diagram
                 xmlns=[is_file.then_some("http://www.w3.org/2000/svg")]

@@ -2,43 +2,32 @@
 
 use maud::{Markup, html};
 
-use super::page::{Html, badge};
-use crate::mutate::{MutantRow, MutationReport, RowOutcome};
+use super::page::{Html, badge, heading_row};
+use crate::mutate::{MutantRow, MutationReport};
 
-fn mutant_row(MutantRow { outcome, mutant, remark }: MutantRow) -> Markup {
-    let is_killed = outcome == RowOutcome::Killed;
-    let has_survived = outcome == RowOutcome::Survived;
+fn mutant_row(MutantRow { outcome, mutant, remark, advice }: MutantRow) -> Markup {
     html! {
-        tr {
-            td { span.badge.pass[is_killed].fail[has_survived] { (outcome.name()) } }
-            td { (mutant.block) }
-            td { code { (mutant.description) } }
-            td { (remark) }
-            td.soft { (mutant.id) }
+        tr #(mutant.id) {
+            td { (badge(outcome.standing())) }
+            td { strong { (mutant.block) } " " code { (mutant.description) } div.soft { (mutant.id) } }
+            td.half { (advice.unwrap_or(remark)) }
         }
     }
 }
 
 impl Html for MutationReport {
-    fn title(&self) -> &'static str {
-        "Mutation"
-    }
-
-    fn body(&self) -> Markup {
+    fn details(&self) -> Markup {
         html! {
-            p { (badge(self.verdict)) " " (self.summary()) }
+            h2 #requirements { "Requirements" }
             table {
-                tr { th { "Requirement" } th { "Killed" } }
+                (heading_row(&["Requirement", "Mutants that it killed"]))
                 @for id in &self.requirements {
-                    @let killed = self.mutants.iter().filter(|mutant| mutant.killed_by.contains(id)).count();
-                    tr {
-                        td { (id) }
-                        td { @if killed > 0 { (killed) } @else { span.badge { "nothing" } } }
-                    }
+                    tr { td { (id) } td { (self.mutants.iter().filter(|mutant| mutant.killed_by.contains(id)).count()) } }
                 }
             }
-            table.wide {
-                tr { th { "Outcome" } th { "Block" } th { "Change" } th {} th { "Mutant" } }
+            h2 { "Mutants" }
+            table #mutants .listing {
+                (heading_row(&["Outcome", "Mutant", "What killed it, or what to do"]))
                 @for row in self.rows() { (mutant_row(row)) }
             }
         }

@@ -1,232 +1,150 @@
-//! A plot, as SVG.
+//! A plot: lanes and strips over one axis, with a legend.
+//!
+//! Only the shapes stretch with the page. Text keeps its size, and captions are HTML, so that they wrap.
 
-use std::collections::BTreeMap;
-
-use apolom_trace::{Bucket, Envelope};
+use apolom_trace::Bucket;
 use maud::{Markup, html};
 
+use super::page::dropped;
+use super::paths::{box_path, spans_where};
 use super::scale::Scale;
-use crate::plot::{Lane, Plot, Shade, Strip};
-use crate::text::{clipped, significant, stamp};
+use crate::plot::{Axis, Marker, MarkerKind, Plot, ShadeKind, Strip};
+use crate::text::{at_time, clipped};
 
-const WIDTH: f64 = 920.0;
-const LEFT: f64 = 78.0;
-const RIGHT: f64 = 850.0;
-const CAPTION_HEIGHT: f64 = 19.0;
-const LANE_HEIGHT: f64 = 68.0;
-const STRIP_HEIGHT: f64 = 12.0;
-const AXIS_HEIGHT: f64 = 24.0;
-/// Whatever lasts one sample is drawn at least this wide.
-const THINNEST: f64 = 2.0;
-const LONGEST_LABEL: usize = 120;
-/// How many of the names of a text signal label its axis.
-const NAMES_SHOWN: usize = 6;
+/// The width in the shapes' own coordinates.
+pub(super) const WIDTH: f64 = 1000.0;
+const STRIP_HEIGHT: f64 = 14.0;
+/// So many of the longest labels fit side by side on a phone.
+const MOST_TICKS: usize = 5;
 
 /// The values that stand for false, unknown and true in a strip.
 const FALSE: f64 = 0.0;
 const UNKNOWN: f64 = 0.5;
 const TRUE: f64 = 1.0;
 
-/// The path of a signal. Each value holds until the next, as the oracle takes it, and NaN leaves a gap.
-fn step_path(envelope: &Envelope, x: Scale, y: Scale) -> String {
-    let mut path = String::new();
-    // Where the pen is, unless it is lifted.
-    let mut pen_level = None;
-    for bucket in &envelope.buckets {
-        let start = x.at(bucket.start);
-        if pen_level.is_some() {
-            path += &format!("H{start}");
+/// Each kind of shade, with its class and its words, from the bottom layer up.
+const SHADES: [(ShadeKind, &str, &str); 5] = [
+    (ShadeKind::Fault, "fault", "fault"),
+    (ShadeKind::Unasked, "unasked", "answer that no trigger asked for"),
+    (ShadeKind::Excused, "waived", "excused violation"),
+    (ShadeKind::Difference, "violated", "outside the tolerance"),
+    (ShadeKind::Violation, "violated", "violation"),
+];
+
+/// An entry of a legend.
+pub(super) fn key(class: &str, words: &str) -> Markup {
+    html! { li { span.key.(class) {} (words) } }
+}
+
+/// Shapes that stretch to the page's width, under labels that do not.
+pub(super) fn canvas(height: f64, description: &str, shapes: Markup, labels: Markup) -> Markup {
+    html! {
+        svg.lane role="img" aria-label=(clipped(description, 100)) height=(height) {
+            svg viewBox={ "0 0 " (WIDTH) " " (height) } preserveAspectRatio="none" width="100%" height=(height) { (shapes) }
+            (labels)
         }
-        if bucket.first.is_nan() {
-            pen_level = None;
-            continue;
+    }
+}
+
+impl MarkerKind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Trigger => "trigger",
+            Self::Deadline => "deadline",
+            Self::Answer => "answer",
+            Self::Cause => "broken",
         }
-        if pen_level.is_none() {
-            path += &format!("M{start} {}h0", y.at(bucket.first));
+    }
+}
+
+impl Plot {
+    fn buckets(&self) -> impl Iterator<Item = &Bucket> {
+        let signals = self.lanes.iter().flat_map(|lane| &lane.series);
+        signals.chain(self.strips.iter().map(|strip| &strip.truth)).flat_map(|envelope| &envelope.buckets)
+    }
+
+    pub fn to_markup(&self) -> Markup {
+        let dots = self.lanes.iter().flat_map(|lane| &lane.dots).map(|dot| dot.x);
+        let mut places = self.buckets().flat_map(|bucket| [bucket.start, bucket.end]).chain(dots).peekable();
+        if places.peek().is_none() {
+            return html! { div.plot { p.soft { "There is no sample to plot." } } };
         }
-        let is_falling = bucket.first > bucket.last;
-        let values =
-            if is_falling { [bucket.high, bucket.low, bucket.last] } else { [bucket.low, bucket.high, bucket.last] };
-        for value in values {
-            let level = y.at(value);
-            if pen_level != Some(level) {
-                path += &format!("V{level}");
+        let x = Scale::over(places, 0.0, WIDTH);
+        let ticks = x.ticks(MOST_TICKS);
+        let markers: Vec<_> = self.markers.iter().filter(|marker| (x.low..=x.high).contains(&marker.time)).collect();
+        let marker_lines = |height: f64| {
+            html! { @for marker in &markers { path.marker.(marker.kind.name()) d={ "M" (x.at(marker.time)) " 0v" (height) } {} } }
+        };
+        let background = |height: f64| {
+            html! {
+                rect.frame width=(WIDTH) height=(height) {}
+                path.grid d=(String::from_iter(ticks.marks.iter().map(|&(tick, _)| format!("M{} 0v{height}", x.at(tick))))) {}
+                @for (kind, class, _) in SHADES {
+                    @let shape = self.shade_path(kind, x, height);
+                    @if !shape.is_empty() { path class=(class) d=(shape) {} }
+                }
+                (marker_lines(height))
             }
-            pen_level = Some(level);
-        }
-    }
-    if pen_level.is_some()
-        && let Some(last) = envelope.buckets.last()
-    {
-        path += &format!("H{}", x.at(last.end));
-    }
-    path
-}
-
-/// The path of boxes over these spans of time, joined where they touch. They must be in order.
-fn box_path(spans: impl Iterator<Item = (f64, f64)>, x: Scale, top: f64, height: f64) -> String {
-    let mut boxes: Vec<(f64, f64)> = Vec::new();
-    for (from, to) in spans.filter(|&(from, to)| to >= x.low && from <= x.high) {
-        let left = x.at(from);
-        let right = x.at(to).max(left + THINNEST);
-        match boxes.last_mut() {
-            Some((_, last_right)) if left <= *last_right => *last_right = last_right.max(right),
-            _ => boxes.push((left, right)),
-        }
-    }
-    boxes.iter().map(|(left, right)| format!("M{left} {top}H{right:.1}v{height}H{left}z")).collect()
-}
-
-/// Each bucket, and the time until which it holds.
-fn held_buckets(envelope: &Envelope) -> impl Iterator<Item = (&Bucket, f64)> {
-    envelope.buckets.iter().enumerate().map(|(index, bucket)| {
-        let until = envelope.buckets.get(index + 1).map_or(bucket.end, |next| next.start);
-        (bucket, until)
-    })
-}
-
-/// The spans of time of the buckets that pass a test.
-fn spans_where(envelope: &Envelope, test: impl Fn(&Bucket) -> bool) -> impl Iterator<Item = (f64, f64)> {
-    held_buckets(envelope).filter(move |(bucket, _)| test(bucket)).map(|(bucket, until)| (bucket.start, until))
-}
-
-/// The times and values that the tolerances allow around one bucket of a baseline.
-struct ToleranceBox {
-    from: f64,
-    to: f64,
-    low: f64,
-    high: f64,
-}
-
-impl ToleranceBox {
-    fn path(&self, x: Scale, y: Scale) -> String {
-        let left = x.at(self.from);
-        format!("M{left} {}H{}V{}H{left}z", y.at(self.low), x.at(self.to), y.at(self.high))
-    }
-}
-
-impl Lane {
-    fn tolerance_band(&self) -> Vec<ToleranceBox> {
-        let Some(tube) = self.tube else { return Vec::new() };
-        let Some(baseline) = self.series.first() else { return Vec::new() };
-        let allowed = |value: f64| tube.absolute.max(tube.relative * value.abs());
-        held_buckets(baseline)
-            .filter(|(bucket, _)| bucket.low.is_finite() && bucket.high.is_finite())
-            .map(|(bucket, until)| ToleranceBox {
-                from: bucket.start - tube.seconds,
-                to: until + tube.seconds,
-                low: bucket.low - allowed(bucket.low),
-                high: bucket.high + allowed(bucket.high),
-            })
-            .collect()
-    }
-
-    fn value_scale(&self, band: &[ToleranceBox], top: f64) -> Scale {
-        let buckets = self.series.iter().flat_map(|series| &series.buckets);
-        let signal_values = buckets.flat_map(|bucket| [bucket.low, bucket.high]);
-        let band_values = band.iter().flat_map(|tolerance| [tolerance.low, tolerance.high]);
-        let values = signal_values.chain(self.limits.iter().copied()).chain(band_values);
-        Scale::over(values, top + LANE_HEIGHT - 6.0, top + 6.0)
-    }
-
-    /// Each label with its value: the names of a text signal, or else both ends with enough digits to differ.
-    fn axis_labels(&self, y: Scale) -> Vec<(String, f64)> {
-        if !self.names.is_empty() {
-            return self.names.iter().take(NAMES_SHOWN).map(|(name, &value)| (name.clone(), value)).collect();
-        }
-        let digits = (4..12).find(|&digits| significant(y.low, digits) != significant(y.high, digits)).unwrap_or(4);
-        vec![(significant(y.low, digits), y.low), (significant(y.high, digits), y.high)]
-    }
-
-    fn draw(&self, x: Scale, top: f64) -> Markup {
-        let band = self.tolerance_band();
-        let y = self.value_scale(&band, top);
-        let band_path: String = band.iter().map(|tolerance| tolerance.path(x, y)).collect();
-        let limits: BTreeMap<_, _> = self.limits.iter().map(|&limit| (significant(limit, 6), y.at(limit))).collect();
+        };
+        let name = match &self.axis {
+            Axis::Seconds => "time in s",
+            Axis::Rows => "row",
+            Axis::Named(name) => name,
+        };
         html! {
-            text.label x=(LEFT) y=(top - 5.0) { (clipped(&self.label, LONGEST_LABEL)) }
-            @for (label, value) in self.axis_labels(y) {
-                text x=(LEFT - 6.0) y=(y.at(value) + 4.0) text-anchor="end" { (clipped(&label, 12)) }
+            div.plot data-axis={ (x.low) " " (x.high) } {
+                @for lane in &self.lanes { (lane.to_markup(x, background)) }
+                @for strip in &self.strips { (draw_strip(strip, x, marker_lines(STRIP_HEIGHT))) }
+                svg.lane.axis height="18" aria-hidden="true" {
+                    @for (tick, label) in &ticks.marks { text x={ (format!("{:.1}", x.at(*tick) * 100.0 / WIDTH)) "%" } y="13" text-anchor="middle" { (label) } }
+                }
+                p.axis-name { (name) @if let Some(origin) = &ticks.origin { ", counted from " (origin) } }
+                (self.legend(x, &markers))
+                @if !self.omissions.is_empty() { (dropped(&format!("Not shown: {}.", self.omissions.join(", ")))) }
             }
-            @if !band.is_empty() { path.band d=(band_path) {} }
-            @for (label, level) in limits {
-                path.limit d={ "M" (LEFT) " " (level) "H" (RIGHT) } {}
-                text.bound x=(RIGHT + 6.0) y=(level + 4.0) { (label) }
-            }
-            @for (index, series) in self.series.iter().enumerate() {
-                path class={ "series" (index % 2) } d=(step_path(series, x, y)) {}
+        }
+    }
+
+    fn shade_path(&self, kind: ShadeKind, x: Scale, height: f64) -> String {
+        let mut spans: Vec<_> =
+            self.shades.iter().filter(|shade| shade.kind == kind).map(|shade| (shade.from, shade.to)).collect();
+        spans.sort_by(|left, right| left.0.total_cmp(&right.0));
+        box_path(spans.into_iter(), x, 0.0, height)
+    }
+
+    fn legend(&self, x: Scale, markers: &[&Marker]) -> Markup {
+        let strip_values =
+            || self.strips.iter().flat_map(|strip| &strip.truth.buckets).flat_map(|bucket| [bucket.low, bucket.high]);
+        let is_broken = |strip: &Strip| strip.must_hold && strip.truth.buckets.iter().any(|bucket| bucket.low == FALSE);
+        html! {
+            ul.legend.foot {
+                @for (kind, class, words) in SHADES { @if !self.shade_path(kind, x, 1.0).is_empty() { (key(class, words)) } }
+                @for marker in markers {
+                    (key(&format!("marker {}", marker.kind.name()), &format!("{} {}", marker.kind.name(), at_time(marker.time, self.axis == Axis::Rows))))
+                }
+                @if !self.strips.is_empty() { (key("true", "true")) (key("false", "false")) }
+                @if self.strips.iter().any(is_broken) { (key("untrue", "false, where it must hold")) }
+                @if strip_values().any(|value| value == UNKNOWN) { (key("unknown", "undecided")) }
             }
         }
     }
 }
 
 /// A condition: true in the upper half, false in the lower, and unknown between them.
-fn draw_strip(strip: &Strip, x: Scale, top: f64) -> Markup {
-    let Strip { label, truth, .. } = strip;
+fn draw_strip(strip: &Strip, x: Scale, markers: Markup) -> Markup {
+    let Strip { label, truth, must_hold } = strip;
     let half = STRIP_HEIGHT / 2.0;
     let while_unknown = spans_where(truth, |bucket| bucket.low == UNKNOWN || bucket.high == UNKNOWN);
     let while_true = spans_where(truth, |bucket| bucket.high == TRUE);
     let while_false = spans_where(truth, |bucket| bucket.low == FALSE);
-    let false_class = if strip.is_main_rule { "broken" } else { "false" };
+    let shapes = html! {
+        path.unknown d=(box_path(while_unknown, x, half / 2.0, half)) {}
+        path.true d=(box_path(while_true, x, 0.0, half)) {}
+        path class=(if *must_hold { "untrue" } else { "false" }) d=(box_path(while_false, x, half, half)) {}
+        (markers)
+    };
     html! {
-        text.label x=(LEFT) y=(top - 4.0) { (clipped(label, LONGEST_LABEL)) }
-        path.unknown d=(box_path(while_unknown, x, top + 3.0, half)) {}
-        path.true d=(box_path(while_true, x, top, half)) {}
-        path class=(false_class) d=(box_path(while_false, x, top + half, half)) {}
-    }
-}
-
-fn strip_legend(top: f64) -> Markup {
-    html! {
-        text x=(LEFT - 6.0) y=(top + 3.0) text-anchor="end" { "true" }
-        text x=(LEFT - 6.0) y=(top + 15.0) text-anchor="end" { "false" }
-    }
-}
-
-impl Plot {
-    pub fn to_svg(&self) -> Markup {
-        let x = self.time_scale();
-        let lane_top = |index: usize| CAPTION_HEIGHT + index as f64 * (LANE_HEIGHT + CAPTION_HEIGHT);
-        let strip_top = |index: usize| lane_top(self.lanes.len()) + index as f64 * (STRIP_HEIGHT + CAPTION_HEIGHT);
-        let bottom = strip_top(self.strips.len()) - CAPTION_HEIGHT;
-        html! {
-            svg.plot
-                role="img"
-                viewBox={ "0 0 " (WIDTH) " " (bottom + AXIS_HEIGHT) }
-                width=(WIDTH)
-                data-axis={ (LEFT) " " (RIGHT) " " (x.low) " " (x.high) }
-            {
-                @for (index, lane) in self.lanes.iter().enumerate() {
-                    (self.lane_background(x, lane_top(index)))
-                    (lane.draw(x, lane_top(index)))
-                }
-                @for (index, strip) in self.strips.iter().enumerate() {
-                    (draw_strip(strip, x, strip_top(index)))
-                    @if index == 0 { (strip_legend(strip_top(index))) }
-                }
-                @for tick in x.ticks() { text x=(x.at(tick)) y=(bottom + 16.0) text-anchor="middle" { (stamp(tick)) } }
-                text x=(RIGHT + 34.0) y=(bottom + 16.0) { @if self.is_untimed { "row" } @else { "s" } }
-            }
-        }
-    }
-
-    fn time_scale(&self) -> Scale {
-        let signals = self.lanes.iter().flat_map(|lane| &lane.series);
-        let conditions = self.strips.iter().map(|strip| &strip.truth);
-        let buckets = signals.chain(conditions).flat_map(|envelope| &envelope.buckets);
-        Scale::over(buckets.flat_map(|bucket| [bucket.start, bucket.end]), LEFT, RIGHT)
-    }
-
-    fn lane_background(&self, x: Scale, top: f64) -> Markup {
-        let grid: String = x.ticks().map(|tick| format!("M{} {top}v{LANE_HEIGHT}", x.at(tick))).collect();
-        let span = |shade: &Shade| (shade.from, shade.to);
-        let spurious = self.shades.iter().filter(|shade| shade.is_spurious).map(span);
-        let violated = self.shades.iter().filter(|shade| !shade.is_spurious).map(span);
-        html! {
-            rect.frame x=(LEFT) y=(top) width=(RIGHT - LEFT) height=(LANE_HEIGHT) {}
-            path.grid d=(grid) {}
-            path.spurious d=(box_path(spurious, x, top, LANE_HEIGHT)) {}
-            path.violated d=(box_path(violated, x, top, LANE_HEIGHT)) {}
-        }
+        ul.legend { li.label { (clipped(label, 300)) } }
+        (canvas(STRIP_HEIGHT, label, shapes, html! {}))
     }
 }

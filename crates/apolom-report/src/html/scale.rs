@@ -1,4 +1,11 @@
-//! From the values of a plot to its pixels.
+//! From the values of a plot to its coordinates, and to the labels of an axis.
+
+use crate::text::significant;
+
+/// An infinite value is drawn this far beyond the finite ones.
+pub const INFINITY_GAP: f64 = 14.0;
+/// An axis whose labels would be longer counts from its first tick.
+const LONGEST_LABEL: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Scale {
@@ -6,6 +13,13 @@ pub struct Scale {
     pub high: f64,
     low_pixel: f64,
     high_pixel: f64,
+}
+
+pub struct Ticks {
+    /// Each value, with its label.
+    pub marks: Vec<(f64, String)>,
+    /// What to add to each label, if anything.
+    pub origin: Option<String>,
 }
 
 impl Scale {
@@ -21,25 +35,50 @@ impl Scale {
             return Self { low: 0.0, high: 1.0, low_pixel, high_pixel };
         }
         let padding = if low == high { low.abs().max(1.0) / 2.0 } else { 0.0 };
-        Self { low: low - padding, high: high + padding, low_pixel, high_pixel }
+        Self { low: (low - padding).max(f64::MIN), high: (high + padding).min(f64::MAX), low_pixel, high_pixel }
     }
 
-    /// The pixel of a value, to a tenth. A value outside the scale lands on its edge.
+    /// The coordinate of a value, to a tenth. A finite value outside the scale lands on its edge.
     pub fn at(self, value: f64) -> f64 {
         // Halved, so that the differences cannot overflow.
         let share = ((value / 2.0 - self.low / 2.0) / (self.high / 2.0 - self.low / 2.0)).clamp(0.0, 1.0);
-        let pixel = self.low_pixel + (self.high_pixel - self.low_pixel) * share;
-        (pixel * 10.0).round() / 10.0
+        let length = self.high_pixel - self.low_pixel;
+        let beyond = if value.is_infinite() { INFINITY_GAP * value.signum() * length.signum() } else { 0.0 };
+        ((self.low_pixel + length * share + beyond) * 10.0).round() / 10.0
     }
 
-    /// Round values, at most about eight.
-    pub fn ticks(self) -> impl Iterator<Item = f64> {
-        let span = self.high - self.low;
-        let decade = 10f64.powf((span / 8.0).log10().floor());
-        let round_steps = [decade, 2.0 * decade, 5.0 * decade];
-        let step = round_steps.into_iter().find(|step| span / step <= 9.0).unwrap_or(10.0 * decade);
-        let first_multiple = (self.low / step).ceil();
-        (0..10).map(move |index| (first_multiple + f64::from(index)) * step).take_while(move |&tick| tick <= self.high)
+    /// Between two and `most` round values.
+    pub fn ticks(self, most: usize) -> Ticks {
+        let rough_step = self.high / most as f64 - self.low / most as f64;
+        let decade = 10f64.powf(rough_step.log10().floor());
+        let multiples_of = |step: f64| {
+            let first = (self.low / step - 1e-9).ceil();
+            let all = (0..=most).map(move |index| (first + index as f64) * step);
+            all.take_while(move |&tick| tick - self.high <= step * 1e-9).collect::<Vec<_>>()
+        };
+        let mut choices = [1.0, 2.0, 2.5, 5.0, 10.0].into_iter().map(|factor| multiples_of(factor * decade));
+        let is_usable = |values: &Vec<f64>| (2..=most).contains(&values.len()) && values.is_sorted_by(|a, b| a < b);
+        let values = choices.find(is_usable).unwrap_or(vec![self.low, self.high]);
+
+        let label = |value: f64, digits| {
+            let text = significant(value, digits);
+            if text.len() > LONGEST_LABEL && value.abs() >= 1e6 {
+                format!("{:e}", text.parse().unwrap_or(value))
+            } else {
+                text
+            }
+        };
+        let labels: Vec<_> = values.iter().map(|&value| label(value, 15)).collect();
+        let are_long = labels.iter().any(|label| label.len() > LONGEST_LABEL);
+        let is_far_from_zero = values[0].abs() > 10.0 * (self.high - self.low);
+        let origin = (are_long && is_far_from_zero).then_some(values[0]);
+        let mark = |(value, whole): (f64, String)| {
+            (value, if are_long { label(value - origin.unwrap_or(0.0), 3) } else { whole })
+        };
+        Ticks {
+            marks: values.into_iter().zip(labels).map(mark).collect(),
+            origin: origin.map(|origin| significant(origin, 16)),
+        }
     }
 }
 
@@ -47,16 +86,26 @@ impl Scale {
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_scale_ignores_what_is_not_finite_and_has_round_ticks() {
-        let scale = Scale::over([3.0, f64::NAN, 33.0, f64::INFINITY].into_iter(), 100.0, 400.0);
-        assert_eq!(scale.at(13.0), 200.0);
-        assert_eq!(scale.at(99.0), 400.0);
-        assert_eq!(scale.ticks().collect::<Vec<_>>(), [5.0, 10.0, 15.0, 20.0, 25.0, 30.0]);
+    fn labels(low: f64, high: f64) -> (Vec<String>, Option<String>) {
+        let Ticks { marks, origin } = Scale::over([low, high].into_iter(), 0.0, 1.0).ticks(5);
+        (marks.into_iter().map(|(_, label)| label).collect(), origin)
     }
 
     #[test]
-    fn a_constant_lies_in_the_middle() {
-        assert_eq!(Scale::over([4.0, 4.0].into_iter(), 0.0, 10.0).at(4.0), 5.0);
+    fn infinity_lies_beyond_the_finite_values() {
+        let scale = Scale::over([3.0, f64::NAN, 33.0, f64::INFINITY].into_iter(), 400.0, 100.0);
+        assert_eq!([13.0, 99.0, f64::INFINITY].map(|value| scale.at(value)), [300.0, 100.0, 100.0 - INFINITY_GAP]);
+    }
+
+    #[test]
+    fn labels_are_round_short_and_distinct() {
+        assert_eq!(labels(3.0, 33.0).0, ["10", "20", "30"]);
+        assert_eq!(labels(0.0, 4e9).0, ["0", "1e9", "2e9", "3e9", "4e9"]);
+        let (from_origin, origin) = labels(1_700_000_000.0, 1_700_000_002.0);
+        assert_eq!((from_origin.join(" "), origin), ("0 0.5 1 1.5 2".into(), Some("1700000000".into())));
+        for (low, high) in [(1.0, 1.0 + 2.0 * f64::EPSILON), (f64::MIN, f64::MAX), (0.0, 5e-324), (4.0, 4.0)] {
+            let (labels, _) = labels(low, high);
+            assert!(labels.len() >= 2 && labels[0] != labels[1], "{labels:?}");
+        }
     }
 }

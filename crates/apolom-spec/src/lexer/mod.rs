@@ -26,6 +26,8 @@ pub struct Token {
     pub starts_line: bool,
     /// The `///` lines before the token, joined by blanks.
     pub description: String,
+    /// The ids on those of the lines that begin with `traces:`, which are no part of the description.
+    pub traces: Vec<String>,
 }
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -230,6 +232,7 @@ pub fn tokens_in(source: &Source, span: Span, problems: &mut Vec<Diagnostic>) ->
     let mut offset = span.start;
     let mut starts_line = true;
     let mut description_lines = Vec::new();
+    let mut traces = Vec::new();
     while let Some(first) = text[offset..].chars().next() {
         let rest = &text[offset..];
         if first.is_whitespace() || first == BYTE_ORDER_MARK {
@@ -238,7 +241,10 @@ pub fn tokens_in(source: &Source, span: Span, problems: &mut Vec<Diagnostic>) ->
         } else if rest.starts_with("//") {
             let comment = &rest[..rest.find(['\n', '\r']).unwrap_or(rest.len())];
             if starts_line && let Some(line) = description_in(comment) {
-                description_lines.push(line);
+                match traced_ids(line) {
+                    Some(ids) => traces.extend(ids),
+                    None => description_lines.push(line),
+                }
             }
             offset += comment.len();
         } else {
@@ -252,14 +258,21 @@ pub fn tokens_in(source: &Source, span: Span, problems: &mut Vec<Diagnostic>) ->
                 }
             };
             offset = span.end;
-            tokens.push(Token { kind, span, starts_line, description: description_lines.join(" ") });
+            let description = description_lines.join(" ");
+            tokens.push(Token { kind, span, starts_line, description, traces: std::mem::take(&mut traces) });
             description_lines.clear();
             starts_line = false;
         }
     }
     let end = text.trim_end().len();
-    tokens.push(Token { kind: TokenKind::End, span: end..end, starts_line: true, description: String::new() });
+    tokens.push(Token { kind: TokenKind::End, span: end..end, starts_line: true, description: String::new(), traces });
     tokens
+}
+
+fn traced_ids(line: &str) -> Option<impl Iterator<Item = String>> {
+    let (key, ids) = line.split_once(':')?;
+    let ids = ids.split([',', ';']).map(str::trim).filter(|id| !id.is_empty()).map(String::from);
+    key.trim_end().eq_ignore_ascii_case("traces").then_some(ids)
 }
 
 /// The text of a comment with exactly three slashes.

@@ -36,6 +36,7 @@ impl Parser<'_> {
     /// An item that has a name is added to `items` even if the rest of it has an error.
     fn item(&mut self, depth: usize, items: &mut Vec<Item>) -> Parsed<()> {
         let description = self.peek(0).description.clone();
+        let traces = self.peek(0).traces.clone();
         let Some(keyword) = self.keyword_among(&ITEM_KEYWORDS) else {
             let keywords = "`requirement`, `module`, `const`, `let`, `enum`, `behavior`, \
                 `cover`, `measure`, `machine`, `scenario` or `import`";
@@ -45,10 +46,10 @@ impl Parser<'_> {
         self.advance();
         let name = if keyword == ItemKeyword::Import { self.file_name()? } else { self.name()? };
         let Ok(kind) = self.item_body(keyword, depth) else {
-            items.push(Item { name, description, kind: ItemKind::Invalid });
+            items.push(Item { name, description, traces, kind: ItemKind::Invalid });
             return Err(Reported);
         };
-        items.push(Item { name, description, kind });
+        items.push(Item { name, description, traces, kind });
         Ok(())
     }
 

@@ -44,11 +44,33 @@ pub struct Findings {
     pub first: Option<Departure>,
     pub worst: Option<Departure>,
     pub has_new_nan: bool,
+    /// The first and the last time of each run of stamps with a value outside, up to [`Self::MOST_INTERVALS`].
+    pub intervals: Vec<[f64; 2]>,
+    pub interval_count: u64,
+    /// The counts of values, compared and outside, before the stamp at hand, and whether the last stamp had one outside.
+    at_last_stamp: (u64, u64, bool),
     /// The first and last stamps of the baseline, and of the run.
     pub extents: [Option<(f64, f64)>; 2],
 }
 
 impl Findings {
+    pub const MOST_INTERVALS: usize = 1000;
+
+    fn end_stamp(&mut self, time: f64) {
+        let (compared, outside, was_outside) = self.at_last_stamp;
+        if self.compared == compared {
+            return;
+        }
+        let is_outside = self.outside > outside;
+        self.at_last_stamp = (self.compared, self.outside, is_outside);
+        if is_outside && !was_outside {
+            self.interval_count += 1;
+            self.intervals.extend((self.intervals.len() < Self::MOST_INTERVALS).then_some([time; 2]));
+        } else if is_outside && let Some([_, end]) = self.intervals.get_mut(self.interval_count as usize - 1) {
+            *end = time;
+        }
+    }
+
     fn note(&mut self, time: f64, element: usize, [baseline, run]: [f64; 2], tube: &Tube) {
         self.compared += 1;
         let allowed = if baseline.is_finite() { tube.absolute.max(tube.relative * baseline.abs()) } else { 0.0 };
@@ -119,6 +141,7 @@ impl Tube {
                     findings.note(time, element, settled, self);
                 }
             }
+            findings.end_stamp(time);
             for side in &mut sides {
                 side.rows_at_stamp = 0;
             }

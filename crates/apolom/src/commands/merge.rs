@@ -42,7 +42,10 @@ fn merge_runs(paths: &[PathBuf]) -> Result<RunReport> {
     for (path, report) in paths.iter().zip(&mut reports) {
         parts.push(Part::new(path, report.shard.take(), std::mem::take(&mut report.cases))?);
     }
+    // A shard that has simulated nothing knows less of where its results came from.
+    reports.sort_by_key(|report| report.origin.simulator.is_none());
     let mut report = RunReport { cases: join(parts)?, ..reports.remove(0) };
+    report.left_out.other_shards.clear();
     verdict::conclude_run(&mut report);
     Ok(report)
 }
@@ -54,6 +57,7 @@ fn merge_mutations(paths: &[PathBuf]) -> Result<MutationReport> {
         parts.push(Part::new(path, report.shard.take(), std::mem::take(&mut report.mutants))?);
     }
     let mut report = MutationReport { mutants: join(parts)?, ..reports.remove(0) };
+    report.left_out.other_shards.clear();
     verdict::conclude_mutation(&mut report);
     Ok(report)
 }
@@ -65,6 +69,7 @@ fn merge_searches(paths: &[PathBuf]) -> Result<SearchReport> {
         parts.push(Part::new(path, report.shard.take(), std::mem::take(&mut report.targets))?);
     }
     let mut merged = SearchReport { targets: join(parts)?, ..reports.remove(0) };
+    merged.left_out.other_shards.clear();
     for report in reports {
         merged.simulations += report.simulations;
         merged.failed_simulations += report.failed_simulations;

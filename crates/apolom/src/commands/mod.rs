@@ -25,4 +25,4 @@ pub mod verify;
 pub use apolom_copy::command as instrument;
 
 pub use crate::engine::judge::{PLOT_BYTES, TappedModel};
-pub use crate::engine::{Checked, Judging, Launch, Lookup, open_for_mapping};
+pub use crate::engine::{Checked, Judging, Launch, Lookup, RequirementList, open_for_mapping};

@@ -10,6 +10,7 @@ use apolom_report::{SchemaVersion, Shard};
 
 use crate::context::Context;
 pub use crate::engine::Reuse;
+use crate::engine::scope::{self, Coverage};
 use crate::engine::shard_identity::Campaign;
 use crate::engine::{
     Build, CaseOptions, Checked, Judging, Launch, Original, Plans, ReadyCase, Runner, check_baseline_updates,
@@ -49,7 +50,13 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
     if request.updates_baselines {
         check_baseline_updates(project, &planned_cases)?;
     }
+    let list = &request.judging.list;
+    let coverage = Coverage::of(project, !list.files.is_empty())?;
+    let traceability = coverage.matrix(list)?;
+    let mut left_out = coverage.left_out(project, &plans);
+    let all_plans = plans.clone();
     if let Some(shard) = request.shard {
+        left_out.other_shards = shard.others(planned_cases.iter().map(|case| case.name.clone()));
         plans = shard.keep_share(plans);
     }
 
@@ -71,13 +78,22 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
     let cases = ReadyCase::all(plans, build.as_ref())?;
     let options = CaseOptions { fails_fast: request.fails_fast, updates_baselines: request.updates_baselines };
     let results = run_cases(&cases, &request.runner(project, build.as_ref(), context), options, context)?;
+    warnings.extend(list.warnings.iter().map(Diagnostic::warning));
+    let mut of_whole: Vec<_> = list.warnings.clone();
     warnings.extend(warnings_of(&results));
-    warnings.extend(idle_sweeps(&results));
+    let idle = idle_sweeps(&results);
+    of_whole.extend(idle.iter().filter(|_| shard.is_none()).map(|warning| warning.message.clone()));
+    warnings.extend(idle);
     let mut report = RunReport {
         cases: results,
         strict: request.judging.policy.is_strict,
         all_cases: planned_cases.len() == project.cases.len(),
         shard,
+        origin: scope::origin(project, &all_plans, build.as_ref()),
+        left_out,
+        lists: list.files.clone(),
+        traceability,
+        warnings: of_whole,
         ..RunReport::default()
     };
     verdict::conclude_run(&mut report);

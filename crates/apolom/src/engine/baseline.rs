@@ -34,6 +34,7 @@ pub fn compare(
         tolerances: tolerances.clone(),
         signals: Vec::new(),
         plot_bytes,
+        faults: Vec::new(),
     };
     compare::run(&request, cancellation)
 }

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use apolom_diag::Result;
-use apolom_report::check::CheckReport;
+use apolom_report::check::{CheckReport, Verdict};
 use apolom_report::run::{CaseResult, SweepPlace};
 use apolom_report::simulation::{RunRecord, RunStatus};
 use rayon::prelude::*;
 
 use super::build::Build;
 use super::case_plan::{CasePlan, sources_of};
+use super::judge::{Judge, Judging, PLOT_BYTES};
 use super::plant::Plant;
 use super::runner::Runner;
 use super::trial::Trial;
@@ -60,7 +61,29 @@ pub fn run_cases(
     // Collected in two steps, so that the error is always that of the first case.
     let judged: Vec<_> = cases.par_iter().zip(runs).map(|(case, runs)| case.judge(runs, options, context)).collect();
     context.cancellation.check()?;
-    judged.into_iter().collect()
+    let mut results = judged.into_iter().collect::<Result<Vec<_>>>()?;
+    enlarge_plots_of_failures(cases, &mut results, context)?;
+    Ok(results)
+}
+
+/// Among many cases, each has room for hardly a plot. So the first that fail are judged again, with more.
+fn enlarge_plots_of_failures(cases: &[ReadyCase], results: &mut [CaseResult], context: &Context) -> Result<()> {
+    const MOST_ENLARGED: usize = 12;
+    let failed = cases.iter().zip(results).filter(|(_, result)| result.verdict == Verdict::Fail);
+    let failed: Vec<_> = failed.take(MOST_ENLARGED).collect();
+    let plot_bytes = PLOT_BYTES / 2 / failed.len().max(1);
+    for (case, result) in failed.into_iter().filter(|(case, _)| (1..plot_bytes / 2).contains(&case.plan.plot_bytes)) {
+        let Some(logs) = case.whole_logs(result.simulation.as_ref()) else { continue };
+        let enlarged =
+            |judge: &Arc<Judge>| Judge::new(judge.spec.clone(), Judging { plot_bytes, ..judge.judging.clone() });
+        let plan =
+            CasePlan { judge: case.plan.judge.as_ref().map(enlarged).map(Arc::new), plot_bytes, ..case.plan.clone() };
+        let check = plan.check(&logs, context)?;
+        let comparison = plan.compare(&logs, context)?;
+        *result = CaseResult { check, comparison, ..std::mem::take(result) };
+        result.verdict = verdict::of_case(result);
+    }
+    Ok(())
 }
 
 impl<'a> ReadyCase<'a> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use apolom_diag::Result;
 use apolom_report::check::Verdict;
 use apolom_report::compare::{Agreement, Comparison};
-use apolom_report::run::FaultStudy;
+use apolom_report::run::{FaultStudy, FaultWindow};
 use apolom_report::simulation::{RunRecord, RunStatus};
 
 use super::case_plan::CasePlan;
@@ -26,6 +26,12 @@ pub fn study(
     fault_free_record: RunRecord,
     context: &Context,
 ) -> Result<FaultStudy> {
+    let window_of = |(fault, signal): (&DeclaredFault, &String)| FaultWindow {
+        signal: signal.clone(),
+        from: fault.start,
+        to: fault.duration.map(|duration| fault.start + duration).filter(|end| end.is_finite()),
+    };
+    let windows: Vec<_> = plan.case.faults.iter().zip(disturbed_signals).map(window_of).collect();
     let mut effect = None;
     let mut verdicts_without = BTreeMap::new();
     if fault_free_record.status == RunStatus::Finished {
@@ -33,6 +39,7 @@ pub fn study(
         if let Some(faulty_logs) = faulty_logs {
             let mut request = compare::Request::exact(fault_free_logs.clone(), faulty_logs);
             request.plot_bytes = plan.plot_bytes / 2;
+            request.faults.clone_from(&windows);
             effect = Some(compare::run(&request, &context.cancellation)?);
         }
         if let Some(judge) = &plan.judge {
@@ -48,6 +55,7 @@ pub fn study(
     Ok(FaultStudy {
         faults: faults.iter().map(DeclaredFault::describe).collect(),
         idle: idle.map(|(fault, _)| fault.describe()).collect(),
+        windows,
         without: verdicts_without,
         simulation: fault_free_record,
         effect,

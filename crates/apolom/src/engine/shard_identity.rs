@@ -44,6 +44,7 @@ impl Campaign<'_> {
             "strict": policy.is_strict,
             "require_decided": policy.requires_decided,
             "max_violations": most_violations,
+            "lists": Vec::from_iter(self.judging.list.files.iter().map(|file| &file.sha256)),
             "items": self.items,
             "options": self.options,
         });

@@ -11,6 +11,11 @@ use crate::dotted::is_within;
 /// The `ids` of a case's specs that only other cases list.
 pub fn left_out(project: &Project, case: &Case, ids: &[String]) -> Result<HashSet<String>> {
     refuse_unknown(&case.requirements, ids)?;
+    Ok(for_others(project, case, ids))
+}
+
+/// [`left_out`] for ids that may lack some of what the case lists.
+pub fn for_others(project: &Project, case: &Case, ids: &[String]) -> HashSet<String> {
     let specs = project.specs(case);
     let mut left_out = HashSet::new();
     for other in project.file.cases.iter().map(|declared| declared.get_ref()) {
@@ -25,7 +30,7 @@ pub fn left_out(project: &Project, case: &Case, ids: &[String]) -> Result<HashSe
     for id in case.requirements.iter().flat_map(|name| meant_by(name, ids)) {
         left_out.remove(id);
     }
-    Ok(left_out)
+    left_out
 }
 
 /// The ids that a name under `requirements` means: those that start with it, if any do, and otherwise those that

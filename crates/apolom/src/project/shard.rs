@@ -24,4 +24,9 @@ impl ShardChoice {
     pub(crate) fn keep_share<T>(self, items: Vec<T>) -> Vec<T> {
         items.into_iter().skip(self.index - 1).step_by(self.count).collect()
     }
+
+    /// The items that [`Self::keep_share`] drops.
+    pub(crate) fn others<T>(self, items: impl Iterator<Item = T>) -> Vec<T> {
+        items.enumerate().filter(|(place, _)| place % self.count != self.index - 1).map(|(_, item)| item).collect()
+    }
 }

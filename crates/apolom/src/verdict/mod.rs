@@ -12,6 +12,7 @@ mod requirement;
 mod run;
 #[cfg(test)]
 mod tests;
+mod tracing;
 mod waivers;
 
 pub(crate) use evidence::Evidence;
@@ -19,4 +20,5 @@ pub use exit::Exit;
 pub(crate) use mutation::{MutantRun, conclude_mutation, of_mutant};
 pub use policy::Policy;
 pub(crate) use run::{conclude_run, of_case, of_comparison, of_verification};
+pub(crate) use tracing::trace_check;
 pub use waivers::{Waiver, WaiverFile};

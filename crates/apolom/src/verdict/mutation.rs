@@ -9,6 +9,7 @@ use apolom_report::mutate::{Fate, MutantResult, MutantSummary, MutationReport};
 pub struct MutantRun {
     /// The mutant's logs differ from those of the unmutated model.
     pub has_effect: bool,
+    pub changed_signals: Vec<String>,
     /// The requirements that fail on the mutant's logs, and `baseline` if they depart from it. `Err` says why the run
     /// is invalid.
     pub killers: Result<Vec<String>, String>,
@@ -19,6 +20,7 @@ pub fn of_mutant(mutant: MutantSummary, runs: Vec<MutantRun>) -> MutantResult {
     // A mutant is invalid only if all its runs are. Otherwise adding a case in which a survivor crashes would raise the
     // score.
     let has_valid_run = runs.iter().any(|run| run.killers.is_ok());
+    let changed_signals = BTreeSet::from_iter(runs.iter().flat_map(|run| run.changed_signals.clone()));
     let mut killed_by = BTreeSet::new();
     let mut reason = None;
     for run in runs {
@@ -35,7 +37,14 @@ pub fn of_mutant(mutant: MutantSummary, runs: Vec<MutantRun>) -> MutantResult {
     } else {
         Fate::Survived
     };
-    MutantResult { mutant, outcome, killed_by: killed_by.into_iter().collect(), has_effect, reason }
+    MutantResult {
+        mutant,
+        outcome,
+        killed_by: killed_by.into_iter().collect(),
+        has_effect,
+        changed_signals: changed_signals.into_iter().collect(),
+        reason,
+    }
 }
 
 /// Fills in the score, the verdict and `killed_nothing`. A single shard gets no score, and passes.

@@ -10,6 +10,9 @@ use super::policy::Policy;
 impl Policy {
     /// Sets the requirement's verdict. The waivers must have been applied to its violations first.
     pub(super) fn conclude_requirement(&self, result: &mut RequirementResult, evidence: &Evidence) {
+        for violation in &mut result.violations {
+            violation.excused = violation.waived || !self.fails_on(violation.kind);
+        }
         let unwaived = unwaived_kinds(result, evidence);
         result.fails_run = unwaived.iter().any(|&kind| self.fails_on(kind));
         if result.fails_run {

@@ -9,6 +9,7 @@ use apolom_report::simulation::RunStatus;
 use apolom_report::verify::Verification;
 
 use super::policy::overall_verdict;
+use super::tracing;
 
 pub fn of_comparison(signals: &[ComparedSignal]) -> Verdict {
     if signals.iter().all(|signal| signal.status == Agreement::Same) { Verdict::Pass } else { Verdict::Fail }
@@ -33,12 +34,17 @@ pub fn of_case(case: &CaseResult) -> Verdict {
     if let Some(comparison) = &case.comparison {
         verdicts.push(comparison.verdict);
     }
-    let has_idle_fault = case.faults.as_ref().is_some_and(|study| !study.idle.is_empty());
-    let was_stopped = case.simulation.as_ref().is_some_and(|record| record.status == RunStatus::Stopped);
-    if case.failed_simulation().is_some() || was_stopped || has_idle_fault || !case.idle_stimuli.is_empty() {
+    if has_tested_less(case) {
         verdicts.push(Verdict::Inconclusive);
     }
     verdicts.into_iter().max().unwrap_or(Verdict::Inconclusive)
+}
+
+/// Whether the run fell short of what the case was meant to do.
+pub(super) fn has_tested_less(case: &CaseResult) -> bool {
+    let has_idle_fault = case.faults.as_ref().is_some_and(|study| !study.idle.is_empty());
+    let was_stopped = case.simulation.as_ref().is_some_and(|record| record.status == RunStatus::Stopped);
+    case.failed_simulation().is_some() || was_stopped || has_idle_fault || !case.idle_stimuli.is_empty()
 }
 
 /// Adds what follows from the cases.
@@ -60,6 +66,10 @@ pub fn conclude_run(report: &mut RunReport) {
     let mut verdicts: Vec<_> = report.cases.iter().map(|case| case.verdict).collect();
     let has_doubtful_case = report.cases.iter().any(|case| case.doubt().is_some());
     if !report.always_vacuous.is_empty() || !report.never_hit.is_empty() || has_doubtful_case {
+        verdicts.push(Verdict::Vacuous);
+    }
+    tracing::trace_cases(&mut report.traceability, &report.cases);
+    if report.shard.is_none() && tracing::has_gap(&report.traceability) {
         verdicts.push(Verdict::Vacuous);
     }
     if !report.unused_waivers.is_empty() {

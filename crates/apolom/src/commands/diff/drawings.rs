@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use apolom_model::{BlockId, Change, Diff, Port};
-use apolom_report::html::{Diagram, Mark, Markup};
+use apolom_report::diff::ChangedSystem;
+use apolom_report::html::{Diagram, Drawing, Mark};
 
 use super::side::Side;
 use super::versions::{Version, Versions};
 
-const MOST_SUBSYSTEMS: usize = 12;
+const MOST_SUBSYSTEMS: usize = 24;
 
-/// The path of each subsystem, with its old drawing and its new one.
-pub fn drawings(changes: &[&Change], sides: Versions<&Side>, diff: &Diff) -> Vec<(String, [Option<Markup>; 2])> {
+/// Each subsystem with a change. Those past the limit have no drawings.
+pub fn drawings(changes: &[&Change], sides: Versions<&Side>, diff: &Diff) -> Vec<ChangedSystem> {
     let trees = sides.map(Side::design);
     let mut diagrams = sides.map(diagram_of);
     let mut systems_by_path = BTreeMap::new();
@@ -34,8 +35,12 @@ pub fn drawings(changes: &[&Change], sides: Versions<&Side>, diff: &Diff) -> Vec
         };
         systems_by_path.insert(path, in_both);
     }
-    let shown = systems_by_path.into_iter().take(MOST_SUBSYSTEMS);
-    shown.map(|(path, system)| (path, [draw(&diagrams.old, system.old), draw(&diagrams.new, system.new)])).collect()
+    let changed_system = |(place, (path, system)): (usize, (String, Versions<Option<BlockId>>))| {
+        let is_drawn = place < MOST_SUBSYSTEMS;
+        let drawings = is_drawn.then(|| [draw(&diagrams.old, system.old), draw(&diagrams.new, system.new)]);
+        ChangedSystem { path, drawings }
+    };
+    systems_by_path.into_iter().enumerate().map(changed_system).collect()
 }
 
 fn diagram_of(side: &Side) -> Option<Diagram<'_>> {
@@ -43,9 +48,8 @@ fn diagram_of(side: &Side) -> Option<Diagram<'_>> {
     Some(Diagram::new(side.design(), document.dialect()))
 }
 
-fn draw(diagram: &Option<Diagram>, system: Option<BlockId>) -> Option<Markup> {
-    let is_file = false;
-    Some(diagram.as_ref()?.to_svg(system?, is_file))
+fn draw(diagram: &Option<Diagram>, system: Option<BlockId>) -> Option<Drawing> {
+    Some(diagram.as_ref()?.with_close_ups(system?))
 }
 
 /// A mark in one of the two drawings.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use apolom_diag::Result;
 use apolom_formats::{DictionaryFile, Document, Format};
 use apolom_model::{Change, Diff, diff};
-use apolom_report::diff::{ChangeKind, DiffReport, ModelChange};
+use apolom_report::diff::{ChangeKind, ChangedSystem, DiffReport, ModelChange};
 
 use super::entries::ChangedEntry;
 use super::side::Side;
@@ -137,7 +137,9 @@ impl FileDiff {
         whole.dumpers.extend(dumpers.into_iter().map(in_file));
         whole.ignored += ignored;
         whole.warnings.extend(warnings.into_iter().map(with_name));
-        whole.drawings.extend(drawings.into_iter().map(|(path, pair)| (with_name(path), pair)));
+        whole
+            .drawings
+            .extend(drawings.into_iter().map(|system| ChangedSystem { path: with_name(system.path), ..system }));
     }
 }
 

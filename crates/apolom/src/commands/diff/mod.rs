@@ -70,6 +70,8 @@ pub fn run(request: &Request) -> Result<DiffReport> {
     let mut report = DiffReport {
         old: request.old.display().to_string(),
         new: request.new.display().to_string(),
+        hashes: [&request.old, &request.new]
+            .map(|file| request.draws.then(|| crate::store::digests::digest_of(file).ok()).flatten()),
         ..DiffReport::default()
     };
     reach::annotate(&mut files, &models, mapping.as_ref(), &request.specs)?;

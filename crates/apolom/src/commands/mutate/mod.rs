@@ -13,10 +13,12 @@ use apolom_report::SchemaVersion;
 use apolom_report::check::Verdict;
 use apolom_report::mutate::{MutantList, MutationReport};
 use apolom_report::run::RunReport;
+use apolom_report::scope::LeftOut;
 use serde_json::json;
 
 use super::run;
 use crate::context::Context;
+use crate::engine::scope::{self, Coverage};
 use crate::engine::shard_identity::Campaign;
 use crate::engine::{Build, CaseOptions, Checked, Judging, Original, Plans, ReadyCase, run_cases};
 use crate::project::Project;
@@ -55,10 +57,16 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
     let (mut mutants, unobserved): (Vec<_>, Vec<_>) = chosen.into_iter().partition(|chosen| chosen.summary.observed);
     let case_names = simulated_cases(project, &request.run.cases)?;
 
+    let all = choose(project, &design, &Selection::default())?;
+    let chosen_ids: BTreeSet<_> = mutants.iter().chain(&unobserved).map(|chosen| chosen.summary.id.clone()).collect();
+    let unchosen = all.into_iter().map(|mutant| mutant.summary.id).filter(|id| !chosen_ids.contains(id)).collect();
+
     let mut project = project.clone();
     let mut shard = None;
+    let mut other_shards = Vec::new();
     if let Some(choice) = request.run.shard {
         shard = Some(campaign(&project, &original, request, &mutants, &case_names).shard(choice)?);
+        other_shards = choice.others(mutants.iter().map(|chosen| chosen.summary.id.clone()));
         mutants = choice.keep_share(mutants);
         // Each shard runs the unmutated model, and they may share a disk.
         project.build.push(format!("shard-{}", choice.index));
@@ -67,6 +75,8 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
     let judging = Judging { plot_bytes: 0, ..request.run.judging.clone() };
     let Plans { cases: plans, mut warnings } = Plans::new(&project, &case_names, &judging)?;
     let build = Build::new(&project, Some(&mut original), &request.run.launch, None, context)?;
+    let origin = scope::origin(&project, &plans, Some(&build));
+    let left_out = Coverage::of(&project, false)?.left_out(&project, &plans);
     let cases = ReadyCase::all(plans, Some(&build))?;
     let runner = request.run.runner(&project, Some(&build), context);
 
@@ -74,6 +84,8 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
         cases: run_cases(&cases, &runner, CaseOptions::default(), context)?,
         strict: judging.policy.is_strict,
         all_cases: cases.len() == project.cases.len(),
+        origin,
+        left_out,
         ..RunReport::default()
     };
     verdict::conclude_run(&mut unmutated);
@@ -89,6 +101,9 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
         unobserved: unobserved.into_iter().map(|chosen| chosen.summary).collect(),
         requirements: requirements_judged(&unmutated),
         shard,
+        cases: unmutated.cases.iter().map(|case| case.name.clone()).collect(),
+        origin: unmutated.origin,
+        left_out: LeftOut { mutants: unchosen, other_shards, ..unmutated.left_out },
         ..MutationReport::default()
     };
     verdict::conclude_mutation(&mut report);

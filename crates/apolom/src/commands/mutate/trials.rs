@@ -85,7 +85,13 @@ impl MutantTrial<'_> {
             None => self.killers(record, context).map_err(first_message),
         };
         let was_killed = killers.as_ref().is_ok_and(|killers| !killers.is_empty());
-        MutantRun { has_effect: has_effect || was_killed, killers }
+        let has_changed = |log: &str| {
+            let [own, unmutated] =
+                [record, self.unmutated].map(|run| run.logs.iter().find(|listed| listed.path == log));
+            has_effect && own != unmutated
+        };
+        let changed = record.signals.iter().filter(|signal| has_changed(&signal.log)).map(|signal| signal.name.clone());
+        MutantRun { has_effect: has_effect || was_killed, changed_signals: changed.collect(), killers }
     }
 
     fn why_invalid(&self, record: &RunRecord) -> Option<String> {

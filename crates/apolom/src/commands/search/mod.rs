@@ -19,6 +19,7 @@ use serde_json::json;
 
 use super::run::{self, Reuse};
 use crate::context::Context;
+use crate::engine::scope::{self, Coverage};
 use crate::engine::shard_identity::Campaign;
 use crate::engine::{Build, Checked, Judging, Plans};
 use crate::project::search::DeclaredSearch;
@@ -75,11 +76,15 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
         SearchReport { goal: request.goal, seed: request.seed, budget: request.budget, ..SearchReport::default() };
     if let Some(choice) = request.run.shard {
         report.shard = Some(Campaign { options: json!([whole, request.budget]), ..campaign }.shard(choice)?);
+        report.left_out.other_shards = choice.others(targets.iter().map(|target| target.id.clone()));
         targets = choice.keep_share(targets);
     }
 
     let build = Build::new(project, original.as_mut(), &request.run.launch, None, context)?;
     warnings.extend(build.warnings.iter().cloned());
+    report.origin = scope::origin(project, &plans, Some(&build));
+    report.left_out.requirements = Coverage::of(project, false)?.left_out(project, &plans).requirements;
+    report.only.clone_from(&request.run.judging.spec.only);
     let quiet = context.silenced();
     let fresh = run::Request { reuse: Reuse::Never, ..request.run.clone() };
     let folder = project.build.join("search");

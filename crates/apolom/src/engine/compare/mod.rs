@@ -8,10 +8,13 @@ mod vectors;
 
 use apolom_diag::{Diagnostic, Result};
 use apolom_report::SchemaVersion;
-use apolom_report::compare::{Agreement, ComparedSignal, Comparison};
+use apolom_report::compare::{Agreement, ComparedSide, ComparedSignal, Comparison};
+use apolom_report::run::FaultWindow;
 use apolom_trace::Signal;
 use rayon::prelude::*;
 
+use super::judge::describe_log;
+use super::scope::origin_of_logs;
 use crate::context::Cancellation;
 use crate::project::Tolerances;
 use crate::run_logs::{RunLogs, Sources};
@@ -27,12 +30,21 @@ pub struct Request {
     pub signals: Vec<String>,
     /// About how much SVG the plots may take.
     pub plot_bytes: usize,
+    /// Set if the run has these faults and the baseline has none, so that a difference is what was wanted.
+    pub faults: Vec<FaultWindow>,
 }
 
 impl Request {
     /// A request to compare all signals, with no tolerance and no plots.
     pub fn exact(baseline: Sources, run: Sources) -> Self {
-        Self { baseline, run, tolerances: Tolerances::default(), signals: Vec::new(), plot_bytes: 0 }
+        Self {
+            baseline,
+            run,
+            tolerances: Tolerances::default(),
+            signals: Vec::new(),
+            plot_bytes: 0,
+            faults: Vec::new(),
+        }
     }
 }
 
@@ -41,7 +53,8 @@ pub fn run(request: &Request, cancellation: &Cancellation) -> Result<Comparison>
     let catalog = &baseline.catalog;
     let tolerances = vectors::tolerances_by_catalog_name(&request.tolerances, catalog)?;
     let chosen = request.signals.iter().map(|name| Ok(catalog.find(name)?)).collect::<Result<Vec<_>>>()?;
-    let signals = &if chosen.is_empty() { catalog.signals().to_vec() } else { chosen };
+    let chosen_all = chosen.is_empty();
+    let signals = &if chosen_all { catalog.signals().to_vec() } else { chosen };
     let logs = LogPair::new(baseline, run, signals)?;
 
     let mut compared = compare_signals(signals, &logs, &tolerances)?;
@@ -51,7 +64,7 @@ pub fn run(request: &Request, cancellation: &Cancellation) -> Result<Comparison>
             .help("an empty log proves nothing; check that the simulation ran")
             .into();
     }
-    plots::add_plots(&mut compared, signals, &logs, &tolerances, request.plot_bytes)?;
+    plots::add_plots(&mut compared, signals, &logs, &tolerances, request)?;
     Ok(Comparison {
         schema: SchemaVersion::default(),
         verdict: verdict::of_comparison(&compared),
@@ -59,6 +72,8 @@ pub fn run(request: &Request, cancellation: &Cancellation) -> Result<Comparison>
         baseline: files_of(&logs.baseline),
         run: files_of(&logs.run),
         signals: compared,
+        sides: if request.plot_bytes > 0 { [&logs.baseline, &logs.run].map(side_of) } else { Default::default() },
+        left_out: if chosen_all { Vec::new() } else { signals_left_out(&logs.baseline, signals) },
         extra: if request.signals.is_empty() { signals_only_in_run(&logs) } else { Vec::new() },
     })
 }
@@ -99,6 +114,15 @@ fn warnings(signals: &[Signal], LogPair { baseline, run, .. }: &LogPair) -> Vec<
     }
     warnings.dedup();
     warnings
+}
+
+fn signals_left_out(baseline: &RunLogs, compared: &[Signal]) -> Vec<String> {
+    let names = baseline.catalog.signals().iter().map(|signal| &signal.name);
+    names.filter(|&name| compared.iter().all(|signal| signal.name != *name)).cloned().collect()
+}
+
+fn side_of(logs: &RunLogs) -> ComparedSide {
+    ComparedSide { logs: logs.logs.iter().map(|log| describe_log(log, false)).collect(), origin: origin_of_logs(logs) }
 }
 
 fn files_of(logs: &RunLogs) -> Vec<String> {

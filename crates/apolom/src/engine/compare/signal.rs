@@ -82,6 +82,8 @@ fn compare_samples(pair: &SignalPair, tube: Tube) -> Result<ComparedSignal> {
         reason,
         compared: findings.compared,
         outside: findings.outside,
+        intervals: findings.intervals.clone(),
+        interval_count: findings.interval_count,
         first: findings.first.map(|departure| divergence(departure, pair, labels)),
         worst: findings.worst.map(|departure| divergence(departure, pair, labels)),
         ..empty_result(baseline.signal, tube)

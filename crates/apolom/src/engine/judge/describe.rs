@@ -148,6 +148,8 @@ impl Session<'_> {
             held_until: interval.next_time.or(self.end_time()),
             plot: None,
             waived: false,
+            excused: false,
+            timing: None,
         }
     }
 

@@ -1,8 +1,11 @@
 //! How to judge, whichever logs are judged.
 
+use std::sync::Arc;
+
 use apolom_diag::Diagnostic;
 use apolom_spec::Options;
 
+use crate::engine::RequirementList;
 use crate::verdict::Policy;
 
 /// The usual budget for the SVG of a report, which keeps its page under 2 MB.
@@ -22,6 +25,8 @@ pub struct Judging {
     pub cores: Option<usize>,
     /// About how much SVG the plots of the report may take. With 0 there are none.
     pub plot_bytes: usize,
+    /// The system requirements to trace the rules to. `check` and `run` do that once, for all their logs.
+    pub list: Arc<RequirementList>,
 }
 
 impl Default for Judging {
@@ -36,6 +41,7 @@ impl Default for Judging {
             hashes_every_log: false,
             cores: None,
             plot_bytes: 0,
+            list: Arc::default(),
         }
     }
 }

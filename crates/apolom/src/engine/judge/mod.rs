@@ -3,6 +3,7 @@
 mod automata;
 mod bindings;
 mod compiled;
+mod deadlines;
 mod describe;
 mod follow;
 mod judging;
@@ -33,6 +34,7 @@ pub use follow::Follower;
 pub use judging::{Checked, Judging, PLOT_BYTES};
 pub use model_signals::TappedModel;
 use session::Session;
+pub use session::describe_log;
 use signals::MappedSignals;
 
 const TASK: &str = "checking";

@@ -2,15 +2,19 @@
 
 use std::ops::RangeInclusive;
 
-use apolom_report::check::{RequirementResult, Violation};
+use apolom_report::check::{RequirementResult, Timing, Violation};
 use apolom_trace::Envelope;
 
 /// A violation is shown with half its length on each side, and at least this many instants.
 const LEAST_CONTEXT: u64 = 25;
 /// This many violations of each failed requirement come before the overviews of the other requirements.
 const EARLY_VIOLATIONS: usize = 3;
+/// No requirement gets more close-ups, since nobody would read them.
+const MOST_CLOSE_UPS: usize = 12;
+/// A close-up reaches to an answer that is late by up to this many times its window.
+const MOST_LATENESS: f64 = 10.0;
 const BYTES_PER_BUCKET: usize = 24;
-const BYTES_PER_NODE: usize = 900;
+const BYTES_PER_NODE: usize = 1300;
 
 pub struct PlotRequest {
     /// The place of the requirement in the report.
@@ -33,8 +37,18 @@ impl PlotRequest {
         let first = range.first.min(cause);
         let last = range.last.max(cause);
         let context = LEAST_CONTEXT.max((last - first) / 2);
-        let instants = first.saturating_sub(context)..=last + context;
-        Self { violation: Some(violation_index), instants, ..Self::overview(result) }
+        let mut request = Self { violation: Some(violation_index), ..Self::overview(result) };
+        match violation.timing {
+            Some(Timing { due, answered }) => {
+                let allowed = due - range.start_time;
+                let answered = answered.filter(|&time| time <= due + MOST_LATENESS * allowed);
+                let end = answered.unwrap_or(due + allowed / 2.0).max(range.end_time);
+                let context = (end - range.start_time) / 6.0;
+                request.times = range.start_time - context..=end + context;
+            }
+            None => request.instants = first.saturating_sub(context)..=last + context,
+        }
+        request
     }
 
     /// About how much SVG the plot takes, with so many nodes, in a run of so many instants.
@@ -47,12 +61,15 @@ impl PlotRequest {
 
 /// Every plot that the results could have, the most useful first. Failed requirements take turns.
 pub fn by_priority(results: &[RequirementResult]) -> Vec<PlotRequest> {
-    let (failed, others): (Vec<_>, Vec<_>) =
+    let (mut failed, others): (Vec<_>, Vec<_>) =
         (0..results.len()).partition(|&result| !results[result].violations.is_empty());
-    let close_ups = |violation_index: usize| {
+    failed.sort_by_key(|&result| !results[result].fails_run);
+    let urgent_first: Vec<_> = results.iter().map(RequirementResult::violations_by_urgency).collect();
+    let urgent_first = &urgent_first;
+    let close_ups = |rank: usize| {
         failed.iter().filter_map(move |&result| {
-            let violation = results[result].violations.get(violation_index)?;
-            Some(PlotRequest::close_up(result, violation_index, violation))
+            let &(index, violation) = urgent_first[result].get(rank)?;
+            Some(PlotRequest::close_up(result, index, violation))
         })
     };
     let most_violations = results.iter().map(|result| result.violations.len()).max().unwrap_or(0);
@@ -61,6 +78,6 @@ pub fn by_priority(results: &[RequirementResult]) -> Vec<PlotRequest> {
     requests.extend(failed.iter().copied().map(PlotRequest::overview));
     requests.extend((1..EARLY_VIOLATIONS).flat_map(close_ups));
     requests.extend(others.into_iter().map(PlotRequest::overview));
-    requests.extend((EARLY_VIOLATIONS..most_violations).flat_map(close_ups));
+    requests.extend((EARLY_VIOLATIONS..most_violations.min(MOST_CLOSE_UPS)).flat_map(close_ups));
     requests
 }

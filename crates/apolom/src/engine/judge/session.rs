@@ -88,7 +88,7 @@ impl<'a> Session<'a> {
         let unit_guesses = check_time(&self.program, &self.bindings, &self.judging.policy.waivers, &outcomes)?;
         let mut report = CheckReport {
             specs: self.spec.sources.iter().map(describe_spec).collect(),
-            logs: self.logs.logs.par_iter().map(|log| self.describe_log(log)).collect(),
+            logs: self.logs.logs.par_iter().map(|log| describe_log(log, self.judging.hashes_every_log)).collect(),
             warnings: [unit_guesses, self.warnings(&outcomes)].concat(),
             ..self.verdicts(&outcomes)
         };
@@ -116,19 +116,19 @@ impl<'a> Session<'a> {
             .help("an empty log proves nothing; check that the part of the model with this signal ran")
             .into()
     }
-
-    fn describe_log(&self, log: &Log) -> LogFile {
-        let path = log.file.as_str();
-        if log.is_in_memory {
-            return LogFile { path: path.into(), bytes: None, sha256: None };
-        }
-        let bytes = std::fs::metadata(path).ok().filter(|file| file.is_file()).map(|file| file.len());
-        let is_hashed = bytes.is_some_and(|bytes| bytes <= HASHED_BY_DEFAULT || self.judging.hashes_every_log);
-        let sha256 = if is_hashed { digest_of(path.as_ref()).ok() } else { None };
-        LogFile { path: path.into(), bytes, sha256 }
-    }
 }
 
 fn describe_spec(source: &Source) -> HashedFile {
     HashedFile { path: source.name().into(), sha256: digest(source.text().as_bytes()) }
+}
+
+pub fn describe_log(log: &Log, hashes_any_size: bool) -> LogFile {
+    let path = log.file.as_str();
+    if log.is_in_memory {
+        return LogFile { path: path.into(), bytes: None, sha256: None };
+    }
+    let bytes = std::fs::metadata(path).ok().filter(|file| file.is_file()).map(|file| file.len());
+    let is_hashed = bytes.is_some_and(|bytes| bytes <= HASHED_BY_DEFAULT || hashes_any_size);
+    let sha256 = if is_hashed { digest_of(path.as_ref()).ok() } else { None };
+    LogFile { path: path.into(), bytes, sha256 }
 }

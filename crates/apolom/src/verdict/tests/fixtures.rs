@@ -127,6 +127,8 @@ pub fn violation_between(start_time: f64, end_time: f64) -> Violation {
         cause: None,
         held_until: None,
         waived: false,
+        excused: false,
+        timing: None,
         plot: None,
     }
 }

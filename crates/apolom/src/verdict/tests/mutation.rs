@@ -16,15 +16,19 @@ fn summary() -> MutantSummary {
 }
 
 fn caught_by(ids: &[&str]) -> MutantRun {
-    MutantRun { has_effect: true, killers: Ok(ids.iter().map(ToString::to_string).collect()) }
+    MutantRun {
+        has_effect: true,
+        changed_signals: Vec::new(),
+        killers: Ok(ids.iter().map(ToString::to_string).collect()),
+    }
 }
 
 fn unchanged() -> MutantRun {
-    MutantRun { has_effect: false, killers: Ok(Vec::new()) }
+    MutantRun { has_effect: false, changed_signals: Vec::new(), killers: Ok(Vec::new()) }
 }
 
 fn crashed() -> MutantRun {
-    MutantRun { has_effect: false, killers: Err("it crashed".into()) }
+    MutantRun { has_effect: false, changed_signals: Vec::new(), killers: Err("it crashed".into()) }
 }
 
 fn mutant(runs: impl IntoIterator<Item = MutantRun>) -> MutantResult {

@@ -68,6 +68,7 @@ fn a_case_that_was_stopped_early_never_passes() {
 #[test]
 fn a_fault_that_changes_nothing_makes_its_case_inconclusive() {
     let study = FaultStudy {
+        windows: Vec::new(),
         faults: vec!["stuck".into()],
         idle: vec!["stuck".into()],
         simulation: simulation(RunStatus::Finished),

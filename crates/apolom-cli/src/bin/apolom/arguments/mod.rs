@@ -3,6 +3,7 @@
 pub mod hints;
 pub mod judging;
 pub mod launch;
+pub mod list;
 pub mod logs;
 pub mod output;
 pub mod project;

@@ -7,7 +7,7 @@ use apolom::store::outputs::{Outputs, check_report_name};
 use apolom_cli::format::{Format, Output};
 use apolom_cli::terminal::print;
 use apolom_diag::{Diagnostic, Result};
-use apolom_report::html::Html;
+use apolom_report::html::{Html, date_of_page};
 use apolom_report::{Junit, to_json};
 use clap::{Args, ValueEnum};
 
@@ -17,6 +17,9 @@ enum ReportFormat {
     #[value(alias = "jsonl")]
     Json,
     Junit,
+    /// The summary, for a pull request or a job summary
+    #[value(alias = "md")]
+    Markdown,
 }
 
 /// For results that a pipeline may want in several forms at once.
@@ -51,6 +54,9 @@ impl ReportOutput {
     pub fn check_names(&self) -> Result<()> {
         for path in [&self.json, &self.junit, &self.html].into_iter().flatten() {
             check_report_name(path)?;
+        }
+        if self.html.is_some() {
+            date_of_page()?;
         }
         Ok(())
     }
@@ -89,6 +95,7 @@ impl ReportOutput {
             outputs.add_report(path, &report.to_junit())?;
         }
         if let Some(path) = &self.html {
+            date_of_page()?;
             outputs.add_report(path, &report.to_html())?;
         }
         outputs.commit()
@@ -101,6 +108,7 @@ impl ReportOutput {
             ReportFormat::Text => report.to_text(),
             ReportFormat::Json => to_json(report),
             ReportFormat::Junit => report.to_junit(),
+            ReportFormat::Markdown => report.to_markdown(),
         })
     }
 }

@@ -17,6 +17,7 @@ use apolom_spec::Spec;
 use clap::Args;
 
 use crate::arguments::judging::JudgingArguments;
+use crate::arguments::list::ListArguments;
 use crate::arguments::logs::LogArguments;
 use crate::arguments::output::ReportOutput;
 use crate::arguments::values::{duration, seconds};
@@ -34,6 +35,8 @@ pub struct Check {
     sources: LogArguments,
     #[command(flatten)]
     judging: JudgingArguments,
+    #[command(flatten)]
+    list: ListArguments,
     /// The logs are only the beginning of a longer run, and may be unfinished
     #[arg(long)]
     prefix: bool,
@@ -69,6 +72,7 @@ impl Check {
             is_prefix: self.prefix,
             end_time: self.end_time,
             most_instants: self.max_instants,
+            list: self.list.read()?,
             ..self.judging.into()
         };
         if let Some(path) = &self.waivers {
@@ -88,7 +92,7 @@ impl Check {
 
         let report = checked.report;
         let verdict = report.verdict;
-        let inputs = specs_and_logs(&report).chain(self.waivers);
+        let inputs = specs_and_logs(&report).chain(self.waivers).chain(self.list.lists);
         if self.follow && self.print.is_json() {
             self.print.write_files(&report, inputs)?;
             print(&Event::Report(report).to_json_line())?;

@@ -46,6 +46,7 @@ impl Compare {
             tolerances: self.tolerances.into(),
             signals: self.signals,
             plot_bytes: self.print.plot_bytes(),
+            faults: Vec::new(),
         };
         let report = compare::run(&request, &context.cancellation)?;
         warn(&report.warnings);

@@ -126,6 +126,7 @@ impl Diff {
         let inputs = [&request.old, &request.new].into_iter().chain(&request.mapping).chain(&request.specs);
         let mut outputs = Outputs::sparing(inputs);
         if let Some(path) = &self.html {
+            apolom_report::html::date_of_page()?;
             outputs.add_report(path, &report.to_html())?;
         }
         if let Some(path) = &self.json {

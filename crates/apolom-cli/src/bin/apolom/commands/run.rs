@@ -10,6 +10,7 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_report::simulation::RunStatus;
 use clap::Args;
 
+use crate::arguments::list::ListArguments;
 use crate::arguments::output::ReportOutput;
 use crate::arguments::project::ProjectArguments;
 use crate::interrupt::cancel_on_ctrl_c;
@@ -38,6 +39,8 @@ pub struct Run {
     #[arg(long, value_name = "DIR", conflicts_with_all = ["fail_fast", "force"])]
     from: Option<PathBuf>,
     #[command(flatten)]
+    list: ListArguments,
+    #[command(flatten)]
     print: ReportOutput,
 }
 
@@ -61,6 +64,7 @@ impl Run {
             request.reuse = run::Reuse::Always;
         }
         self.print.request_page_data(&mut request.judging);
+        request.judging.list = self.list.read()?;
         request.updates_baselines = self.update_baseline;
         request.fails_fast = self.fail_fast;
         cancel_on_ctrl_c(&context.cancellation);
@@ -70,7 +74,7 @@ impl Run {
         if project.command()?.is_none() && failures.any(|record| record.status == RunStatus::Failed) {
             print_diagnostic(&Diagnostic::note(TRY_THE_ORIGINAL));
         }
-        self.print.show(&checked.report, project.sources())?;
+        self.print.show(&checked.report, project.sources().into_iter().chain(self.list.lists))?;
         Ok(Exit::from(&checked.report))
     }
 }
