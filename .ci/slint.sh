@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs Scilab's linter on the given files, and fails on any finding.
+# Runs Scilab's linter on the given files, and fails on any finding that is not named below.
 set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -10,7 +10,11 @@ for file; do cp "$file" "$work/code/${file//\//-}.sci"; done
 
 cd "$work"
 timeout 300 scilab-cli -nb -quit -e 'slint(pwd() + "/code", pwd() + "/rules.xml", pwd() + "/found.xml")' </dev/null
-if ! grep -q '</SLintResult>' found.xml || grep -q '<Result>' found.xml; then
+# The driver stands in for these two on purpose, and slint has no way to allow one line.
+intended='Redefinition of a library function: (do_eval|scicos_workspace_init)\.'
+findings=$(grep -c '<Result>' found.xml || true)
+allowed=$(grep -cE "$intended" found.xml || true)
+if ! grep -q '</SLintResult>' found.xml || ((findings > allowed)); then
   cat found.xml
   exit 1
 fi
