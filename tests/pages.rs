@@ -36,7 +36,7 @@ fn a_long_run_makes_a_small_page_that_shows_one_sample() {
     // The passing requirement's only plot is of the whole run, and its line leaves the floor once.
     let line = page.rsplit("class=\"series0\" d=\"").next().unwrap().split('"').next().unwrap();
     let heights: Vec<_> = line.split('V').skip(1).map(|step| step.split('H').next().unwrap()).collect();
-    assert_eq!(heights, ["81", "37.4", "81"]);
+    assert_eq!(heights, ["76", "23.1", "76"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use crate::support::{Run, Scratch, available, is_installed, python, repository, 
 
 /// Writes `NAME.html` and `NAME.json`, and gives the page.
 fn page(scratch: &Scratch, name: &str, line: &str) -> String {
-    let report = scratch.apolom(&format!("{line} --json --html {name}.html")).json();
+    let report = scratch.apolom(&format!("{line} --format=json --html {name}.html")).json();
     scratch.write(&format!("{name}.json"), report.to_string());
     scratch.text(&format!("{name}.html"))
 }
@@ -40,7 +40,7 @@ fn twelve_cases() -> Scratch {
             project += "baseline = 'gust.csv'\n";
         }
     }
-    project += "[[waiver]]\nrequirement = 'low'\ncase = 'approach 5'\nreason = 'Old'\n";
+    project += "[[waiver]]\nrequirement = 'low'\ncase = 'approach 5'\nreason = 'Old'\nexpires = 2999-01-01\n";
     scratch
         .write("apolom.toml", project)
         .write("s.trio", "/// traces: S-1\nrequirement low: x < 2\nrequirement sane: x < 50")
@@ -60,8 +60,8 @@ fn pages_of_logs_open_with_what_matters() {
     says(summary(&page(&scratch, "excused", "check s.trio gust.csv --fail-on critical")), &["pass with excuses"]);
 
     scratch.write("many.csv", csv(&format!("x: {}", "0 3 ".repeat(2500))));
-    scratch.write("w.toml", "[[waiver]]\nrequirement = 'low'\nto = 4502\nreason = 'Known'");
-    let many = page(&scratch, "many", "check s.trio many.csv --waivers w.toml");
+    scratch.write("w.toml", "[[waiver]]\nrequirement = 'low'\nto = 4502\nreason = 'Known'\nexpires = 2999-01-01");
+    let many = page(&scratch, "many", "check s.trio many.csv --waivers w.toml --max-violations 5000");
     says(summary(&many), &["4503"]);
 
     let healthy: String = (1..9).map(|limit| format!("level < {limit}00 AND ")).collect();
@@ -131,4 +131,8 @@ fn markdown_has_the_summary() {
     let scratch = twelve_cases();
     says(&scratch.apolom("run --format markdown").exits(1).out, &["### Test cases: fail", "| approach 9 | fail |"]);
     says(&scratch.apolom("check s.trio gust.csv --format markdown").exits(1).out, &["| low | fail |"]);
+    scratch.write("s.trio", "const most = 2\nrequirement low: x < most\nrequirement idle: x > 9 -> x > 10");
+    let eased = scratch.apolom("run --set most=999 --format markdown");
+    says(&eased.out, &["most = 999", "gust.csv", "Old"]);
+    says(&scratch.apolom("check s.trio calm.csv --format markdown").exits(0).out, &["pass in part"]);
 }

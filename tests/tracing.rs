@@ -3,6 +3,8 @@
 use crate::support::judged::csv;
 use crate::support::{Scratch, column, shared, table};
 
+const WAIVER: &str = "[[waiver]]\nrequirement = 'lower'\ncase = 'gust'\nreason = 'Known'\nexpires = 2999-01-01";
+
 fn project() -> Scratch {
     let scratch = Scratch::new();
     scratch
@@ -21,7 +23,7 @@ fn project() -> Scratch {
 fn an_id_has_the_worst_verdict_of_its_rules_and_cases() {
     let scratch = project();
     for command in ["check s.trio gust.csv", "run"] {
-        let report = scratch.apolom(&format!("{command} --requirements list.csv --json")).exits(1).json();
+        let report = scratch.apolom(&format!("{command} --requirements list.csv --format=json")).exits(1).json();
         assert_eq!(column(&report["traceability"], "id"), ["S-1", "S-2", "S-3"]);
         assert_eq!(column(&report["traceability"], "verdict"), ["pass", "fail", "uncovered"]);
         assert_eq!(column(&report["traceability"][1]["rules"], "id"), ["low", "lower"]);
@@ -41,10 +43,16 @@ fn strict_does_not_pass_an_uncovered_id() {
 }
 
 #[test]
-fn a_rule_that_was_left_out_does_not_vouch_for_its_id() {
+fn nothing_that_was_left_out_vouches_for_an_id() {
     let scratch = project();
-    for line in ["check s.trio gust.csv --only low", "run --case calm"] {
-        let report = scratch.apolom(&format!("{line} --requirements list.csv --json")).json();
+    scratch.replace("apolom.toml", "specs = 's.trio'", &format!("specs = 's.trio'\n{WAIVER}"));
+    for line in [
+        "check s.trio gust.csv --only low",
+        "check s.trio gust.csv --max-instants 1",
+        "run --case calm",
+        "run --case gust",
+    ] {
+        let report = scratch.apolom(&format!("{line} --requirements list.csv --format=json")).json();
         assert_eq!(report["traceability"][1]["verdict"], "inconclusive", "{line}");
     }
 }
@@ -53,11 +61,14 @@ fn a_rule_that_was_left_out_does_not_vouch_for_its_id() {
 fn merged_shards_give_the_whole_runs_matrix() {
     let scratch = project();
     for index in [1, 2] {
-        let shard = scratch.apolom(&format!("run --shard {index}/2 --requirements list.csv --json")).json();
+        let shard = scratch.apolom(&format!("run --shard {index}/2 --requirements list.csv --format=json")).json();
         scratch.write(&format!("{index}.json"), shard.to_string());
     }
-    let whole = scratch.apolom("run --requirements list.csv --json").json();
-    assert_eq!(scratch.apolom("merge 1.json 2.json --json").exits(1).json()["traceability"], whole["traceability"]);
+    let whole = scratch.apolom("run --requirements list.csv --format=json").json();
+    assert_eq!(
+        scratch.apolom("merge 1.json 2.json --format=json").exits(1).json()["traceability"],
+        whole["traceability"]
+    );
 }
 
 #[test]
@@ -78,7 +89,7 @@ fn lists_of_real_tools_give_their_ids() {
     for row in rows {
         scratch.write("s.trio", format!("/// traces: {}\nrequirement low: x < 5", row["first_id"]));
         let list = folder.join(&row["path"]);
-        let arguments = ["check", "s.trio", "calm.csv", "--json", "--requirements", list.to_str().unwrap()];
+        let arguments = ["check", "s.trio", "calm.csv", "--format=json", "--requirements", list.to_str().unwrap()];
         let report = scratch.apolom_with(&arguments).exits(0).json();
         let matrix = &report["traceability"];
         assert_eq!(column(matrix, "id").len().to_string(), row["requirements"], "{list:?}");

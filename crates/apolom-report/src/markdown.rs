@@ -47,9 +47,9 @@ pub fn matrix(matrix: &[Trace]) -> String {
     traces.sort_by_key(|trace| trace.standing().tone);
     let row = |trace: &Trace| {
         let rules: Vec<_> = trace.rules.iter().map(|rule| rule.id.as_str()).collect();
-        [trace.id.clone(), trace.standing().word.into(), rules.join(", ")]
+        [trace.id.clone(), trace.text.clone(), trace.standing().word.into(), rules.join(", ")]
     };
-    table(["Listed requirement", "Verdict", "Rules"], traces.into_iter().map(row).collect())
+    table(["Listed requirement", "Text", "Verdict", "Rules"], traces.into_iter().map(row).collect())
 }
 
 pub fn of_summary(summary: &Summary) -> String {

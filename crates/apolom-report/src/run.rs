@@ -284,6 +284,9 @@ impl Report for RunReport {
             out += &format!("{}\n", paint(BAD, waiver));
         }
         out += &trace::to_text(&self.traceability);
+        for omission in self.left_out.omissions(self.shard.as_ref(), "case") {
+            out += &format!("left out: {}\n", plain(&omission.in_brief()));
+        }
         let cases = plural(self.cases.len(), "case");
         let caveat = if self.unused_waivers.is_empty() { "" } else { ", but a waiver is unused" };
         out + &format!("{}: {} of {cases} passed{caveat}\n", self.verdict.painted(), self.passed_count())

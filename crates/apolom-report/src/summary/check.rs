@@ -54,7 +54,9 @@ impl RequirementResult {
         if self.is_excused() {
             let are_all_waived =
                 !self.violations.is_empty() && self.violations.iter().all(|violation| violation.waived);
-            return text + if are_all_waived { ", waived" } else { ", excused by --fail-on or a waiver" };
+            text += if are_all_waived { ", waived" } else { ", excused by --fail-on or a waiver" };
+            text.extend(self.violations.first().map(|first| format!(", from {}", self.describe(&first.range))));
+            return text;
         }
         if excused > 0 {
             text += &format!(", of which {excused} excused");
@@ -99,9 +101,13 @@ impl CheckReport {
     pub(crate) fn facts(&self) -> Vec<Fact> {
         let mut facts: Vec<_> = self.specs.iter().map(|spec| Fact::of_file("Spec", spec)).collect();
         facts.extend(self.logs.iter().map(|log| Fact::of_log("Log", log)));
-        let constants: Vec<_> = self.constants.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-        facts.extend((!constants.is_empty()).then(|| Fact::new("Constants", constants.join(", "))));
+        facts.extend(self.constants_in_brief().map(|constants| Fact::new("Constants", constants)));
         facts
+    }
+
+    pub(super) fn constants_in_brief(&self) -> Option<String> {
+        let constants: Vec<_> = self.constants.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        (!constants.is_empty()).then(|| constants.join(", "))
     }
 }
 
@@ -124,7 +130,12 @@ impl Summarised for CheckReport {
                 format!("{}: {standings}.", plural(count, "requirement"))
             }
         };
-        let is_partial = !left_out.is_empty() || self.traceability.iter().any(|trace| trace.rules.is_empty());
+        let vacuous = self.requirements.iter().filter(|result| result.verdict == Verdict::Vacuous);
+        let missed = self.covers.iter().filter(|cover| !cover.hit).map(|cover| &cover.id);
+        let untested: Vec<_> = vacuous.map(|result| &result.id).chain(missed).cloned().collect();
+        left_out.extend(Omission::of("rule", " never put to the test", &untested));
+        left_out.extend(super::gaps_in(&self.traceability));
+        let is_partial = !left_out.is_empty();
         let summary = Summary {
             title: "Requirements",
             standing: Standing::of_whole(self.verdict, self.has_excuses(), is_partial),
@@ -148,6 +159,8 @@ impl Summarised for CheckReport {
         let of_measures =
             self.measures.iter().map(|measure| [measure.id.clone(), "measure".into(), measure.shown_value()]);
         let rows = of_results.chain(of_covers).chain(of_measures).collect();
-        markdown::table(["Requirement", "Verdict", "Details"], rows) + &markdown::matrix(&self.traceability)
+        markdown::table(["Requirement", "Verdict", "Details"], rows)
+            + &markdown::table(["Waiver"], self.waivers.iter().map(|waiver| [waiver.to_string()]).collect())
+            + &markdown::matrix(&self.traceability)
     }
 }

@@ -172,7 +172,7 @@ impl Origin {
 
 impl LeftOut {
     /// `shared_out` is what the shards share, such as "case".
-    fn omissions(&self, shard: Option<&Shard>, shared_out: &str) -> Vec<Omission> {
+    pub(crate) fn omissions(&self, shard: Option<&Shard>, shared_out: &str) -> Vec<Omission> {
         let of_shards = shard.map(|Shard { index, count, .. }| {
             let remark = format!(" for other shards, since this is shard {index} of {count}");
             Omission::of(shared_out, &remark, &self.other_shards)
@@ -208,6 +208,12 @@ impl Trace {
 
 pub(crate) fn trace_anchor(index: usize) -> String {
     format!("listed-{index}")
+}
+
+/// The listed requirements that were not put to the test.
+fn gaps_in(matrix: &[Trace]) -> Option<Omission> {
+    let gaps = matrix.iter().filter(|trace| !matches!(trace.verdict, TraceVerdict::Pass | TraceVerdict::Fail));
+    Omission::of("listed requirement", " not fully tested", &Vec::from_iter(gaps.map(|trace| trace.id.clone())))
 }
 
 impl Summary {

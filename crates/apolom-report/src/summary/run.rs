@@ -1,5 +1,7 @@
 //! The summary of `run`.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use apolom_diag::plural;
 
 use super::{Concern, Fact, Standing, Summarised, Summary, Tone, count_standings};
@@ -121,7 +123,16 @@ impl Summarised for RunReport {
         let standings = count_standings(self.cases.iter().map(CaseResult::standing));
         let mut judged = self.origin.facts();
         judged.extend(self.strict.then(|| Fact::new("Strict", "what is not tested does not pass")));
-        let is_partial = !left_out.is_empty() || self.traceability.iter().any(|trace| trace.rules.is_empty());
+        let checks = || self.cases.iter().filter_map(|case| case.check.as_ref());
+        let recorded = self.cases.iter().filter(|case| case.simulation.is_none()).flat_map(|case| &case.check);
+        let logs: BTreeMap<_, _> = recorded.flat_map(|check| &check.logs).map(|log| (&log.path, log)).collect();
+        judged.extend(logs.into_values().map(|log| Fact::of_log("Log", log)));
+        let constants: BTreeSet<_> = checks().filter_map(CheckReport::constants_in_brief).collect();
+        judged.extend(constants.into_iter().map(|constants| Fact::new("Constants", constants)));
+        let untested = [&self.always_vacuous[..], &self.never_hit].concat();
+        left_out.extend(super::Omission::of("rule", " never put to the test", &untested));
+        left_out.extend(super::gaps_in(&self.traceability));
+        let is_partial = !left_out.is_empty();
         let summary = Summary {
             title: "Test cases",
             standing: Standing::of_whole(self.verdict, self.cases.iter().any(CaseResult::has_excuses), is_partial),
@@ -135,7 +146,13 @@ impl Summarised for RunReport {
 
     fn markdown_tables(&self) -> String {
         let row = |(_, case): (usize, &CaseResult)| [case.name.clone(), case.standing().word.into()];
+        let mut waivers = Vec::new();
+        for case in &self.cases {
+            let uses = case.check.iter().flat_map(|check| &check.waivers);
+            waivers.extend(uses.map(|waiver| [case.name.clone(), waiver.to_string()]));
+        }
         markdown::table(["Case", "Verdict"], self.cases_by_urgency().into_iter().map(row).collect())
+            + &markdown::table(["Case", "Waiver"], waivers)
             + &markdown::matrix(&self.traceability)
     }
 }

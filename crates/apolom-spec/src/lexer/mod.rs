@@ -272,7 +272,7 @@ pub fn tokens_in(source: &Source, span: Span, problems: &mut Vec<Diagnostic>) ->
 fn traced_ids(line: &str) -> Option<impl Iterator<Item = String>> {
     let (key, ids) = line.split_once(':')?;
     let ids = ids.split([',', ';']).map(str::trim).filter(|id| !id.is_empty()).map(String::from);
-    key.trim_end().eq_ignore_ascii_case("traces").then_some(ids)
+    ["traces", "trace"].iter().any(|spelling| key.trim_end().eq_ignore_ascii_case(spelling)).then_some(ids)
 }
 
 /// The text of a comment with exactly three slashes.

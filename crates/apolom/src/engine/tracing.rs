@@ -39,7 +39,10 @@ impl RequirementList {
             let list = List::parse(&bytes, id_name).map_err(|error| error.in_file(path.display()))?;
             if let Some(repeated) = list.requirements.iter().find(|listed| !ids.insert(listed.id.clone())) {
                 let problem = Diagnostic::error(format!("the id `{}` is in an earlier list too", repeated.id));
-                return problem.in_file(path.display()).help("name each list once").into();
+                return problem
+                    .in_file(path.display())
+                    .help("name each list once; where two lists share ids, put a prefix before those of one")
+                    .into();
             }
             whole.files.push(HashedFile { path: path.display().to_string(), sha256: digest(&bytes) });
             whole.warnings.extend(list.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));

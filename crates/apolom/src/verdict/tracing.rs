@@ -8,8 +8,11 @@ use apolom_report::trace::{Trace, TraceVerdict};
 
 /// The verdict on each rule, and whether it fails the run. A cover passes if it is hit.
 fn by_rule(report: &CheckReport) -> HashMap<&str, (Verdict, bool)> {
-    let requirements =
-        report.requirements.iter().map(|result| (result.id.as_str(), (result.verdict, result.fails_run)));
+    let requirements = report.requirements.iter().map(|result| {
+        // What is undecided, or lies beyond a prefix, may yet fail.
+        let is_open = !result.fails_run && (report.prefix || result.counts_as() == Verdict::Inconclusive);
+        (result.id.as_str(), (if is_open { Verdict::Inconclusive } else { result.verdict }, result.fails_run))
+    });
     let verdict_of = |is_hit| if is_hit { Verdict::Pass } else { Verdict::Vacuous };
     requirements.chain(report.covers.iter().map(|cover| (cover.id.as_str(), (verdict_of(cover.hit), false)))).collect()
 }
@@ -42,14 +45,15 @@ pub(super) fn trace_cases(matrix: &mut [Trace], cases: &[CaseResult]) {
                 let Some(verdicts) = verdicts else { return Some(Verdict::Inconclusive) };
                 let &(verdict, fails) = verdicts.get(rule.id.as_str())?;
                 fails_run |= fails;
-                Some(if super::run::has_tested_less(case) { verdict.max(Verdict::Inconclusive) } else { verdict })
+                Some(if super::run::has_tested_less(case) && !fails { Verdict::Inconclusive } else { verdict })
             });
         }
         let verdicts = || rule.cases.iter().map(|case| case.verdict);
+        let has_open_case = verdicts().any(|verdict| matches!(verdict, None | Some(Verdict::Inconclusive)));
         rule.verdict = match verdicts().flatten().max() {
-            Some(Verdict::Fail) => Some(Verdict::Fail),
-            // A case that was left out may yet fail.
-            Some(_) if verdicts().any(|verdict| verdict.is_none()) => Some(Verdict::Inconclusive),
+            Some(Verdict::Fail) if fails_run => Some(Verdict::Fail),
+            // A case that was left out may yet fail, and with no excuse.
+            Some(_) if has_open_case => Some(Verdict::Inconclusive),
             // One case that tests the rule is enough.
             Some(Verdict::Vacuous) => verdicts().flatten().min(),
             worst => worst,
