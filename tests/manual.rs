@@ -6,9 +6,14 @@ use std::process::Command;
 use crate::support::{Run, Scratch, available, is_installed, repository, scilab};
 
 /// Runs a script with our programs on the path.
+/// Plain Scilab now and then hangs as it starts, so a line that runs it is tried again.
+const PATIENT_SCILAB: &str =
+    r#"scilab-adv-cli() { for _ in 1 2 3; do timeout -s KILL 90 scilab-adv-cli "$@" && return; done; }"#;
+
 fn shell(scratch: &Scratch, script: &str) -> Command {
     let ours = Path::new(env!("CARGO_BIN_EXE_apolom")).parent().unwrap();
-    let mut command = scratch.command("bash", &["-euo", "pipefail", "-c", script]);
+    let script = format!("{PATIENT_SCILAB}\n{script}");
+    let mut command = scratch.command("bash", &["-euo", "pipefail", "-c", &script]);
     command.env("PATH", format!("{}:{}", ours.display(), std::env::var("PATH").unwrap()));
     command
 }
