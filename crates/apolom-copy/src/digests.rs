@@ -11,7 +11,7 @@ use crate::paths::relative_to;
 
 /// Reads in pieces, so the file may have any size.
 pub fn digest_of(path: &Path) -> Result<String> {
-    let hashed = std::fs::File::open(path).and_then(apolom_formats::digest_of);
+    let hashed = std::fs::File::open(path).and_then(crate::digest_cache::digest_of);
     Ok(hashed.map_err(|error| Diagnostic::io("read", path, &error))?)
 }
 

@@ -5,6 +5,7 @@
 
 pub mod command;
 mod depfile;
+mod digest_cache;
 pub mod digests;
 mod instrumented;
 pub mod json;

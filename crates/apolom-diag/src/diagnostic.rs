@@ -142,6 +142,13 @@ impl Error {
         &self.0
     }
 
+    /// The first message with its help, in plain lines and without its place.
+    #[doc(hidden)]
+    pub fn in_words(&self) -> String {
+        let problem = &self.0[0];
+        [&problem.message].into_iter().chain(&problem.help).cloned().collect::<Vec<_>>().join("\n")
+    }
+
     #[doc(hidden)]
     pub fn map(self, change: impl FnMut(Diagnostic) -> Diagnostic) -> Self {
         Self(self.0.into_iter().map(change).collect())

@@ -19,3 +19,9 @@ pub fn plural(count: impl TryInto<u64>, noun: &str) -> String {
         count => format!("{count} {noun}s"),
     }
 }
+
+/// The first `most` names of a list, and how many more there are, as in `3, 7, 9 and 4 more`.
+pub fn first_names(names: &[impl AsRef<str>], most: usize) -> String {
+    let shown = names.iter().take(most).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if names.len() > most { format!("{shown} and {} more", names.len() - most) } else { shown }
+}

@@ -41,9 +41,7 @@ pub fn clipped(text: &str, most: usize) -> String {
 
 /// The first names of a list, and how many more there are.
 pub fn first_few(names: &[impl AsRef<str>]) -> String {
-    const SHOWN: usize = 12;
-    let shown = names.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
+    apolom_diag::first_names(names, 12)
 }
 
 pub fn paint(style: Style, text: impl std::fmt::Display) -> String {

@@ -57,6 +57,10 @@ pub struct TracedCase {
 }
 
 impl Trace {
+    pub(crate) fn is_tested(&self) -> bool {
+        matches!(self.verdict, TraceVerdict::Pass | TraceVerdict::Fail)
+    }
+
     pub fn new(id: &str, text: &str) -> Self {
         Self { id: id.into(), text: text.into(), verdict: TraceVerdict::Uncovered, rules: Vec::new() }
     }
@@ -114,7 +118,7 @@ pub(crate) fn to_text(matrix: &[Trace]) -> String {
 
 /// For `--strict`: an error for each id that has no rule, or one that was not tested.
 pub(crate) fn gaps_as_test_cases(matrix: &[Trace]) -> impl Iterator<Item = quick_junit::TestCase> {
-    let gaps = matrix.iter().filter(|trace| !matches!(trace.verdict, TraceVerdict::Pass | TraceVerdict::Fail));
+    let gaps = matrix.iter().filter(|trace| !trace.is_tested());
     gaps.map(|trace| {
         crate::junit::case_with_message(
             "listed",

@@ -83,7 +83,5 @@ fn is_same_name(left: &str, right: &str) -> bool {
 
 /// The first few of some places, as in "3, 7, 9 and 4 more".
 fn first_few(places: &[String]) -> String {
-    const SHOWN: usize = 5;
-    let shown = places[..places.len().min(SHOWN)].join(", ");
-    if places.len() > SHOWN { format!("{shown} and {} more", places.len() - SHOWN) } else { shown }
+    apolom_diag::first_names(places, 5)
 }

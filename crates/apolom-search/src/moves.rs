@@ -37,9 +37,15 @@ pub fn neighbour(space: &Space, point: &[f64], rng: &mut Rng) -> Point {
             2 => shares.fill(rng.f64()),
             3..7 => {
                 let shift = step * gaussian(rng);
-                shares.iter_mut().for_each(|share| *share += shift);
+                for share in shares.iter_mut() {
+                    *share += shift;
+                }
             }
-            7..9 => shares.iter_mut().for_each(|share| *share += step * gaussian(rng)),
+            7..9 => {
+                for share in shares.iter_mut() {
+                    *share += step * gaussian(rng);
+                }
+            }
             _ if rng.bool() => shares.rotate_left(1),
             _ => shares.rotate_right(1),
         }

@@ -32,10 +32,14 @@ fn inverted(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
     for pivot in 0..matrix.len() {
         let mut pivot_row = std::mem::take(&mut matrix[pivot]);
         let divisor = std::mem::replace(&mut pivot_row[pivot], 1.0);
-        pivot_row.iter_mut().for_each(|entry| *entry /= divisor);
+        for entry in &mut pivot_row {
+            *entry /= divisor;
+        }
         for row in matrix.iter_mut().filter(|row| !row.is_empty()) {
             let factor = std::mem::take(&mut row[pivot]);
-            row.iter_mut().zip(&pivot_row).for_each(|(entry, of_pivot)| *entry -= factor * of_pivot);
+            for (entry, of_pivot) in row.iter_mut().zip(&pivot_row) {
+                *entry -= factor * of_pivot;
+            }
         }
         matrix[pivot] = pivot_row;
     }

@@ -206,7 +206,7 @@ impl Worker for CommandWorker {
         let unwritable = |error| Diagnostic::io("write", &job.logs, &error);
         self.prepare(&work, job.variables).map_err(unwritable)?;
         let console = job.logs.join(CONSOLE_FILE);
-        let mut command = Process::command(&self.program);
+        let mut command = std::process::Command::new(&self.program);
         command.args(self.command.arguments_for(job, &work)).current_dir(&self.command.folder);
         let started = Instant::now();
         let output = File::create(&console).map_err(unwritable)?;

@@ -17,6 +17,7 @@ mod script_paths;
 mod session;
 pub mod status_file;
 mod value;
+mod watchdog;
 
 use std::sync::Arc;
 

@@ -8,9 +8,7 @@ use std::time::{Duration, Instant};
 use apolom_diag::{Diagnostic, Result};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-/// A shell script that runs the program, and kills its process group once Apolom's end of the input pipe closes. That
-/// happens even if Apolom itself is killed.
-const WATCHDOG: &str = r#"exec 3<&0; (read _ <&3; kill -KILL 0) & exec "$@" </dev/null 3<&-"#;
+use crate::watchdog;
 
 /// The last lines of a simulator's output, from the byte `start` on.
 pub fn last_lines(output: &Path, start: u64) -> String {
@@ -56,25 +54,17 @@ impl ProgramSearch {
 pub struct Process(Box<dyn ChildWrapper>);
 
 impl Process {
-    /// A command for `program`, to which the caller adds the arguments. On Unix only, a watchdog ensures that it cannot
-    /// outlive Apolom. Elsewhere it may keep running if Apolom is killed before it drops the `Process`.
-    pub fn command(program: &Path) -> Command {
-        if !cfg!(unix) {
-            return Command::new(program);
-        }
-        let mut command = Command::new("/bin/sh");
-        command.args(["-c", WATCHDOG, "sh"]).arg(program);
-        command
-    }
-
     pub fn start(mut command: Command, console: File) -> std::io::Result<Self> {
-        command.stdin(Stdio::piped()).stdout(console.try_clone()?).stderr(console);
+        command.stdin(Stdio::null()).stdout(console.try_clone()?).stderr(console);
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessGroup::leader());
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
-        command.spawn().map(Self)
+        watchdog::start()?;
+        let process = Self(command.spawn()?);
+        watchdog::watch(process.0.id());
+        Ok(process)
     }
 
     /// `None` while the program runs, or if its status cannot be read.
@@ -86,6 +76,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         _ = self.0.start_kill();
+        watchdog::forget(self.0.id());
         _ = self.0.wait();
     }
 }

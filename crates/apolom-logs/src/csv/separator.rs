@@ -24,8 +24,13 @@ pub fn choose_separator(text: &[u8]) -> u8 {
     if is_one_column_with_decimal_commas(&text) {
         return b';';
     }
-    match SEPARATORS.into_iter().rev().max_by_key(|&separator| fit(&text, separator)) {
-        Some(best) if fit(&text, best).makes_columns => best,
+    let candidates: Vec<_> = SEPARATORS.into_iter().filter(|separator| text.contains(separator)).collect();
+    if candidates == b"," {
+        return b',';
+    }
+    let fits = candidates.into_iter().rev().map(|separator| (fit(&text, separator), separator));
+    match fits.max_by(|(left, _), (right, _)| left.cmp(right)) {
+        Some((fit, best)) if fit.makes_columns => best,
         _ => b',',
     }
 }
@@ -40,6 +45,10 @@ fn without_semicolon_remarks(text: &[u8]) -> Vec<u8> {
 }
 
 fn is_one_column_with_decimal_commas(text: &[u8]) -> bool {
+    let first_line = text.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+    if first_line.contains(&b',') {
+        return false;
+    }
     let rows = top_rows(text, b';');
     let [heading, numbers @ ..] = &rows[..] else { return false };
     heading.cells.len() == 1

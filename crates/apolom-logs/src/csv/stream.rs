@@ -8,10 +8,13 @@ use apolom_diag::{Diagnostic, Result};
 use apolom_trace::{Block, Progress, Stream};
 use rayon::prelude::*;
 
-use super::input::{Input, unreadable};
+use super::input::Input;
 use super::label_cache::LabelCache;
 use super::row_parser::{RowError, RowParser};
+use crate::unreadable;
 
+/// Reads start small, so that a short log does not pay for a large buffer, and double while they fill it.
+const FIRST_READ_BYTES: usize = 64 << 10;
 const READ_BYTES: usize = 1 << 20;
 const PIECE_BYTES: usize = 128 << 10;
 /// A piece of a wide table is larger, so that its block still has enough rows to be worth handing on.
@@ -53,6 +56,7 @@ pub struct CsvStream {
     /// A cache for each of the pieces that are parsed at once.
     caches: Vec<LabelCache>,
     piece_bytes: usize,
+    read_bytes: usize,
     buffer: Vec<u8>,
     /// How much of the buffer is text.
     filled: usize,
@@ -73,6 +77,7 @@ impl CsvStream {
             piece_bytes: (parser.header.columns.len() * PIECE_BYTES_PER_COLUMN).clamp(PIECE_BYTES, MOST_PIECE_BYTES),
             parser,
             caches: Vec::new(),
+            read_bytes: FIRST_READ_BYTES,
             buffer: Vec::new(),
             filled: 0,
             rows_read: 0,
@@ -83,12 +88,15 @@ impl CsvStream {
     /// Reads more text and parses its whole rows. Returns `Waiting` or `Ended` if there is no more text, and `None` if
     /// the caller should go on.
     fn read_more(&mut self) -> Result<Option<Progress>> {
-        self.buffer.resize(self.buffer.len().max(self.filled + READ_BYTES.max(2 * self.piece_bytes)), 0);
+        self.buffer.resize(self.buffer.len().max(self.filled + self.read_bytes), 0);
         let count = match self.input.read(&mut self.buffer[self.filled..]) {
             Ok(count) => count,
             Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => return Ok(Some(Progress::Waiting)),
             Err(error) => return unreadable(error).into(),
         };
+        if count >= self.read_bytes / 2 {
+            self.read_bytes = (2 * self.read_bytes).min(READ_BYTES.max(2 * self.piece_bytes));
+        }
         let has_ended = count == 0;
         self.filled += count;
         let start = self.header_bytes_left.min(self.filled);

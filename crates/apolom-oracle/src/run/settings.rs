@@ -1,5 +1,7 @@
 //! How a run is to be judged.
 
+use std::sync::LazyLock;
+
 use apolom_trace::Growth;
 
 use crate::timeline::Ending;
@@ -24,6 +26,6 @@ pub struct Settings {
 /// How many cores a run may use. On a thread of rayon's pool that is one: other runs have the other cores, and readers
 /// that use the pool must not wait for this run.
 pub fn free_cores() -> usize {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    if rayon::current_thread_index().is_some() { 1 } else { cores.min(MOST_CORES) }
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    if rayon::current_thread_index().is_some() { 1 } else { MOST_CORES.min(*CORES) }
 }

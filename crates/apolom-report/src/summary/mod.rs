@@ -212,7 +212,7 @@ pub(crate) fn trace_anchor(index: usize) -> String {
 
 /// The listed requirements that were not put to the test.
 fn gaps_in(matrix: &[Trace]) -> Option<Omission> {
-    let gaps = matrix.iter().filter(|trace| !matches!(trace.verdict, TraceVerdict::Pass | TraceVerdict::Fail));
+    let gaps = matrix.iter().filter(|trace| !trace.is_tested());
     Omission::of("listed requirement", " not fully tested", &Vec::from_iter(gaps.map(|trace| trace.id.clone())))
 }
 

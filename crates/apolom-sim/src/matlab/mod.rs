@@ -16,7 +16,7 @@ use crate::backend::{Backend, Script, Subject, Worker, WorkerOptions};
 use crate::inputs::{self, FileSearch};
 use crate::job::{Job, Outcome};
 use crate::preparation::{Preparation, folder_of};
-use crate::process::{Process, ProgramSearch};
+use crate::process::ProgramSearch;
 use crate::session::{Attempt, KeptSession, Session};
 
 const PROGRAM: ProgramSearch =
@@ -149,7 +149,7 @@ impl Worker for MatlabWorker {
         if let Some(outcome) = self.session.play(job, &call, should_stop)? {
             return Ok(outcome);
         }
-        let mut command = Process::command(&self.program);
+        let mut command = std::process::Command::new(&self.program);
         command.args(["-batch", script::FUNCTION]);
         let mut session = Session::start(PROGRAM.simulator, command, &self.workspace, script::for_mailbox)?;
         // Waiting for a licence can take any time, so only the job's own limit applies.

@@ -11,7 +11,6 @@ use super::retuning::{Compilation, PureDiagram};
 use super::script;
 use crate::backend::Worker;
 use crate::job::{Job, Outcome};
-use crate::process::Process;
 use crate::session::{Attempt, KeptSession, Session};
 
 /// Scilab 6.1 can hang as it starts, when its main thread misses the signal from its Tcl thread. A start that takes
@@ -94,7 +93,7 @@ impl ScilabWorker {
 
     fn start_session(&mut self, settings: Settings) -> Result<Session> {
         let scratch = self.scratch.insert(empty_folder()?).path();
-        let mut command = Process::command(&self.program);
+        let mut command = std::process::Command::new(&self.program);
         command.env("TMPDIR", scratch);
         if settings == Settings::Fresh {
             command.arg("-scihome").arg(scratch);

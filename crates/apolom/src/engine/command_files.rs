@@ -10,7 +10,7 @@ use apolom_sim::Outcome;
 use apolom_trace::Summary;
 
 use crate::context::Cancellation;
-use crate::run_logs::Sources;
+use crate::run_logs::{RunLogs, Sources};
 
 const TIME_COLUMN: &str = "time";
 /// A log may end this many of its mean steps before the stop time, as when that is no multiple of the step.
@@ -45,17 +45,16 @@ pub fn stimuli_as_csv(stimuli: &[(&str, Waveform)], stop_time: f64) -> Result<St
 }
 
 /// How a run has ended whose command says that all went well. Only its logs can tell how far it got.
-pub fn outcome_by_logs(folder: &Path, hints: &Hints, stop_time: Option<f64>) -> Outcome {
-    match end_of_logs(folder, hints, stop_time) {
-        Ok(end_time) => Outcome::Finished { end_time, unevaluated: Vec::new(), notes: Vec::new() },
-        Err(error) => {
-            let problem = &error.diagnostics()[0];
-            Outcome::Failed([&problem.message].into_iter().chain(&problem.help).cloned().collect::<Vec<_>>().join("\n"))
+pub fn outcome_by_logs(folder: &Path, hints: &Hints, stop_time: Option<f64>) -> (Outcome, Option<RunLogs>) {
+    match open_whole(folder, hints).and_then(|logs| Ok((end_of(&logs, stop_time)?, logs))) {
+        Ok((end_time, logs)) => {
+            (Outcome::Finished { end_time, unevaluated: Vec::new(), notes: Vec::new() }, Some(logs))
         }
+        Err(error) => (Outcome::Failed(error.in_words()), None),
     }
 }
 
-fn end_of_logs(folder: &Path, hints: &Hints, stop_time: Option<f64>) -> Result<Option<f64>> {
+fn open_whole(folder: &Path, hints: &Hints) -> Result<RunLogs> {
     let paths = files_in(folder)?;
     if paths.is_empty() {
         return Diagnostic::error("it left no log").help("have it write a file such as {logs}/out.csv").into();
@@ -64,6 +63,10 @@ fn end_of_logs(folder: &Path, hints: &Hints, stop_time: Option<f64>) -> Result<O
     if let Some(problem) = logs.unfinished() {
         return problem.into();
     }
+    Ok(logs)
+}
+
+fn end_of(logs: &RunLogs, stop_time: Option<f64>) -> Result<Option<f64>> {
     let Some(stop) = stop_time else { return Ok(None) };
     let mut latest = None;
     for table in logs.catalog.tables.iter().filter(|table| table.info().is_timed()) {

@@ -40,7 +40,7 @@ pub use judge::{Checked, Judge, Judging};
 pub use launch::Launch;
 pub use plant::Plant;
 pub use runnable::{RunnableModel, refuse_lacking_inner_copy};
-pub use runner::{Reuse, Runner};
+pub use runner::{Played, Reuse, Runner};
 pub use tracing::RequirementList;
 pub use trial::Trial;
 pub use variants::Variants;

@@ -14,6 +14,7 @@ use super::runnable::ModelFiles;
 use super::trial::Trial;
 use super::worker_pool::WorkerPool;
 use crate::context::Context;
+use crate::run_logs::RunLogs;
 use crate::store::paths::{create_folder, resolved};
 use crate::store::record;
 
@@ -29,6 +30,20 @@ pub enum Reuse {
     Never,
     /// A script has played the trials elsewhere, so none is simulated here.
     Always,
+}
+
+/// How long the logs of a run will stay.
+#[derive(Clone, Copy, PartialEq)]
+enum Keeping {
+    Kept,
+    /// The caller judges and deletes them at once, in a folder that was empty. So no record goes to disk.
+    Discarded,
+}
+
+pub struct Played {
+    pub record: RunRecord,
+    /// The logs, if they had to be opened to tell how the run ended.
+    pub logs: Option<RunLogs>,
 }
 
 /// Runs trials for any thread at any time, so a caller can choose the next from the last result. All the trials of one
@@ -57,29 +72,35 @@ impl<'a> Runner<'a> {
 
     /// Like [`Self::run`], but stops the simulator once `should_stop`, which is polled, says so.
     pub fn run_until(&self, trial: &Trial, should_stop: &dyn Fn() -> bool) -> Result<RunRecord> {
-        self.context.cancellation.check()?;
-        let model_files = trial.store_model()?;
-        if let Some(input) = trial.changed_input(&model_files) {
-            return changed_meanwhile(trial, &input.path).into();
-        }
+        let model_files = self.prepare(trial)?;
         if self.reuse == Reuse::Always {
             return returned_run(trial, &model_files);
         }
         if let Some(earlier) = self.earlier_run(trial, &model_files) {
             return Ok(earlier);
         }
-        let record = self.simulate_file(trial, &model_files, should_stop)?;
-        if record.status == RunStatus::Finished
-            && let Some(input) = record.inputs.iter().find(|input| input.sha256 == UNKNOWN_DIGEST)
-        {
-            return changed_meanwhile(trial, &input.path).into();
-        }
-        Ok(record)
+        let record = self.simulate_file(trial, &model_files, should_stop, Keeping::Kept)?.record;
+        refuse_stale(trial, &record).map(|()| record)
+    }
+
+    /// Like [`Self::run`], for a trial in an empty folder whose logs are judged and deleted at once.
+    pub fn run_to_discard(&self, trial: &Trial) -> Result<Played> {
+        let played = self.simulate_file(trial, &self.prepare(trial)?, &|| false, Keeping::Discarded)?;
+        refuse_stale(trial, &played.record).map(|()| played)
     }
 
     /// Always simulates, and leaves it to the reader of the logs to refuse them if they are stale.
     pub fn simulate(&self, trial: &Trial) -> Result<RunRecord> {
-        self.simulate_file(trial, &trial.store_model()?, &|| false)
+        Ok(self.simulate_file(trial, &trial.store_model()?, &|| false, Keeping::Kept)?.record)
+    }
+
+    fn prepare(&self, trial: &Trial) -> Result<ModelFiles> {
+        self.context.cancellation.check()?;
+        let model_files = trial.store_model()?;
+        match trial.changed_input(&model_files) {
+            Some(input) => changed_meanwhile(trial, &input.path).into(),
+            None => Ok(model_files),
+        }
     }
 
     /// Does `work` on each item, on as many threads as there may be simulators, and keeps the order. After an error no
@@ -138,13 +159,15 @@ impl<'a> Runner<'a> {
         trial: &Trial,
         model_files: &ModelFiles,
         should_stop: &dyn Fn() -> bool,
-    ) -> Result<RunRecord> {
+        keeping: Keeping,
+    ) -> Result<Played> {
         let options = WorkerOptions { program: self.launch.program.as_deref(), workspace: &self.workspace };
         let start = || trial.plant().backend().start(&options);
-        let record = self.workers.with_worker(start, |worker| self.play(worker, trial, model_files, should_stop))?;
-        self.context.progress.done(&trial.name, Some(record.status.phrase()));
+        let played =
+            self.workers.with_worker(start, |worker| self.play(worker, trial, model_files, should_stop, keeping))?;
+        self.context.progress.done(&trial.name, Some(played.record.status.phrase()));
         self.context.cancellation.check()?;
-        Ok(record)
+        Ok(played)
     }
 
     /// The record is on disk from before the run, so that logs which a kill leaves behind are not taken for whole.
@@ -154,20 +177,24 @@ impl<'a> Runner<'a> {
         trial: &Trial,
         model_files: &ModelFiles,
         should_stop: &dyn Fn() -> bool,
-    ) -> Result<RunRecord> {
+        keeping: Keeping,
+    ) -> Result<Played> {
         let Context { progress, cancellation } = self.context;
         cancellation.check()?;
         let job = trial.job(model_files, self.launch.time_limit())?;
         let mut record = trial.record(model_files, RunStatus::Started);
         create_folder(&self.workspace)?;
         create_folder(&trial.logs)?;
-        record::begin(&trial.logs, &record)?;
+        if keeping == Keeping::Kept {
+            record::begin(&trial.logs, &record)?;
+        }
 
         let outcome = worker.run(&job, &|| {
             progress.working(&trial.name, trial.share_done());
             cancellation.is_cancelled() || should_stop()
         })?;
-        record::conclude(&mut record, &trial.logs, trial.checked(outcome))?;
+        let (outcome, logs) = trial.checked(outcome);
+        record::conclude(&mut record, &trial.logs, outcome)?;
         if record.status == RunStatus::Stopped && cancellation.is_cancelled() {
             record.status = RunStatus::Interrupted;
         }
@@ -176,8 +203,18 @@ impl<'a> Runner<'a> {
                 input.sha256 = UNKNOWN_DIGEST.into();
             }
         }
-        record::write(&trial.logs, &record)?;
-        Ok(record)
+        if keeping == Keeping::Kept {
+            record::write(&trial.logs, &record)?;
+        }
+        let logs = logs.map(|logs| RunLogs { records: vec![record.clone()], ..logs });
+        Ok(Played { record, logs })
+    }
+}
+
+fn refuse_stale(trial: &Trial, record: &RunRecord) -> Result<()> {
+    match record.inputs.iter().find(|input| input.sha256 == UNKNOWN_DIGEST) {
+        Some(input) if record.status == RunStatus::Finished => changed_meanwhile(trial, &input.path).into(),
+        _ => Ok(()),
     }
 }
 

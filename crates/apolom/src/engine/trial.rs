@@ -17,7 +17,7 @@ use super::command_files::outcome_by_logs;
 use super::plant::Plant;
 use super::runnable::ModelFiles;
 use crate::project::Setup;
-use crate::run_logs::Sources;
+use crate::run_logs::{RunLogs, Sources};
 use crate::store::digests::FileVersion;
 use crate::store::paths::{absolute, relative_to, resolved};
 use crate::store::record::Trust;
@@ -132,12 +132,12 @@ impl Trial {
         ModelFiles::store(&copy.path_in(&self.logs), &copy.model.write(edits, copy.model.tree().name())?)
     }
 
-    /// What the simulator's word on how the run ended comes to.
-    pub(super) fn checked(&self, outcome: Outcome) -> Outcome {
+    /// What the simulator's word on how the run ended comes to, and the logs if that took opening them.
+    pub(super) fn checked(&self, outcome: Outcome) -> (Outcome, Option<RunLogs>) {
         let setup = &self.conditions.setup;
         match (self.plant(), outcome) {
             (Plant::Command(_), Outcome::Finished { .. }) => outcome_by_logs(&self.logs, &setup.hints, setup.stop_time),
-            (_, outcome) => outcome,
+            (_, outcome) => (outcome, None),
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use apolom_diag::{Diagnostic, Error, Result};
+use apolom_diag::{Diagnostic, Result};
 use apolom_formats::digest;
 use apolom_instrument::mutant_edits;
 use apolom_model::{ApolomTree, diff};
@@ -21,7 +21,7 @@ use super::targets::{Target, reached_in};
 use crate::commands::mutate::ChosenMutant;
 use crate::context::Context;
 use crate::engine::judge::survey::Bearings;
-use crate::engine::{CasePlan, Judge, Plant, Runner, Trial, Variants};
+use crate::engine::{CasePlan, Judge, Plant, Played, Runner, Trial, Variants};
 
 /// How the cause begins for a run that finished, and whose logs were refused.
 pub const UNJUDGED: &str = "its logs cannot be judged: ";
@@ -125,14 +125,14 @@ impl<'a> Observer<'a> {
 
     fn simulate(&self, question: &Question, folder: &Path) -> Result<Observation> {
         let trial = self.trial(question, folder)?;
-        let record = self.rig.runner.run(&trial)?;
+        let Played { record, logs } = self.rig.runner.run_to_discard(&trial)?;
         if let Some(cause) = why_unusable(&record) {
             return Ok(Observation::Failed(cause));
         }
-        let logs = trial.sources(&record).open(&self.rig.context.cancellation);
+        let logs = logs.map_or_else(|| trial.sources(&record).open(&self.rig.context.cancellation), Ok);
         Ok(match logs.and_then(|logs| self.judge.survey(logs, question.aims, question.scales)) {
             Ok((report, bearings)) => Observation::Judged(self.sighting(&record, report, bearings)),
-            Err(error) => Observation::Failed(format!("{UNJUDGED}{}", in_words(&error))),
+            Err(error) => Observation::Failed(format!("{UNJUDGED}{}", error.in_words())),
         })
     }
 
@@ -184,9 +184,4 @@ fn why_unusable(record: &RunRecord) -> Option<String> {
         return Some(format!("it {}: {}", record.status.phrase(), record.error.as_deref().unwrap_or_default()));
     }
     record.unevaluated.iter().flatten().next().cloned()
-}
-
-fn in_words(error: &Error) -> String {
-    let problem = &error.diagnostics()[0];
-    [&problem.message].into_iter().chain(&problem.help).cloned().collect::<Vec<_>>().join("\n")
 }

@@ -30,6 +30,8 @@ pub struct Session<'a> {
     pub labels: Labels,
     pub program: Arc<Program>,
     pub bindings: Bindings,
+    /// Whether the report names the specs and logs with their hashes.
+    pub lists_files: bool,
 }
 
 impl<'a> Session<'a> {
@@ -42,7 +44,7 @@ impl<'a> Session<'a> {
     ) -> Result<Self> {
         let bindings = Bindings::new(&program, &logs)?;
         check_time(&program, &bindings, &judging.policy.waivers, &[])?;
-        Ok(Self { spec, logs, judging, labels, program, bindings })
+        Ok(Self { spec, logs, judging, labels, program, bindings, lists_files: true })
     }
 
     pub fn end_time(&self) -> Option<f64> {
@@ -86,12 +88,13 @@ impl<'a> Session<'a> {
             automata::check(&self.program, requirement, outcome)?;
         }
         let unit_guesses = check_time(&self.program, &self.bindings, &self.judging.policy.waivers, &outcomes)?;
-        let mut report = CheckReport {
-            specs: self.spec.sources.iter().map(describe_spec).collect(),
-            logs: self.logs.logs.par_iter().map(|log| describe_log(log, self.judging.hashes_every_log)).collect(),
-            warnings: [unit_guesses, self.warnings(&outcomes)].concat(),
-            ..self.verdicts(&outcomes)
-        };
+        let mut report =
+            CheckReport { warnings: [unit_guesses, self.warnings(&outcomes)].concat(), ..self.verdicts(&outcomes) };
+        if self.lists_files {
+            report.specs = self.spec.sources.iter().map(describe_spec).collect();
+            report.logs =
+                self.logs.logs.par_iter().map(|log| describe_log(log, self.judging.hashes_every_log)).collect();
+        }
         // A pipe cannot be read again, and a log that is still growing would not be the same.
         let is_rereadable = |log: &Log| log.is_in_memory || Path::new(&log.file).is_file();
         if self.judging.plot_bytes > 0 && !is_live && self.logs.logs.iter().all(is_rereadable) {

@@ -37,7 +37,8 @@ impl Gap {
 impl Judge {
     /// Without `scales`, those of this run are used.
     pub fn survey(&self, logs: RunLogs, aims: &[Aim], scales: Option<&Scales>) -> Result<(CheckReport, Bearings)> {
-        let session = self.session(logs)?;
+        let mut session = self.session(logs)?;
+        session.lists_files = false;
         let report = session.judge(None, &mut ())?.report;
         let bearings = match scales {
             _ if aims.is_empty() => Bearings::default(),
