@@ -5,7 +5,7 @@ use std::sync::Arc;
 use apolom::commands::check::{self, Request};
 use apolom::commands::{Judging, PLOT_BYTES};
 use apolom::context::Context;
-use apolom::run_logs::{Column, MemoryLog, Sources};
+use apolom::run_logs::{Column, MemoryLog, MemoryTime, Sources};
 use apolom_diag::{Result, Source};
 use apolom_report::check::{CheckReport, Verdict};
 use apolom_spec::Spec;
@@ -33,7 +33,7 @@ fn check(spec: &str, log: MemoryLog, context: &Context) -> Result<CheckReport> {
 
 fn one_column(values: Vec<f64>, time: Vec<f64>) -> MemoryLog {
     let columns = vec![("x".into(), Column::Numbers(Arc::new(values)))];
-    MemoryLog { name: "bench".into(), time: Some(Arc::new(time)), columns }
+    MemoryLog { name: "bench".into(), time: MemoryTime::Seconds(Arc::new(time)), columns }
 }
 
 #[test]
@@ -48,11 +48,11 @@ fn columns_in_memory_are_judged_as_a_csv_file_is() {
 
     let columns = vec![
         ("speed".into(), Column::Numbers(Arc::new(speed))),
-        ("mode".into(), Column::Text(mode.into())),
+        ("mode".into(), Column::of_texts(&mode)),
         ("v_1".into(), Column::Numbers(Arc::new(numbers(|_| 1.0)))),
         ("v_2".into(), Column::Numbers(Arc::new(numbers(|_| 2.0)))),
     ];
-    let log = MemoryLog { name: "bench".into(), time: Some(Arc::new(time)), columns };
+    let log = MemoryLog { name: "bench".into(), time: MemoryTime::Seconds(Arc::new(time)), columns };
     let report = check(SPEC, log, &Context::default()).unwrap();
     let verdicts: Vec<_> = report.requirements.iter().map(|requirement| requirement.verdict).collect();
     assert_eq!(verdicts, [Verdict::Fail, Verdict::Pass, Verdict::Pass]);

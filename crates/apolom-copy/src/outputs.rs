@@ -12,7 +12,7 @@ use crate::digests::digest_of;
 use crate::paths::{create_folder, folder_of, resolved};
 
 /// A test holds these to the readers of logs, which this crate does without.
-const LOG_EXTENSIONS: [&str; 3] = ["mat", "csv", "tsv"];
+const LOG_EXTENSIONS: [&str; 6] = ["mf4", "mdf", "ulg", "mat", "csv", "tsv"];
 
 /// Writes a file and creates its folder, unless the file holds these bytes already. It makes no backup, so it is only
 /// for Apolom's own folders.

@@ -7,7 +7,7 @@ use std::path::Path;
 use apolom_diag::{Diagnostic, Result};
 use apolom_trace::{Catalog, Signal};
 
-use crate::{Log, Options, csv, export, mat};
+use crate::{Log, Options, csv, export, mat, mdf, ulog};
 
 /// Enough of a file to tell its format.
 const HEAD_BYTES: u64 = 520;
@@ -36,7 +36,25 @@ pub struct Export<'a> {
 }
 
 /// A file has the first format that it fits, whatever its name. Text comes last.
-pub static FORMATS: [FileFormat; 2] = [
+pub static FORMATS: [FileFormat; 4] = [
+    FileFormat {
+        name: "MDF",
+        extensions: &["mf4", "mdf"],
+        may_gain_signals: false,
+        write: None,
+        fits: mdf::fits,
+        read: mdf::read,
+        unfollowable_kind: |_| Some("MDF"),
+    },
+    FileFormat {
+        name: "ULog",
+        extensions: &["ulg"],
+        may_gain_signals: false,
+        write: None,
+        fits: ulog::fits,
+        read: ulog::read,
+        unfollowable_kind: |_| Some("ULog"),
+    },
     FileFormat {
         name: "MAT",
         extensions: &["mat"],
@@ -93,8 +111,8 @@ impl FileFormat {
             return Diagnostic::error(cause).help("run the simulation again").into();
         }
         if !(text.fits)(head) {
-            let problem = Diagnostic::error("this is neither a MAT file nor text");
-            return problem.help("Apolom reads MAT, CSV and TSV logs").into();
+            let problem = Diagnostic::error("this is neither a log of a known format nor text");
+            return problem.help("Apolom reads MAT, MDF 4, ULog, CSV and TSV logs").into();
         }
         Ok(text)
     }
@@ -111,6 +129,11 @@ fn well_known_mistake(head: &[u8]) -> Option<(&'static str, &'static str)> {
         Some(("the log is empty", "the simulation may have failed before it wrote anything"))
     } else if head.starts_with(b"version https://git-lfs") {
         Some(("this is a Git LFS pointer, not the log itself", "run `git lfs pull`"))
+    } else if head.starts_with(b"PAR1") && !is_text(head) {
+        Some((
+            "this is Parquet, which Apolom reads through Python",
+            "give `apolom.check` the table that pandas or pyarrow reads",
+        ))
     } else if head.starts_with(b"# Created by Octave") {
         Some(("this is Octave's own text format", "write it with `save -v7`"))
     } else if head.starts_with(b"PK\x03") || head.starts_with(b"\xd0\xcf") {

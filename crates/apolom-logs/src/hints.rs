@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::Renamings;
+
 /// Given as the name of the time, this word asks for numbered rows.
 const NO_TIME: &str = "none";
 
@@ -17,6 +19,7 @@ pub struct Hints {
     pub header_line: Option<std::num::NonZeroUsize>,
     pub separator: Option<Separator>,
     pub decimal_mark: Option<DecimalMark>,
+    pub signals: Renamings,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]

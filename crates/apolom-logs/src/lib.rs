@@ -1,4 +1,4 @@
-//! Log files: reads MAT and CSV into tables of named signals, and exports them. Knows nothing of formulas.
+//! Log files: reads MAT, CSV, MDF and ULog into tables of named signals, and exports them. Knows nothing of formulas.
 //!
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
 
@@ -7,9 +7,13 @@ mod export;
 mod formats;
 mod hints;
 mod mat;
+mod mdf;
 mod memory;
 mod naming;
+mod records;
+mod renaming;
 mod stamps;
+mod ulog;
 
 use std::fs::File;
 use std::io::Read;
@@ -21,8 +25,9 @@ use apolom_trace::{Signal, Table};
 
 pub use formats::{Export, FORMATS, FileFormat};
 pub use hints::{DecimalMark, Hints, Separator, TimeUnit};
-pub use memory::{Column, MemoryLog, Numbers};
+pub use memory::{Column, MemoryLog, MemoryTime, Numbers, Samples};
 pub use naming::{Naming, catalog};
+pub use renaming::{Renaming, Renamings, rename};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -49,6 +54,8 @@ pub struct Log {
     pub ignores_time_unit: bool,
     /// Why the log seems to have been cut short.
     pub unfinished: Option<String>,
+    /// What to tell a user who asks for a signal that is not there.
+    pub advice: Option<String>,
 }
 
 /// Something in a file that was passed over or guessed.
@@ -78,10 +85,26 @@ impl Log {
         read.map(|log| Self { file: name.clone(), ..log }).map_err(|error| error.in_file(name))
     }
 
+    /// An empty log of a format that says itself what the time is, so that no hint on the time applies.
+    fn with_own_time(path: &Path, hints: &Hints) -> Self {
+        let file = path.display().to_string();
+        let needless_time = Diagnostic::error("--time does not apply, since this log says itself what its time is");
+        Self {
+            lacks_named_time: hints.time.as_ref().map(|_| needless_time.in_file(&file).help("leave it out")),
+            ignores_time_unit: hints.time_unit.is_some(),
+            file,
+            ..Self::default()
+        }
+    }
+
     /// Opens CSV text that can be read only once.
     pub fn from_pipe(name: &str, input: Box<dyn Read + Send>, options: &Options) -> Result<Self> {
         csv::read_pipe(name, input, options).map_err(|error| error.in_file(name))
     }
+}
+
+fn unreadable(error: std::io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot read the log: {error}"))
 }
 
 /// Refuses a file that cannot be read while it is written. A file that is missing or unreadable passes, since it may

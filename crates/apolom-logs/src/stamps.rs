@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use apolom_diag::{Diagnostic, Result};
 use apolom_trace::Timing;
 
 /// Converts a value to seconds. For small units it divides, since `300 / 1000` rounds as the text `0.3` does, which
@@ -30,6 +31,20 @@ pub fn timing_without_unit(stamps: &[f64]) -> Timing {
         Some(step @ ..LONGEST_STEP_IN_DAYS) if starts_on_a_day_number => Timing::MaybeDays { usual_step: step },
         _ => Timing::Seconds,
     }
+}
+
+/// Like `timing_without_unit` for a column of this name, but refuses stamps that are too large for seconds.
+pub fn plausible_timing(name: &str, stamps: &[f64]) -> Result<Timing> {
+    /// As seconds this would be over 3,000 years, while as milliseconds since 1970 it is any date after 1973.
+    const IMPLAUSIBLE_START: f64 = 1e11;
+    if let Some(&start) = stamps.first()
+        && start > IMPLAUSIBLE_START
+    {
+        return Diagnostic::error(format!("the time starts at {start}, which can hardly be seconds"))
+            .help(format!("pass --time-unit ms, us or ns, or put the unit in the heading, as `{name} [ms]`"))
+            .into();
+    }
+    Ok(timing_without_unit(stamps))
 }
 
 #[cfg(test)]

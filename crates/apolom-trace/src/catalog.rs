@@ -90,6 +90,13 @@ impl Catalog {
         self.refused.insert(name, problem);
     }
 
+    /// Takes out the signals that have one of these names.
+    pub fn remove(&mut self, is_removed: impl Fn(&str) -> bool) {
+        self.signals.retain(|signal| !is_removed(&signal.name));
+        self.refused.retain(|name, _| !is_removed(name));
+        self.by_name = self.signals.iter().enumerate().map(|(index, signal)| (signal.name.clone(), index)).collect();
+    }
+
     /// Whether a signal has exactly this name, or the name is refused. Unlike `find`, it ignores aliases and parts.
     pub fn has(&self, name: &str) -> bool {
         self.by_name.contains_key(name) || self.refused.contains_key(name)

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use apolom_diag::Diagnostic;
+
 const MOST_LABELS: usize = 1 << 20;
 /// Codes count up from here, far from the values of any enumeration.
 const FIRST_CODE: f64 = 4.0e15;
@@ -42,6 +44,11 @@ impl Labels {
         dictionary.codes.insert(text.into(), code);
         dictionary.texts.insert(code.to_bits(), text.into());
         Some(code)
+    }
+
+    /// Like `code`, with an error for too many.
+    pub fn code_within_limit(&self, text: &str) -> Result<f64, Diagnostic> {
+        self.code(text).ok_or_else(|| Diagnostic::error("the log has over a million different labels"))
     }
 
     /// Like `code`, and also remembers that a spec names the text.

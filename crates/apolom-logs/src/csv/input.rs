@@ -10,6 +10,7 @@ use apolom_trace::Growth;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::growing::{GrowingFile, PolledPipe};
+use crate::unreadable;
 
 pub type Input = Box<dyn Read + Send>;
 
@@ -21,10 +22,6 @@ pub enum Origin {
 
 pub fn as_utf8(input: impl Read + Send + 'static) -> Input {
     Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input))
-}
-
-pub fn unreadable(error: std::io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot read the log: {error}"))
 }
 
 impl Origin {

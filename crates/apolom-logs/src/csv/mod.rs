@@ -29,8 +29,10 @@ use std::sync::Mutex;
 
 use apolom_diag::{Diagnostic, Result};
 
-use crate::{Log, Options};
-use input::{Input, Origin, as_utf8, unreadable};
+use crate::{Log, Options, unreadable};
+pub use cell::seconds_per;
+pub use column_names::{rank_as_time, split_unit};
+use input::{Input, Origin, as_utf8};
 use read_header::{HEAD_BYTES, read_header};
 
 pub fn read_file(path: &Path, options: &Options) -> Result<Log> {
@@ -42,7 +44,7 @@ pub fn read_file(path: &Path, options: &Options) -> Result<Log> {
     if options.may_grow && !header.has_rows {
         return Diagnostic::error("the log has no whole row yet").into();
     }
-    blank_columns::find_kinds(&mut header, origin.open(None)?);
+    blank_columns::find_kinds(&mut header, &origin)?;
     Ok(table::log_of(&path.display().to_string(), origin, header, &options.hints))
 }
 

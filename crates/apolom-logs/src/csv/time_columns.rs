@@ -8,11 +8,7 @@ use super::column_names::{is_time_name, rank_as_time, unit_at_end};
 use super::header::{Column, Header};
 use super::top_rows::{Row, filled_cells};
 use crate::Hints;
-use crate::stamps::timing_without_unit;
-
-/// A first stamp above this is refused unless it has a unit. As seconds it would be over 3,000 years, while as
-/// milliseconds since 1970 it is any date after 1973.
-const IMPLAUSIBLE_START: f64 = 1e11;
+use crate::stamps::plausible_timing;
 
 pub fn mark_time_columns(header: &mut Header, samples: &[Row], hints: &Hints) -> Result<()> {
     let time_columns = if hints.numbers_rows() {
@@ -29,7 +25,7 @@ pub fn mark_time_columns(header: &mut Header, samples: &[Row], hints: &Hints) ->
         }
         let column = &mut header.columns[index];
         let unit = unit_in_file(column, cells.first())?.or(hints.time_unit.map(crate::TimeUnit::seconds));
-        column.timing = Some(if unit.is_some() { Timing::Seconds } else { plausible_timing(column, &cells)? });
+        column.timing = Some(if unit.is_some() { Timing::Seconds } else { timing_of(column, &cells)? });
         column.seconds_per_unit = unit.unwrap_or(1.0);
         column.is_text = false;
     }
@@ -113,20 +109,12 @@ fn unit_in_file(column: &Column, first: Option<&Cell>) -> Result<Option<f64>> {
     }
 }
 
-/// The timing of a column that has no unit from the file or the user. Refuses stamps that are too large for seconds.
-fn plausible_timing(column: &Column, cells: &[Cell]) -> Result<Timing> {
+/// The timing of a column that has no unit from the file or the user.
+fn timing_of(column: &Column, cells: &[Cell]) -> Result<Timing> {
     let number = |cell: &Cell| match *cell {
         Cell::Number(stamp) | Cell::CommaNumber(stamp) => Some(stamp),
         _ => None,
     };
     let stamps: Vec<_> = cells.iter().filter_map(number).collect();
-    if let Some(&start) = stamps.first()
-        && start > IMPLAUSIBLE_START
-    {
-        let name = &column.name;
-        return Diagnostic::error(format!("the time starts at {start}, which can hardly be seconds"))
-            .help(format!("pass --time-unit ms, us or ns, or put the unit in the heading, as `{name} [ms]`"))
-            .into();
-    }
-    Ok(timing_without_unit(&stamps))
+    plausible_timing(&column.name, &stamps)
 }

@@ -37,6 +37,8 @@ pub struct MatTable {
     pub info: TableInfo,
     pub time: TimeSource,
     pub seconds_per_unit: f64,
+    /// The stamp that stands for time 0.
+    origin: f64,
     /// Neither the file nor its layout gives the unit of the stamps.
     pub lacks_unit: bool,
     /// The warning to give if the time was guessed.
@@ -52,6 +54,7 @@ impl MatTable {
             info,
             time,
             seconds_per_unit: 1.0,
+            origin: 0.0,
             lacks_unit: false,
             time_guess: None,
             growing: None,
@@ -61,6 +64,14 @@ impl MatTable {
 
     pub fn rows(&self) -> u64 {
         self.info.rows.unwrap_or(0)
+    }
+
+    /// For stamps that are dates.
+    pub fn count_from_first_row(&mut self) -> Result<()> {
+        let mut first_row = Block::default();
+        Self { seconds_per_unit: 1.0, ..self.clone() }.stream(&Reading::default())?.read_rows(0..1, &mut first_row)?;
+        self.origin = first_row.time.first().copied().unwrap_or(0.0);
+        Ok(())
     }
 
     /// Returns the columns that the array's elements get.
@@ -116,6 +127,7 @@ impl Table for MatTable {
             following,
             time: self.time,
             seconds_per_unit: self.seconds_per_unit,
+            origin: self.origin,
             file: self.info.file.clone(),
             next_row: 0,
         }))
@@ -158,6 +170,7 @@ struct MatStream {
     following: Option<(GrowingMatrix, Growth)>,
     time: TimeSource,
     seconds_per_unit: f64,
+    origin: f64,
     file: String,
     rows: u64,
     next_row: u64,
@@ -223,7 +236,7 @@ impl MatStream {
         }
         if self.seconds_per_unit != 1.0 {
             for time in &mut block.time {
-                *time = in_seconds(*time, self.seconds_per_unit);
+                *time = in_seconds(*time - self.origin, self.seconds_per_unit);
             }
         }
         self.next_row += count as u64;

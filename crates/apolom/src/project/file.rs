@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use apolom_copy::project_places::Names;
-use apolom_logs::{DecimalMark, Hints, Separator, TimeUnit};
+use apolom_logs::{DecimalMark, Hints, Renamings, Separator, TimeUnit};
 use apolom_sim::VariableValue;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -61,6 +61,9 @@ pub struct ProjectFile {
     /// Values for the specs' constants in every case. A case's own value for a name takes precedence.
     #[serde(default)]
     pub constants: BTreeMap<String, VariableValue>,
+    /// For every case that names its `logs`: the signal of the logs that stands for each name of the specs.
+    #[serde(default)]
+    pub signals: Renamings,
     /// How far a case may differ from its baseline.
     #[serde(default)]
     pub tolerance: Tolerances,
@@ -129,6 +132,9 @@ pub struct Case {
     pub separator: Option<Separator>,
     /// For `logs` or a command: a table's decimal mark.
     pub decimal_mark: Option<DecimalMark>,
+    /// For `logs` or a command: the signal of the logs that stands for each name of the specs. These add to the project's.
+    #[serde(default)]
+    pub signals: Renamings,
     /// Faults to put into the model. The case is judged with them, and compared with a run without them.
     #[serde(default, rename = "fault", alias = "faults")]
     pub faults: Vec<DeclaredFault>,
@@ -171,6 +177,7 @@ impl Case {
             header_line: self.header_line,
             separator: self.separator,
             decimal_mark: self.decimal_mark,
+            signals: self.signals.clone(),
         }
     }
 }

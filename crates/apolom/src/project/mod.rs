@@ -79,6 +79,9 @@ impl Project {
         if cases.is_empty() {
             cases.push(Case { name: "default".into(), ..Case::default() });
         }
+        for case in cases.iter_mut().filter(|case| !case.is_simulated()) {
+            case.signals = file.signals.clone().into_iter().chain(std::mem::take(&mut case.signals)).collect();
+        }
         let path = Path::new(source.name());
         let folder = path.parent().unwrap_or(path).to_owned();
         let build = path_in(&folder, file.build.as_deref().unwrap_or(USUAL_BUILD));

@@ -181,6 +181,7 @@ impl StimulusKeys {
             header_line: self.header_line,
             separator: self.separator,
             decimal_mark: self.decimal_mark,
+            ..Hints::default()
         };
         if self.step.is_none() && (self.from.is_some() || self.at.is_some()) {
             return Err("`from` and `at` are for a `step`");

@@ -6,7 +6,7 @@ mod opened;
 mod sources;
 pub(crate) mod time_units;
 
-pub use apolom_logs::{Column, MemoryLog};
+pub use apolom_logs::{Column, MemoryLog, MemoryTime, Numbers, Samples};
 pub use enumerals::Enumerals;
 pub use opened::RunLogs;
 pub use sources::{STANDARD_INPUT, Sources};

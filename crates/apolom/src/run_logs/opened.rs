@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use apolom_diag::{Diagnostic, Result};
-use apolom_logs::{Log, Naming, Options, catalog};
+use apolom_logs::{Log, Naming, Options, catalog, rename};
 use apolom_report::instrument::TappedSignal;
 use apolom_report::simulation::{RunRecord, RunStatus};
 use apolom_trace::Catalog;
@@ -47,7 +47,7 @@ impl Sources {
             let places: Vec<_> = self.paths.iter().map(|path| path.display().to_string()).collect();
             return Diagnostic::error(format!("found no log for {}", places.join(", ")))
                 .help("dumpers write into the simulator's working folder; name that folder too")
-                .help("in a folder, Apolom reads the files that end in .mat, .csv or .tsv")
+                .help("in a folder, Apolom reads the files that end in .mat, .csv, .tsv, .mf4, .mdf or .ulg")
                 .into();
         }
         // Collected in two steps, so that the error is always that of the first file.
@@ -55,7 +55,7 @@ impl Sources {
             files.par_iter().map(|file| open_file(file, mapped.get(&file_name(&file.path)), options)).collect();
         let mut named_logs = opened.into_iter().collect::<Result<Vec<_>>>()?;
         for log in &self.in_memory {
-            named_logs.push((log.open()?, Naming::Own));
+            named_logs.push((log.open(&options.hints)?, Naming::Own));
         }
         let mut enumerals = Enumerals::default();
         for signal in mapped.values() {
@@ -67,6 +67,7 @@ impl Sources {
         name_marked_signals(&mut named_logs, &mut mapped);
 
         let mut catalog = catalog(&mut named_logs)?;
+        rename(&mut catalog, &options.hints.signals);
         for table in &mut catalog.tables {
             *table = Arc::new(CancellableTable { table: table.clone(), cancellation: cancellation.clone() });
         }

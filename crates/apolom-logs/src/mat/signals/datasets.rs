@@ -39,6 +39,8 @@ impl<'a> SignalFinder<'a> {
         let class = object.class();
         if matches!(class, "timeseries" | "Simulink.Timeseries") {
             self.add_timeseries(location, object);
+        } else if class == "timetable" {
+            self.add_timetable(location, object);
         } else if class == "Simulink.SimulationData.Dataset" || class.ends_with("DatasetStorage") {
             self.visit_dataset(location, object)?;
         } else if class.starts_with("Simulink.SimulationData.")

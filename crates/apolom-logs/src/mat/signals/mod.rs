@@ -6,6 +6,7 @@ mod location;
 mod matrices;
 mod modelica;
 mod time_vectors;
+mod timetables;
 mod v73_timeseries;
 mod variables;
 

@@ -123,11 +123,15 @@ mod tests {
 
     use super::*;
     use crate::context::Cancellation;
-    use crate::run_logs::{Column, MemoryLog, Sources};
+    use crate::run_logs::{Column, MemoryLog, MemoryTime, Sources};
 
     fn logs_with(columns: &[&str]) -> RunLogs {
         let column = |name: &&str| (name.to_string(), Column::Numbers(Arc::new([1.0])));
-        let log = MemoryLog { name: "log".into(), time: None, columns: columns.iter().map(column).collect() };
+        let log = MemoryLog {
+            name: "log".into(),
+            time: MemoryTime::AmongColumns,
+            columns: columns.iter().map(column).collect(),
+        };
         Sources { in_memory: vec![log], ..Sources::default() }.open(&Cancellation::default()).unwrap()
     }
 

@@ -24,9 +24,13 @@ impl LoggedSignals<'_> {
             return Diagnostic::error(format!("`{name}` is mapped, but its log {} is missing", signal.log)).help(cure);
         }
         let mut notes = self.logs.logs.iter().flat_map(|log| &log.notes);
-        let on_skipping = notes.find(|note| note.skipped.as_ref().is_some_and(|variable| variable.starts_with(name)));
+        let is_meant = |variable: &String| variable.starts_with(name) || is_within(name, variable);
+        let on_skipping = notes.find(|note| note.skipped.as_ref().is_some_and(is_meant));
         if let Some(note) = on_skipping {
             problem = problem.help(&note.text);
+        }
+        if let Some(advice) = self.logs.logs.iter().find_map(|log| log.advice.as_ref()) {
+            problem = problem.help(advice);
         }
         self.logs.enumerals.with_hint(name, problem)
     }

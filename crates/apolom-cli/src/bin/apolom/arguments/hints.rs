@@ -48,6 +48,6 @@ pub struct HintArguments {
 impl From<HintArguments> for Hints {
     fn from(arguments: HintArguments) -> Self {
         let HintArguments { time, time_unit, time_format, header_line, separator, decimal_mark } = arguments;
-        Self { time, time_unit, time_format, header_line, separator, decimal_mark }
+        Self { time, time_unit, time_format, header_line, separator, decimal_mark, ..Self::default() }
     }
 }
