@@ -35,7 +35,8 @@ tolerance = { absolute = 0.1, signals.level.relative = 0.01 }
 ";
 
 /// A schema, and a command that prints what it describes. Together they reach failures, waivers, faults and shards.
-const COMMANDS: [(&str, &str); 20] = [
+const COMMANDS: [(&str, &str); 21] = [
+    ("import", "import formula.stl --from rtamt"),
     ("inspect", "inspect boiler.zcos --all"),
     ("signals", "signals boiler.zcos"),
     ("init", "init boiler.zcos --out new"),
@@ -64,6 +65,7 @@ fn real_files_fit_every_schema() {
     let project = Scratch::with_example("boiler-xcos");
     project
         .write("low.trio", "requirement low: level < 1\ncover hot: level > 99\nmeasure last: level")
+        .write("formula.stl", "x > 0")
         .write("waivers.toml", WAIVER);
     project.write("apolom.toml", project.text("apolom.toml") + MORE_CASES + WAIVER);
     project.write("changed.zcos", project.read("boiler.zcos")).set_param("changed.zcos", "Valve", "gain", "7");

@@ -66,3 +66,18 @@ impl Instrument {
         Ok(report.status)
     }
 }
+
+/// The program `instrument`. Returns its exit code, which is that of `apolom instrument`.
+pub fn main(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
+    const DONE: u8 = 0;
+    const OUT_OF_DATE: u8 = 1;
+    const BAD_INPUT: u8 = 2;
+    match Instrument::parse_from(arguments).run() {
+        Ok(CopyStatus::OutOfDate) => OUT_OF_DATE,
+        Ok(CopyStatus::Planned | CopyStatus::UpToDate | CopyStatus::Written) => DONE,
+        Err(error) => {
+            crate::terminal::diagnose(error.diagnostics());
+            BAD_INPUT
+        }
+    }
+}

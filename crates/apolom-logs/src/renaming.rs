@@ -124,6 +124,10 @@ impl Table for ScaledTable {
         Ok(Box::new(ScaledStream { inner, wanted, sources: Block::default() }))
     }
 
+    fn first_date(&self) -> Option<f64> {
+        self.inner.first_date()
+    }
+
     fn warnings(&self) -> Vec<String> {
         self.inner.warnings()
     }

@@ -14,6 +14,8 @@ pub mod doctor;
 #[cfg(feature = "all")]
 pub mod html;
 #[cfg(feature = "all")]
+pub mod import;
+#[cfg(feature = "all")]
 pub mod init;
 pub mod instrument;
 #[cfg(feature = "all")]

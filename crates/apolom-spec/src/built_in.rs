@@ -45,6 +45,10 @@ pub fn find<T>(table: &'static [BuiltIn<T>], name: &str) -> Option<&'static Buil
     table.iter().find(|built_in| built_in.name.eq_ignore_ascii_case(name))
 }
 
+pub fn is_name(name: &str) -> bool {
+    find(OPERATORS, name).is_some() || find(FUNCTIONS, name).is_some()
+}
+
 /// The built-ins that look at time, or at other instants.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operator {

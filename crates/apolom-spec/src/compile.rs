@@ -8,7 +8,7 @@ use crate::check::check;
 use crate::load::{Spec, with_deep_stack};
 use crate::lower::lower;
 use crate::parser::{parse, parse_expression};
-use crate::{Options, Program, Signals, built_in};
+use crate::{Options, Program, Signals, built_in, stl};
 
 /// Reports every error in one pass, in the order of the text.
 pub fn compile(spec: &Spec, signals: &dyn Signals, options: &Options) -> Result<Program> {
@@ -23,6 +23,7 @@ pub fn compile(spec: &Spec, signals: &dyn Signals, options: &Options) -> Result<
         let program = lower(checked, options.with_margins, &mut problems);
 
         sort_without_repeats(&mut problems);
+        stl::add_hints(&mut problems, &spec.sources);
         let warnings = problems.iter().filter(|problem| problem.severity != Severity::Error).cloned().collect();
         Error::check(problems)?;
         Ok(Program { warnings, ..program })

@@ -1,4 +1,5 @@
-//! The requirement language: parses `.trio` text, checks it, and lowers it to a few core operators.
+//! The requirement language: parses `.trio` text, checks it, and lowers it to a few core operators. It also
+//! translates STL into that text.
 //! Knows nothing of data, beyond the names and sizes that [`Signals`] gives it.
 //!
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
@@ -25,6 +26,7 @@ mod program;
 mod real;
 mod rewrite;
 mod signals;
+pub mod stl;
 mod syntax;
 #[cfg(test)]
 mod testing;

@@ -141,6 +141,11 @@ pub trait Table: Send + Sync {
     /// The rows, unchecked. Callers should use [`open`](crate::open), which also checks the time stamps.
     fn stream(&self, reading: &Reading) -> Result<Box<dyn Stream>>;
 
+    /// If the stamps are dates, the one that counts as time 0, in seconds since 1970.
+    fn first_date(&self) -> Option<f64> {
+        None
+    }
+
     /// Guesses that could change a verdict. Some are known only once the table has been read.
     fn warnings(&self) -> Vec<String> {
         Vec::new()

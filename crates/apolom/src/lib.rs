@@ -1,6 +1,7 @@
 //! Apolom tells whether a Simulink or Xcos model meets its requirements.
 //!
-//! [`instrument`] writes a copy of a model that logs the mapped signals, and [`Check`] judges the logs of a run.
+//! [`instrument`] writes a copy of a model that logs the mapped signals, and [`Check`] judges the logs of a run,
+//! or a [`Table`] in memory.
 //!
 //! ```
 //! # let library = concat!(env!("CARGO_MANIFEST_DIR"), "/../../models/library");
@@ -35,4 +36,4 @@ pub mod store;
 #[doc(hidden)]
 pub mod verdict;
 
-pub use api::{Check, Error, Report, Verdict, instrument};
+pub use api::{Check, Error, Report, Requirement, Table, Verdict, Violation, instrument};

@@ -90,6 +90,10 @@ impl Table for CsvTable {
         Ok(Box::new(CsvStream::new(&self.info.file, input, parser)))
     }
 
+    fn first_date(&self) -> Option<f64> {
+        Some(self.header.first_date?.seconds_since(Default::default()))
+    }
+
     /// The warnings on `NA` and on a cut last line are known only once the table has been streamed, since the row
     /// parser sets their flags.
     fn warnings(&self) -> Vec<String> {

@@ -39,6 +39,7 @@ pub struct MatTable {
     pub seconds_per_unit: f64,
     /// The stamp that stands for time 0.
     origin: f64,
+    pub first_date: Option<f64>,
     /// Neither the file nor its layout gives the unit of the stamps.
     pub lacks_unit: bool,
     /// The warning to give if the time was guessed.
@@ -55,6 +56,7 @@ impl MatTable {
             time,
             seconds_per_unit: 1.0,
             origin: 0.0,
+            first_date: None,
             lacks_unit: false,
             time_guess: None,
             growing: None,
@@ -71,6 +73,7 @@ impl MatTable {
         let mut first_row = Block::default();
         Self { seconds_per_unit: 1.0, ..self.clone() }.stream(&Reading::default())?.read_rows(0..1, &mut first_row)?;
         self.origin = first_row.time.first().copied().unwrap_or(0.0);
+        self.first_date = Some(in_seconds(self.origin, self.seconds_per_unit));
         Ok(())
     }
 
@@ -105,6 +108,10 @@ impl MatTable {
 impl Table for MatTable {
     fn info(&self) -> &TableInfo {
         &self.info
+    }
+
+    fn first_date(&self) -> Option<f64> {
+        self.first_date
     }
 
     fn warnings(&self) -> Vec<String> {

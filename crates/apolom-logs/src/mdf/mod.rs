@@ -111,8 +111,8 @@ impl Reader<'_> {
             let rows = census.counts.get(&id).copied().unwrap_or(0);
             if let Length::Fixed(record_bytes) = length_of(group) {
                 self.add_group(group, GroupRecords { data_group: data_group.clone(), id, record_bytes }, rows)?;
-                self.group_count += 1;
             }
+            self.group_count += 1;
         }
         Ok(())
     }

@@ -69,7 +69,8 @@ impl Scale {
             }
         };
         let labels: Vec<_> = values.iter().map(|&value| label(value, 15)).collect();
-        let are_long = labels.iter().any(|label| label.len() > LONGEST_LABEL);
+        let are_alike = labels.array_windows().any(|[label, next]| label == next);
+        let are_long = are_alike || labels.iter().any(|label| label.len() > LONGEST_LABEL);
         let is_far_from_zero = values[0].abs() > 10.0 * (self.high - self.low);
         let origin = (are_long && is_far_from_zero).then_some(values[0]);
         let mark = |(value, whole): (f64, String)| {

@@ -24,6 +24,7 @@ pub fn all() -> Vec<(&'static str, String)> {
         ("search", schema_for!(apolom_report::search::SearchReport)),
         ("waivers", schema_for!(crate::verdict::WaiverFile)),
         ("init", schema_for!(apolom_report::init::NewProject)),
+        ("import", schema_for!(apolom_report::import::ImportedSpec)),
         ("manifest", schema_for!(Manifest)),
         ("instrument", schema_for!(Instrumentation)),
         ("inspect", schema_for!(Inspection)),

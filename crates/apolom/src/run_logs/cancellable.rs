@@ -24,6 +24,10 @@ impl Table for CancellableTable {
         Ok(Box::new(CancellableStream { stream, cancellation: self.cancellation.clone() }))
     }
 
+    fn first_date(&self) -> Option<f64> {
+        self.table.first_date()
+    }
+
     fn warnings(&self) -> Vec<String> {
         self.table.warnings()
     }

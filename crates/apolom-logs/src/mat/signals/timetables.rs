@@ -6,6 +6,7 @@ use crate::mat::element::TimeAxis;
 use crate::mat::objects::Record;
 use crate::mat::table::TimeSource;
 use crate::mat::value::MatValue;
+use crate::stamps::in_seconds;
 
 const MILLISECOND: f64 = 1e-3;
 
@@ -57,11 +58,12 @@ impl<'a> SignalFinder<'a> {
             }
             return Some(table);
         }
-        let is_from_date = self.has(timetable, "rowTimes.origin.data");
-        let start = if is_from_date { 0.0 } else { self.number(timetable, "rowTimes.origin.millis")? };
+        let first_date = self.number(timetable, "rowTimes.origin.data");
+        let start = if first_date.is_some() { 0.0 } else { self.number(timetable, "rowTimes.origin.millis")? };
         let step = self.number(timetable, "rowTimes.stepSize.millis")?;
         let table = self.add_table(name, rows, TimeSource::Uniform { start, step });
         self.tables[table].seconds_per_unit = MILLISECOND;
+        self.tables[table].first_date = first_date.map(|date| in_seconds(date, MILLISECOND));
         Some(table)
     }
 }

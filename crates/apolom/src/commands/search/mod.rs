@@ -61,6 +61,7 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
     }
     let project = &project;
     let searches = chosen_searches(project, &request.searches)?;
+    let writer = CaseWriter::new(project)?;
     let templates = searches.iter().map(|search| search.template(project)).collect::<Result<Vec<_>>>()?;
     let names: Vec<_> = templates.iter().map(|case| case.name.clone()).collect();
     let mut with_templates = project.clone();
@@ -123,7 +124,7 @@ pub fn run(project: &Project, request: &Request, context: &Context) -> Result<Ch
         judging: Judging { plot_bytes: request.run.judging.plot_bytes / find_count.max(1), ..request.judging() },
         build: &build,
         runner: fresh.runner(project, Some(&build), &quiet),
-        writer: CaseWriter::new(project)?,
+        writer,
     };
     let simplest = rig.runner.in_parallel(&leads, Lead::simplest)?;
     for (lead, simplest) in leads.into_iter().zip(simplest) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use apolom_diag::Result;
+use apolom_diag::{Diagnostic, Result};
 use apolom_report::search::{Inputs, TargetKind};
 use toml::{Table, Value};
 
@@ -56,6 +56,10 @@ impl CaseWriter {
     pub fn new(project: &Project) -> Result<Self> {
         let file: Table = project.source.parse_toml()?;
         let key = if file.contains_key("cases") { "cases" } else { "case" };
+        if format!("{}\n[[{key}]]", project.source.text()).parse::<Table>().is_err() {
+            let problem = Diagnostic::error(format!("finds cannot be added to a list that is written `{key} = [...]`"));
+            return problem.in_file(project.source.name()).help(format!("write each case under `[[{key}]]`")).into();
+        }
         let listed = file.get(key).and_then(Value::as_array).into_iter().flatten();
         let declared = listed.filter_map(Value::as_table).cloned().collect();
         let folders = project.cases.iter().map(|case| folder_name_for(case.declared_name()).to_lowercase()).collect();

@@ -29,6 +29,7 @@ pub fn check_time(
     let mut warnings = BTreeSet::new();
     for (index, requirement) in program.requirements.iter().enumerate() {
         let needs = TimeNeeds::of(requirement, bindings, waivers);
+        problems.extend(unlike_first_dates(requirement, bindings));
         for table in bindings.tables_of(requirement) {
             let info = bindings.tables[table].info();
             if needs.stamps && info.timing == Timing::Rows {
@@ -72,6 +73,18 @@ impl TimeNeeds {
             seconds: requirement.uses_time || has_waiver_window || is_merged_with_seconds,
         }
     }
+}
+
+/// Tables with dates each count from their own first row, so merging two would put unrelated samples side by side.
+fn unlike_first_dates(requirement: &Requirement, bindings: &Bindings) -> Option<Diagnostic> {
+    let tables = bindings.tables_of(requirement).into_iter().map(|table| &bindings.tables[table]);
+    let mut dated = tables.filter_map(|table| Some((table.first_date()?, table.info())));
+    let (first_date, first) = dated.next()?;
+    let (other_date, other) = dated.find(|&(date, _)| date != first_date)?;
+    let apart = apolom_report::number((other_date - first_date).abs());
+    let places = format!("`{}` in {} and `{}` in {}", first.name, first.file, other.name, other.file);
+    let cause = format!("`{}` reads {places}, whose dates begin {apart} s apart", requirement.id);
+    Some(Diagnostic::error(cause).help("each counts from its own first row, so put the signals in one table"))
 }
 
 fn first_signal_in<'a>(
