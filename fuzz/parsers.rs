@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use apolom_diag::{Diagnostic, Source};
 use apolom_formats::{Detail, DictionaryFile, Document};
 use apolom_instrument::{Mapping, plan};
+use apolom_spec::stl::{Dialect, Judged, translate};
 use apolom_spec::{SignalInfo, Signals, Spec, compile};
 use apolom_trace::{Block, Progress, Reading, open};
 
@@ -76,6 +77,15 @@ fn spec(text: &str) {
     _ = compile(&Spec::parse(Source::new("s.trio", text)), &AnySignal, &options).map_err(|error| error.to_string());
 }
 
+fn stl(text: &str) {
+    for dialect in [Dialect::Breach, Dialect::Rtamt, Dialect::MoonLight] {
+        match translate(&Source::new("f", text), dialect, Judged::AtStart) {
+            Ok(translation) => spec(&translation.text),
+            Err(error) => _ = error.to_string(),
+        }
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     match std::env::var("PARSER").expect("PARSER is set").as_str() {
         "mdl" | "xcos" => _ = model(bytes.into()),
@@ -89,7 +99,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         "sldd" if bytes.starts_with(b"<") => _ = zipped([(&b"data/chunk0.xml"[..], bytes)]).map(data_dictionary),
         "sldd" => data_dictionary(bytes.into()),
-        "log" => _ = log(bytes),
+        "log" | "mdf" | "ulog" => _ = log(bytes),
+        "stl" => stl(&String::from_utf8_lossy(bytes)),
         "spec" => spec(&String::from_utf8_lossy(bytes)),
         _ => {
             let path = on_disk("diagram.puml", bytes).display().to_string();

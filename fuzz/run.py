@@ -10,6 +10,15 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 FOLDERS = [HERE.parent / "models", HERE.parent.parent / "shared/corpus"]
 LARGEST_SEED = 60_000
+EXTENSIONS = {
+    "mdl": ["mdl"],
+    "xcos": ["xcos"],
+    "log": ["mat", "csv"],
+    "mdf": ["mf4"],
+    "spec": ["trio"],
+    "stl": ["stl", "mls"],
+    "plantuml": ["puml"],
+}
 
 
 def files(*extensions: str) -> list[Path]:
@@ -20,6 +29,19 @@ def parts(extension: str) -> Iterator[dict[str, bytes]]:
     for path in filter(zipfile.is_zipfile, files(extension)):
         with zipfile.ZipFile(path) as archive:
             yield {name: archive.read(name) for name in archive.namelist()}
+
+
+def few_topics(ulog: bytes) -> bytes:
+    kept, ids, start = ulog[:16], [], 16
+    while start < len(ulog) and len(kept) < 8000:
+        message = ulog[start : start + 3 + int.from_bytes(ulog[start : start + 2], "little")]
+        start += len(message)
+        is_named = b"setpoint_triplet" in message or b"position_setpoint:" in message or b"vehicle_attitude" in message
+        if message[2:3] == b"A" and is_named:
+            ids.append(message[4:6])
+        if (message[2:3] in b"FA" and is_named) or (message[2:3] == b"D" and message[3:5] in ids):
+            kept += message
+    return kept
 
 
 def seeds(parser: str) -> list[bytes]:
@@ -34,9 +56,10 @@ def seeds(parser: str) -> list[bytes]:
         return [own.get("dictionary/dictionary.ser", b"") for own in parts("zcos")]
     if parser == "sldd":
         return [path.read_bytes() for path in files("sldd")] + [own["data/chunk0.xml"] for own in parts("sldd")]
-    extensions = {"mdl": ["mdl"], "xcos": ["xcos"], "log": ["mat", "csv"], "spec": ["trio"], "plantuml": ["puml"]}[
-        parser
-    ]
+    if parser == "ulog":
+        # Real ones are too long, and mostly definitions. This keeps the messages on two topics.
+        return [few_topics(path.read_bytes()) for path in files("ulg")]
+    extensions = EXTENSIONS[parser]
     return [path.read_bytes() for path in files(*extensions)] + [
         own["content.xml"] for own in parts("zcos") if parser == "xcos"
     ]
@@ -44,7 +67,7 @@ def seeds(parser: str) -> list[bytes]:
 
 def main(seconds: str, *parsers: str) -> None:
     failed = []
-    for parser in parsers or ["mdl", "package", "xcos", "dictionary", "sldd", "log", "spec", "plantuml"]:
+    for parser in parsers or [*EXTENSIONS, "package", "dictionary", "sldd", "ulog"]:
         corpus = HERE / "corpus" / parser
         corpus.mkdir(parents=True, exist_ok=True)
         for index, seed in enumerate(seed for seed in seeds(parser) if len(seed) <= LARGEST_SEED):

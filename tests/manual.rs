@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{Run, Scratch, available, is_installed, repository, scilab};
+use crate::support::{Run, Scratch, available, is_installed, python, repository, scilab, shared};
 
 /// Runs a script with our programs on the path.
 /// Plain Scilab now and then hangs as it starts, so a line that runs it is tried again.
@@ -37,6 +37,10 @@ fn run_blocks(need: Option<&str>) -> usize {
         let option = |name: &str| words.split(' ').find_map(|word| word.strip_prefix(name));
         if option("needs=") == need {
             let scratch = option("in=").map_or_else(Scratch::new, Scratch::with_example);
+            if need == Some("bench-logs") {
+                let flight = shared("corpus/bench-logs/ulog/sitl_flight.ulg").unwrap();
+                scratch.write("flight.ulg", std::fs::read(flight).unwrap());
+            }
             Run::of(&mut shell(&scratch, "git init -q")).exits(0);
             let run = Run::of(&mut shell(&scratch, &script));
             assert_eq!(run.code.to_string(), option("exits=").unwrap_or("0"), "{script}{}{}", run.out, run.err);
@@ -55,6 +59,32 @@ fn the_commands_of_the_manual_work() {
 fn the_commands_of_the_manual_that_simulate_work() {
     let Some(_) = scilab() else { return };
     assert!(run_blocks(Some("scilab")) >= 4);
+}
+
+#[test]
+fn the_commands_of_the_manual_for_flight_logs_work() {
+    let Some(_) = shared("corpus/bench-logs") else { return };
+    assert!(run_blocks(Some("bench-logs")) >= 1);
+}
+
+#[test]
+fn the_python_of_the_manual_works() {
+    let scripts = blocks("python");
+    assert!(scripts.len() >= 2);
+    for (words, script) in scripts {
+        let Some(mut python) = python("apolom, numpy") else { return };
+        let scratch = words.trim().strip_prefix("in=").map_or_else(Scratch::new, Scratch::with_example);
+        Run::of(python.args(["-c", &script]).current_dir(scratch.path(""))).exits(0);
+    }
+}
+
+#[test]
+fn the_manual_shows_what_import_writes() {
+    let (_, script) = blocks("sh").into_iter().find(|(_, script)| script.contains("apolom import")).unwrap();
+    let (_, shown) = blocks("text").into_iter().find(|(_, text)| text.contains("In Breach")).unwrap();
+    let scratch = Scratch::with_example("lorenz");
+    Run::of(&mut shell(&scratch, &script)).exits(0);
+    assert!(scratch.text("limits.trio").ends_with(&shown));
 }
 
 /// The tutorial as one script: it writes each block that has `file=NAME` or `append=NAME`, and runs each `sh` block.
@@ -153,6 +183,14 @@ fn the_slurm_script_makes_shards_that_merge() {
     });
     assert_eq!(codes, [0, 1]);
     assert_eq!(scratch.apolom("merge shards/1.json shards/2.json").exits(1).out, scratch.apolom("run").out);
+
+    let repeated =
+        [("SLURM_ARRAY_TASK_ID", "2"), ("SLURM_ARRAY_TASK_COUNT", "1"), ("SLURM_CPUS_PER_TASK", "1"), ("SHARDS", "2")];
+    let repeat = |script| Run::of(shell(&scratch, script).arg(repository("pipelines/slurm.sh")).envs(repeated));
+    repeat("\"$0\" run --case absent").exits(2);
+    assert!(!scratch.path("shards/2.json").exists());
+    repeat("\"$0\" run").exits(1);
+    scratch.apolom("merge shards/1.json shards/2.json").exits(1);
 }
 
 #[test]

@@ -72,7 +72,9 @@ fn shards_share_the_targets_and_merge() {
     scratch.apolom("search --budget 20 --shard 1/2 --json 1.json").exits(1);
     scratch.apolom("search --budget 20 --shard 2/2 --json 2.json").exits(0);
     scratch.apolom("merge 2.json").exits(2);
-    let merged = scratch.apolom("merge 2.json 1.json --format json").exits(1).json();
+    let merged = scratch.apolom("merge 2.json 1.json --format json --save found.toml").exits(1).json();
+    assert!(scratch.text("found.toml").contains("breaks one") && scratch.text("found.toml").contains("breaks three"));
+    assert!(scratch.refusal("merge 2.json 1.json --save apolom.toml").contains("project file"));
     assert_eq!(column(&merged["targets"], "id"), ["one", "two", "three"]);
 }
 

@@ -51,6 +51,9 @@ impl Diagnostic {
         let diagnostic = Self::error(format!("cannot {verb} {}: {error}", path.display()));
         match error.kind() {
             ErrorKind::NotFound => diagnostic.help("check the spelling of the path, and that its folder exists"),
+            ErrorKind::PermissionDenied if cfg!(windows) => {
+                diagnostic.help("close any program that has the file open, and check the permissions of the path")
+            }
             ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
                 diagnostic.help("check the permissions of the path")
             }

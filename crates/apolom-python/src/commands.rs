@@ -78,7 +78,7 @@ pub fn search(python: Python, project: PathBuf, options: &str) -> PyResult<Repor
         };
         let mut checked = search::run(&project, &request, context)?;
         if let Some(path) = &options.save
-            && let Some(backup) = search::save(&project, &checked.report, path)?
+            && let Some(backup) = search::save(&project.sources(), &checked.report, path)?
         {
             checked.warnings.push(Diagnostic::warning(format!(
                 "the earlier {} is kept as {}",

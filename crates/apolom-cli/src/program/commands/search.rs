@@ -1,14 +1,14 @@
 //! `apolom search`.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::terminal::{diagnose, warn};
 use apolom::commands::search::{self, USUAL_BATCH, USUAL_BUDGET};
 use apolom::context::Context;
 use apolom::verdict::Exit;
 use apolom_diag::{Diagnostic, Result};
-use apolom_report::search::Goal;
+use apolom_report::search::{Goal, SearchReport};
 use clap::{Args, ValueEnum};
 
 use crate::program::arguments::output::ReportOutput;
@@ -84,11 +84,16 @@ impl Search {
         diagnose(&checked.warnings);
         // Shown first, so that a file that cannot be written does not lose the finds.
         let shown = self.print.show(&checked.report, project.sources());
-        if let Some(path) = &self.save
-            && let Some(backup) = search::save(&project, &checked.report, path)?
-        {
-            warn(&[format!("the earlier {} is kept as {}", path.display(), backup.display())]);
+        if let Some(path) = &self.save {
+            save(&project.sources(), &checked.report, path)?;
         }
         shown.map(|()| Exit::from(&checked.report))
     }
+}
+
+pub fn save(inputs: &[PathBuf], report: &SearchReport, path: &Path) -> Result<()> {
+    if let Some(backup) = search::save(inputs, report, path)? {
+        warn(&[format!("the earlier {} is kept as {}", path.display(), backup.display())]);
+    }
+    Ok(())
 }

@@ -268,10 +268,10 @@ pub fn check_save(project: &Project, path: &Path) -> Result<()> {
 }
 
 /// Writes the cases of the finds. A file that is there with other contents is backed up, and that name is returned.
-pub fn save(project: &Project, report: &SearchReport, path: &Path) -> Result<Option<std::path::PathBuf>> {
+pub fn save(inputs: &[std::path::PathBuf], report: &SearchReport, path: &Path) -> Result<Option<std::path::PathBuf>> {
     let cases = report.targets.iter().filter_map(|target| target.find.as_ref()).map(|find| find.case.as_str());
     let text = format!("\n{SAVED_HEADING}{}", String::from_iter(cases));
-    let mut outputs = Outputs::sparing(project.sources());
+    let mut outputs = Outputs::sparing(inputs);
     let would_lose = std::fs::read(path).is_ok_and(|earlier| !text.as_bytes().starts_with(&earlier));
     let backup = would_lose.then(|| outputs.add_backup(path)).transpose()?;
     outputs.add(path, text.as_bytes())?;
