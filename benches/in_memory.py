@@ -1,10 +1,9 @@
 """Times `apolom.check` on 10 million instants in memory, against NumPy written by hand. Install the wheel first."""
 
+import apolom
 import numpy as np
 from measure import best, table
 from workloads import WORKLOADS, Signals, Workload, events, lorenz
-
-import apolom
 
 INSTANTS = 10_000_000
 

@@ -137,6 +137,12 @@ def check(spec: AnyPath | Sequence[AnyPath], logs: object, **options: Unpack[_Ch
 
         converter = Converter(in_memory)
         tables, skipped = converter.tables, converter.skipped
+        if converter.unfinished and not options.get("prefix"):
+            raise Error(
+                f"error: `{converter.unfinished[0]}` is from an unfinished log\n"
+                " = help: pass prefix=True to judge it as far as it goes"
+            )
+        _warn(converter.warnings)
     try:
         result = CheckResult(_native.check(texts, files, paths, tables, _as_json(options, _Checking)))
     except Error as error:
@@ -189,7 +195,7 @@ def read(logs: AnyPath | Sequence[AnyPath], **options: Unpack[_Loading]) -> dict
         if own["texts"] is not None:
             values = np.array(own["texts"], dtype=object)[values.astype(np.intp)]
         values = values.reshape((-1, *own["shape"]), order="F")
-        signals[own["name"]] = Signal(times.get(id(own["time"])), values, own["unit"])
+        signals[own["name"]] = Signal(times.get(id(own["time"])), values, own["unit"], own["is_unfinished"])
     return signals
 
 

@@ -25,6 +25,7 @@ class _ReadSignal(TypedDict):
     time: bytearray | None
     values: bytearray
     is_complex: bool
+    is_unfinished: bool
     texts: list[str] | None
 
 def check(

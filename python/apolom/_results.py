@@ -230,3 +230,5 @@ class Signal:
     time: NDArray[np.float64] | None
     values: NDArray[Any]
     unit: str | None = None
+    # Its log was cut short, so `check` needs `prefix=True`.
+    unfinished: bool = False

@@ -13,6 +13,8 @@ from ._native import Error
 from ._results import Signal
 
 Array = NDArray[Any]
+# A column that has no sample in so many last rows, and in most of its table, gets a warning.
+MANY_NULLS = 20
 
 
 @dataclass
@@ -23,6 +25,8 @@ class Column:
     nulls: Array | None = None
     # If there are any, the values are indices into them.
     texts: list[str] | None = None
+    # For dates: they had a time zone, and are now in UTC.
+    has_zone: bool = False
 
 
 @dataclass
@@ -38,6 +42,8 @@ class Converter:
         self.tables: list[Table] = []
         # The names of the columns that hold neither numbers nor text.
         self.skipped: list[str] = []
+        self.unfinished: list[str] = []
+        self.warnings: list[str] = []
         for source in sources:
             self._add(source)
         self._turn_dates_into_seconds()
@@ -55,15 +61,26 @@ class Converter:
             by_time[key].columns += columns
             if not columns:
                 self.skipped.append(str(name))
+            if isinstance(values, Signal) and values.unfinished:
+                self.unfinished.append(str(name))
+            if any(map(_ends_early, columns)):
+                self.warnings.append(f"`{name}` is null in the later half of its rows, so its last value holds there")
         if not by_time:
             raise Error("error: a table has no columns")
 
     def _turn_dates_into_seconds(self) -> None:
         """The dates of all tables count from one moment, so that they keep their order."""
         columns = [column for table in self.tables for column in table.columns]
-        first_dates = []
+        dated: list[Column] = []
         for table in self.tables:
-            first_dates += [column.values[:1] for column in table.columns if column.values.dtype.kind == "M"][:1]
+            dated += [column for column in table.columns if column.values.dtype.kind == "M"][:1]
+        if len({column.has_zone for column in dated}) > 1:
+            raise Error(
+                "error: the dates of only some tables have a time zone\n = help: give all one, with tz_localize"
+            )
+        if 0 < len(dated) < len(self.tables):
+            self.warnings.append("only some tables have dates, so their earliest is taken for time 0 of the others")
+        first_dates = [column.values[:1] for column in dated]
         known = [dates[0] for dates in first_dates if len(dates) and not np.isnat(dates[0])]
         origin = min(known, default=np.datetime64(0, "s"))
         for column in columns:
@@ -71,6 +88,11 @@ class Converter:
                 durations = column.values - origin if column.values.dtype.kind == "M" else column.values
                 column.values = durations / np.timedelta64(1, "s")
                 column.name += " [s]"
+
+
+def _ends_early(column: Column) -> bool:
+    half = len(column.values) // 2
+    return column.nulls is not None and half >= MANY_NULLS and bool(column.nulls[half:].all())
 
 
 def _stamps(time: object) -> Array:
@@ -107,11 +129,16 @@ def _named_columns(source: Any) -> Iterator[tuple[object, object]]:  # noqa: ANN
         raise TypeError(f"a log is a path, a mapping of names to arrays, or a table, and not a {type(source).__name__}")
 
 
+def _has_zone(dtype: object) -> bool:
+    return getattr(getattr(dtype, "pyarrow_dtype", dtype), "tz", None) is not None
+
+
 def _from_pandas(name: str, series: Any) -> Column:  # noqa: ANN401
     dtype = series.dtype
     if dtype.kind == "M":
         # This drops a time zone, after converting to UTC.
-        return Column(name, np.asarray(series.array.to_numpy(dtype="datetime64[ns]")))
+        dates = np.asarray(series.array.to_numpy(dtype="datetime64[ns]"))
+        return Column(name, dates, has_zone=_has_zone(dtype))
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return Column(name, series.to_numpy())
     nulls = np.asarray(series.isna())
@@ -124,7 +151,7 @@ def _from_arrow(name: str, array: Any) -> Column:  # noqa: ANN401
     if getattr(array, "num_chunks", None) == 1:
         array = array.chunk(0)
     nulls = np.asarray(array.is_null()) if array.null_count else None
-    return Column(name, np.asarray(array), nulls)
+    return Column(name, np.asarray(array), nulls, has_zone=_has_zone(array.type))
 
 
 def _columns(name: str, given: Any) -> list[Column]:  # noqa: ANN401
@@ -138,7 +165,11 @@ def _columns(name: str, given: Any) -> list[Column]:  # noqa: ANN401
         column = Column(name, np.asarray(given.data), np.ma.getmaskarray(given))
     else:
         is_mixed_list = isinstance(given, (list, tuple)) and any(isinstance(item, str) for item in given)
-        column = Column(name, np.asarray(given, dtype=object if is_mixed_list else None))
+        try:
+            column = Column(name, np.asarray(given, dtype=object if is_mixed_list else None))
+        except ValueError as error:
+            cure = "for a signal with its own time, pass apolom.Signal(time, values)"
+            raise Error(f"error: `{name}` is no array: {error}\n = help: {cure}") from None
     if column.values.ndim == 0:
         raise Error(f"error: `{name}` is one value, and not one for each row\n = help: give it under `constants`")
     if column.values.ndim == 1:
@@ -178,6 +209,10 @@ def _of_objects(column: Column) -> list[Column]:
     texts = None
     if all(issubclass(kind, (int, float, np.integer, np.floating, np.bool_)) for kind in kinds):
         values[~nulls] = samples
+        # pandas takes NaN for a gap, but among numbers it must not pass unseen.
+        is_nan = np.array([isinstance(item, (float, np.floating)) and item != item for item in items], dtype=bool)
+        values[is_nan] = np.nan
+        nulls &= ~is_nan
     elif all(issubclass(kind, (str, bytes)) for kind in kinds):
         indices: dict[str | bytes, int] = {}
         values[~nulls] = [indices.setdefault(sample, len(indices)) for sample in samples]

@@ -134,3 +134,13 @@ def test_parquet_through_pyarrow_and_pandas():
         for log in table, table.to_pandas():
             measures = apolom.check(spec, log, time=row["note"].removeprefix("time from ")).measures
             assert measures == pytest.approx({"sum": float(row["sum"]), "end": float(row["last_time"])}, rel=1e-3)
+
+
+def test_what_is_read_from_a_cut_log_stays_unfinished(tmp_path):
+    cut = tmp_path / "cut.ulg"
+    cut.write_bytes((CORPUS / "ulog/sitl_flight.ulg").read_bytes()[:700_000])
+    signals = apolom.read(cut, prefix=True, only=["vehicle_local_position.z"])
+    spec = "requirement low: AlwF(-vehicle_local_position.z < 2)"
+    with pytest.raises(apolom.Error, match="unfinished"):
+        apolom.check(spec, signals)
+    assert apolom.check(spec, signals, prefix=True).verdict == "inconclusive"

@@ -150,3 +150,43 @@ def test_only_a_pass_is_true_and_a_failure_reads_as_in_the_terminal():
 def test_a_notebook_gets_the_page_with_text_kept_as_text():
     page = apolom.check('/// "><script>\nrequirement r: x < 3', {"time": TIME, "x": X}, plots=True)._repr_html_()
     assert "&lt;svg" in page and "<script" not in page and "&amp;lt;script" in page
+
+
+def test_nan_among_objects_is_a_sample():
+    for dtype in object, "category":
+        assert not apolom.check("requirement r: x < 3", pd.DataFrame({"x": [1, np.nan, 1]}).astype(dtype))
+
+
+def test_dates_with_and_without_a_zone_are_refused():
+    local = pd.DataFrame({"x": X}, index=pd.date_range("2024-06-01 12:00", periods=4, freq="s"))
+    zoned = local.rename(columns={"x": "y"}).tz_localize("Europe/Berlin")
+    for other in zoned, pa.Table.from_pandas(zoned.rename_axis("time")):
+        with pytest.raises(apolom.Error, match="time zone"):
+            apolom.check(LIMIT, [local, other])
+
+
+@pytest.mark.parametrize(
+    "log, warning",
+    [
+        ({"time": np.arange(100), "x": [1] + [None] * 99, "y": [2] * 100}, "null in the later half"),
+        ({"time": [0, 1, 2, 2, 3], "x": [1, 1, 9, 1, 1], "y": [2, None, 2, 2, 2]}, "gave way"),
+    ],
+)
+def test_what_a_pass_has_not_seen_gets_a_warning(log, warning):
+    with pytest.warns(apolom.Warning, match=warning):
+        assert apolom.check("requirement r: x < y", pa.table(log))
+
+
+@pytest.mark.parametrize(
+    "column, rule, entry",
+    [("x", "x < 3", "X"), ("x [V]", "x < 3", "x [V]"), ("bus.x", "bus.x < 3", "bus")],
+)
+def test_a_scale_that_misses_its_signal_is_refused(column, rule, entry):
+    for source in {}, {"from": column}:
+        with pytest.raises(apolom.Error, match="has an entry for"):
+            apolom.check(f"requirement r: {rule}", {"time": [0], column: [1]}, signals={entry: {"scale": 9, **source}})
+
+
+def test_a_scale_that_nothing_reads_gets_a_warning():
+    with pytest.warns(apolom.Warning, match="which nothing reads"):
+        apolom.check("requirement r: speed < 3", {"speed": [1]}, signals={"sped": {"from": "speed", "scale": 9}})

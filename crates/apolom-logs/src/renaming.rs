@@ -48,13 +48,17 @@ struct ScaledColumn {
 /// A name whose source is missing or cannot be scaled is refused where it is used, so logs that lack some signals can
 /// share one list. It never falls back on the log's own signal of that name.
 pub fn rename(catalog: &mut Catalog, renamings: &Renamings) {
+    let near_misses = near_misses(catalog, renamings);
     let mut scaled_by_table = BTreeMap::new();
     let renamed: Vec<_> = renamings
         .iter()
         .map(|(name, renaming)| (name, renamed(catalog, name, renaming, &mut scaled_by_table)))
         .collect();
     if !renamed.is_empty() {
-        catalog.remove(|name| renamings.contains_key(name));
+        catalog.remove(|name| renamings.contains_key(name) || near_misses.contains_key(name));
+    }
+    for (name, problem) in near_misses {
+        catalog.refuse(name, problem);
     }
     for (name, signal) in renamed {
         match signal {
@@ -65,6 +69,48 @@ pub fn rename(catalog: &mut Catalog, renamings: &Renamings) {
     for (table, scaled) in scaled_by_table {
         catalog.tables[table] = Arc::new(ScaledTable { inner: catalog.tables[table].clone(), scaled });
     }
+}
+
+impl Renaming {
+    /// The signal that it changes the values of, if it names one.
+    pub fn scaled_source(&self) -> Option<&str> {
+        match self {
+            Self::From(_) => None,
+            Self::Scaled(scaled) => {
+                scaled.from.as_deref().filter(|_| scaled.scale.is_some() || scaled.offset.is_some())
+            }
+        }
+    }
+
+    fn is_in_place(&self) -> bool {
+        matches!(self, Self::Scaled(ScaledSignal { from: None, .. }))
+    }
+}
+
+/// The log's names that an entry was likely meant for and does not cover. They would be judged unscaled, so each has an
+/// error.
+fn near_misses(catalog: &Catalog, renamings: &Renamings) -> BTreeMap<String, Diagnostic> {
+    let mut misses = BTreeMap::new();
+    for (entry, renaming) in renamings {
+        let own = catalog.find(entry).ok();
+        let is_like_entry = |name: &str| name.eq_ignore_ascii_case(entry);
+        let is_element = |name: &str| name.strip_prefix(entry.as_str()).is_some_and(|rest| rest.starts_with('.'));
+        for signal in catalog.signals() {
+            let is_own = own.as_ref().is_some_and(|own| own.name == signal.name);
+            let is_scaled_in_place = is_own && (renaming.is_in_place() || renaming.scaled_source() == Some(entry));
+            for name in [&signal.name].into_iter().chain(&signal.aliases).filter(|name| !renamings.contains_key(*name))
+            {
+                if is_scaled_in_place || is_like_entry(name) && own.is_none() || own.is_none() && is_element(name) {
+                    let problem =
+                        Diagnostic::error(format!("`signals` has an entry for `{entry}`, and none for `{name}`"));
+                    let cure =
+                        format!("spell the entry as the spec does; to read it as it is, add \"{name}\" = \"{name}\"");
+                    misses.insert(name.clone(), problem.help(cure));
+                }
+            }
+        }
+    }
+    misses
 }
 
 fn renamed(

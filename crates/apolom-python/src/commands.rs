@@ -44,7 +44,12 @@ pub fn check(
             },
             judging: options.judging()?,
         };
-        let checked = commands::check::run(request, context)?;
+        let mut checked = commands::check::run(request, context)?;
+        // A passing test shows no report, so these must not stay in it alone.
+        for result in &checked.report.requirements {
+            let named = |warning| Diagnostic::warning(format!("`{}`: {warning}", result.id));
+            checked.warnings.extend(result.warnings.iter().map(named));
+        }
         let exit = Exit::from(checked.report.verdict);
         Ok(Report::new(checked, exit))
     })
@@ -114,6 +119,7 @@ pub struct ReadSignal<'py> {
     time: Option<Bound<'py, PyByteArray>>,
     values: Bound<'py, PyByteArray>,
     is_complex: bool,
+    is_unfinished: bool,
     texts: Option<Vec<String>>,
 }
 
@@ -135,11 +141,12 @@ pub fn read<'py>(
     // Signals that share their stamps here share them in Python too.
     let mut times = HashMap::new();
     let mut signals = Vec::new();
-    for commands::read::LoadedSignal { signal, time, elements, texts } in checked.report {
+    for commands::read::LoadedSignal { signal, time, elements, texts, is_unfinished } in checked.report {
         let shared = |time: &Arc<Vec<f64>>| times.entry(Arc::as_ptr(time)).or_insert_with(|| as_bytes(time)).clone();
         signals.push(ReadSignal {
             time: time.as_ref().map(shared),
             values: if let [only] = &elements[..] { as_bytes(only) } else { as_bytes(&elements.concat()) },
+            is_unfinished,
             is_complex: signal.imaginary.is_some(),
             texts: signal.is_text.then_some(texts),
             name: signal.name,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use apolom_diag::{Diagnostic, Result};
+use apolom_report::simulation::RunStatus;
 use apolom_trace::{Block, Labels, Progress, Reading, Signal, Table, is_missing};
 
 use crate::context::Cancellation;
@@ -24,6 +25,8 @@ pub struct LoadedSignal {
     /// The samples of each element, and then those of each imaginary part. Text comes as indices into `texts`.
     pub elements: Vec<Vec<f64>>,
     pub texts: Vec<String>,
+    /// The run went on after these samples.
+    pub is_unfinished: bool,
 }
 
 pub fn run(request: &Request, cancellation: &Cancellation) -> Result<Checked<Vec<LoadedSignal>>> {
@@ -42,6 +45,11 @@ pub fn run(request: &Request, cancellation: &Cancellation) -> Result<Checked<Vec
     let mut loaded = Vec::new();
     for same_table in signals.chunk_by(|left, right| left.table == right.table) {
         loaded.extend(load(&*catalog.tables[same_table[0].table], same_table)?);
+    }
+    let is_unfinished =
+        logs.unfinished().is_some() || logs.records.iter().any(|record| record.status != RunStatus::Finished);
+    for signal in &mut loaded {
+        signal.is_unfinished = is_unfinished;
     }
     let warnings = logs.warnings(signals.iter().map(|signal| signal.table)).into_iter().chain(logs.unit_guesses());
     Ok(Checked { report: loaded, warnings: warnings.map(Diagnostic::warning).collect() })
@@ -69,7 +77,7 @@ fn load(table: &dyn Table, signals: &[Signal]) -> Result<Vec<LoadedSignal>> {
     let time = table.info().is_timed().then(|| Arc::new(time));
     let mut loaded = Vec::new();
     for (signal, elements) in signals.iter().cloned().zip(elements) {
-        let mut one = LoadedSignal { signal, time: time.clone(), elements, texts: Vec::new() };
+        let mut one = LoadedSignal { signal, time: time.clone(), elements, texts: Vec::new(), is_unfinished: false };
         one.drop_gaps();
         if one.signal.is_text {
             one.index_texts(&reading.labels);

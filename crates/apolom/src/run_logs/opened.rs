@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use apolom_diag::{Diagnostic, Result};
-use apolom_logs::{Log, Naming, Options, catalog, rename};
+use apolom_logs::{Log, Naming, Options, Renamings, catalog, rename};
 use apolom_report::instrument::TappedSignal;
 use apolom_report::simulation::{RunRecord, RunStatus};
 use apolom_trace::Catalog;
@@ -29,6 +29,7 @@ pub struct RunLogs {
     /// The records of the simulations that wrote the logs.
     pub records: Vec<RunRecord>,
     pub enumerals: Enumerals,
+    pub renamings: Renamings,
 }
 
 impl Sources {
@@ -73,7 +74,14 @@ impl Sources {
         }
         let logs: Vec<_> = named_logs.into_iter().map(|(log, _)| log).collect();
         refuse_idle_hints(&logs)?;
-        Ok(RunLogs { logs, catalog, absent: mapped.into_values().collect(), records, enumerals })
+        Ok(RunLogs {
+            logs,
+            catalog,
+            absent: mapped.into_values().collect(),
+            records,
+            enumerals,
+            renamings: options.hints.signals.clone(),
+        })
     }
 }
 

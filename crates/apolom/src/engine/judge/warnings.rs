@@ -23,6 +23,7 @@ impl Session<'_> {
         warnings.extend(self.stopped_signals(outcomes));
         warnings.extend(self.early_end(outcomes));
         warnings.extend(self.confusable_labels());
+        warnings.extend(self.bypassed_scales());
         warnings
     }
 
@@ -32,14 +33,29 @@ impl Session<'_> {
         Some(catalog.tables[signal.table].info())
     }
 
+    fn is_read(&self, name: &str) -> bool {
+        self.program.inputs.iter().any(|(input, _)| input.signal == name)
+    }
+
+    fn bypassed_scales(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for (name, renaming) in self.logs.renamings.iter().filter(|(name, _)| !self.is_read(name)) {
+            if let Some(source) = renaming.scaled_source().filter(|source| self.is_read(source)) {
+                warnings.push(format!(
+                    "`{source}` is judged as it is logged: `signals` scales it as `{name}`, which nothing reads"
+                ));
+            }
+        }
+        warnings
+    }
+
     fn sparse_signals(&self) -> Vec<String> {
-        let is_read = |name: &str| self.program.inputs.iter().any(|(input, _)| input.signal == name);
         let mut warnings = Vec::new();
         // A log that was opened while it was being written had only its first rows then.
         let ended_runs = self.logs.records.iter().filter(|record| record.status != RunStatus::Started);
         for signal in ended_runs.flat_map(|record| &record.signals) {
             if signal.continuous
-                && is_read(&signal.name)
+                && self.is_read(&signal.name)
                 && let Some(table) = self.table_of_signal(&signal.name)
                 && let Some(rows) = table.rows
                 && rows < SPARSE_SAMPLES
