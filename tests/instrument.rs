@@ -103,6 +103,18 @@ fn select_names_signals_after_paths() {
 }
 
 #[test]
+fn an_entry_that_takes_the_name_of_a_selected_signal_gets_a_warning() {
+    let scratch = car();
+    let printed = |block: &str| {
+        scratch.write("map.toml", format!("[signals]\nSum = '{block}'\n[[select]]\nblocks = 'Sum'\n"));
+        let run = scratch.apolom("instrument m.mdl --map map.toml").exits(0);
+        run.out + &run.err
+    };
+    assert!(printed("Shift/a//b").contains("gives `Sum` to another signal, so it is `Sum_2`"));
+    assert!(!printed("Sum").contains("another signal"));
+}
+
+#[test]
 fn mistakes_in_a_mapping() {
     let scratch = car();
     let mappings = [

@@ -1,27 +1,46 @@
 //! The HTML reports, the drawings and the workbench.
 
 use crate::support::judged::csv;
-use crate::support::{Run, Scratch, available, is_installed, python, repository, scilab};
+use crate::support::{Run, Scratch, available, is_installed, python, repository, scilab, shared};
 
 const MARKUP: &str = "</text><script>alert(1)</script> & <b>";
 
-#[test]
-fn the_thesis_example_plays_in_chromium() {
-    let (Some(_), Some(_), Some(mut python)) =
-        (scilab(), available("Chromium", is_installed("chromium").then_some(())), python("playwright"))
+fn in_the_workbench(file: &str) {
+    let chromium = available("Chromium", is_installed("chromium").then_some(()));
+    let (Some(_), Some(_), Some(corpus), Some(mut python)) =
+        (scilab(), chromium, shared("corpus"), python("playwright, pytest"))
     else {
         return;
     };
     let scratch = Scratch::new();
-    // A controller that turns its answer off again breaks the requirement.
-    scratch.write("boiler.zcos", std::fs::read(repository("models/boiler-xcos/boiler.zcos")).unwrap());
-    scratch.set_param("boiler.zcos", "Controller/Valve lag clock", "period", "1");
-    python
-        .arg(repository("tests/workbench.py"))
-        .arg(env!("CARGO_BIN_EXE_apolom"))
-        .args(std::env::var_os("APOLOM_SCREENSHOTS"));
+    python.args(["-m", "pytest", "-q", "-p", "no:cacheprovider"]).arg(repository("tests/workbench").join(file));
+    python.env("APOLOM", env!("CARGO_BIN_EXE_apolom")).env("APOLOM_CORPUS", corpus);
     Run::of(python.current_dir(scratch.path(""))).exits(0);
-    assert_eq!(scratch.files(), ["apolom.toml", "boiler.zcos", "build", "mapping.toml", "spec.trio"]);
+}
+
+#[test]
+fn the_thesis_example_plays_in_the_workbench() {
+    in_the_workbench("test_thesis.py");
+}
+
+#[test]
+fn the_workbench_shows_no_wrong_or_stale_verdict() {
+    in_the_workbench("test_verdicts.py");
+}
+
+#[test]
+fn the_workbench_loses_no_work() {
+    in_the_workbench("test_lost_work.py");
+}
+
+#[test]
+fn the_workbench_has_no_dead_end() {
+    in_the_workbench("test_dead_ends.py");
+}
+
+#[test]
+fn the_workbench_shows_references_cases_and_searches() {
+    in_the_workbench("test_features.py");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Which outputs a mapping selects, what they are called, and which of them must be skipped.
 
-use apolom_diag::{Diagnostic, Error, Result};
-use apolom_model::{ApolomTree, BlockId, LogFormat, PathPattern, Port, PortKind};
+use apolom_diag::Diagnostic;
+use apolom_model::{ApolomTree, BlockId, Dialect, LogFormat, PathPattern, Port, PortKind};
 use foldhash::HashSet;
 use toml::Spanned;
 
@@ -28,6 +28,27 @@ pub struct Skipped {
 pub(crate) struct Choices {
     pub chosen: Vec<Chosen>,
     pub skipped: Vec<Skipped>,
+    /// An error for each entry that does not fit the model. The other entries are chosen all the same.
+    pub problems: Vec<Diagnostic>,
+    pub warnings: Vec<String>,
+}
+
+/// What a name of a mapping stands for.
+pub struct Meaning {
+    pub name: String,
+    pub source: Port,
+}
+
+/// The names that a mapping gives, and an error for each of its entries that does not fit the model.
+pub fn meanings(
+    tree: &ApolomTree,
+    model: &str,
+    dialect: &dyn Dialect,
+    mapping: &Mapping,
+) -> (Vec<Meaning>, Vec<Diagnostic>) {
+    let choices = choose_signals(tree, model, &Safety::new(tree, dialect), mapping, &|_| None);
+    let meanings = choices.chosen.into_iter().map(|Chosen { name, source, .. }| Meaning { name, source });
+    (meanings.collect(), choices.problems)
 }
 
 /// The outputs that a mapping selects. One that cannot be tapped is an error if the mapping names it, and is only
@@ -38,7 +59,7 @@ pub(crate) fn choose_signals(
     safety: &Safety,
     mapping: &Mapping,
     earlier_id: &dyn Fn(&str) -> Option<String>,
-) -> Result<Choices> {
+) -> Choices {
     let mut chooser = Chooser {
         tree,
         mapping,
@@ -48,18 +69,16 @@ pub(crate) fn choose_signals(
         names: UniqueNames::default(),
         seen: HashSet::default(),
         choices: Choices::default(),
-        problems: Vec::new(),
     };
     for signal in &mapping.signals {
         if let Err(problem) = chooser.choose_named(signal) {
-            chooser.problems.push(problem.at(&mapping.source, signal.span.clone()));
+            chooser.choices.problems.push(problem.at(&mapping.source, signal.span.clone()));
         }
     }
     for selection in &mapping.selections {
         chooser.choose_matching(selection);
     }
-    Error::check(chooser.problems)?;
-    Ok(chooser.choices)
+    chooser.choices
 }
 
 struct Chooser<'a> {
@@ -72,11 +91,10 @@ struct Chooser<'a> {
     /// The outputs that are chosen or skipped already.
     seen: HashSet<Port>,
     choices: Choices,
-    problems: Vec<Diagnostic>,
 }
 
 impl Chooser<'_> {
-    fn choose_named(&mut self, signal: &NamedSignal) -> std::result::Result<(), Diagnostic> {
+    fn choose_named(&mut self, signal: &NamedSignal) -> Result<(), Diagnostic> {
         self.names.reserve(&signal.name);
         let source = match self.resolver.resolve(&signal.selector) {
             Ok(source) => source,
@@ -141,10 +159,25 @@ impl Chooser<'_> {
         };
         match assessed {
             Ok(assessment) => {
-                let name = self.names.claim(&name_from_path(self.tree, named_after));
+                let wanted = name_from_path(self.tree, named_after);
+                let name = self.names.claim(&wanted);
+                if name != wanted {
+                    self.warn_if_displaced(source, &wanted, &name);
+                }
                 self.choices.chosen.push(Chosen { name, source, assessment });
             }
             Err(refusal) => self.choices.skipped.push(Skipped { source, refusal }),
+        }
+    }
+
+    /// A spec that was written for the selected signal would now read another.
+    fn warn_if_displaced(&mut self, source: Port, wanted: &str, name: &str) {
+        if let Some(taken) = self.mapping.names().find(|taken| taken.eq_ignore_ascii_case(wanted)) {
+            self.choices.warnings.push(format!(
+                "[[select]] would call {} `{wanted}`, but [signals] gives `{taken}` to another signal, so it is `{name}`; \
+                 rename that entry, or give this signal an entry too",
+                self.tree.describe(source)
+            ));
         }
     }
 
@@ -155,7 +188,8 @@ impl Chooser<'_> {
             let mut found = PathPattern::new(pattern).matches(self.tree);
             found.retain(|&block| is_deep || self.tree.is_in_top_file(block));
             if found.is_empty() {
-                self.problems.push(self.explain_no_match(pattern, is_deep).at(&self.mapping.source, patterns.span()));
+                let problem = self.explain_no_match(pattern, is_deep);
+                self.choices.problems.push(problem.at(&self.mapping.source, patterns.span()));
             }
             blocks.extend(found);
         }

@@ -24,7 +24,7 @@ mod signals;
 mod surroundings;
 mod text_or;
 
-pub use choose::Skipped;
+pub use choose::{Meaning, Skipped, meanings};
 pub use contents::{Contents, Leaf};
 pub use design::{added_blocks, is_added, strip_edits};
 pub use hazard::{Caution, Refusal};

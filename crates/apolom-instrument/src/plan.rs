@@ -1,6 +1,6 @@
 //! From a mapping to the edits that add its dumpers.
 
-use apolom_diag::{Diagnostic, Result};
+use apolom_diag::{Diagnostic, Error, Result};
 use apolom_model::{ApolomTree, BlockId, Dialect, Dumper, Edits, Entry, LogFormat, Port};
 use foldhash::HashMap;
 use sha2::{Digest, Sha256};
@@ -48,14 +48,15 @@ pub fn plan(
             .into();
     }
     let safety = Safety::new(tree, dialect);
-    let Choices { chosen, skipped } = choose_signals(tree, model, &safety, mapping, earlier_id)?;
+    let Choices { chosen, skipped, problems, mut warnings } = choose_signals(tree, model, &safety, mapping, earlier_id);
+    Error::check(problems)?;
     if chosen.is_empty() {
         return explain_nothing_chosen(tree, model, &skipped).in_file(mapping.source.name()).into();
     }
     let mut edits = Edits::new(tree);
     let mut placer = Placer::default();
     let taps = add_dumpers(tree, dialect, &safety, chosen, &mut edits, &mut placer);
-    let mut warnings = dialect.cautions(tree);
+    warnings.extend(dialect.cautions(tree));
     if let Some(period) = &mapping.sample_period {
         let bounds = placer.place_below(tree, BlockId::ROOT);
         let clock = dialect.add_sampling_clock(&mut edits, bounds, &period.get_ref().to_string());

@@ -218,6 +218,14 @@ pub struct Block {
     pub signal_names: Vec<(u32, Text)>,
     /// The lines drawn inside the block. Empty unless the file was read in full detail.
     pub strokes: Vec<Stroke>,
+    /// The text that is written among them.
+    pub notes: Vec<Note>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Note {
+    pub text: String,
+    pub bounds: Rect,
 }
 
 impl Block {

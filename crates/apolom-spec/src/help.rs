@@ -45,6 +45,7 @@ pub struct Entry {
     pub name: String,
     /// The nesting depth of modules.
     pub depth: usize,
+    pub file: String,
     pub line: usize,
     pub description: String,
     /// How to call a built-in or a behavior, and a behavior's body. Empty for other entries.
@@ -97,6 +98,7 @@ fn outline_entry(NestedItem { item, path, depth }: NestedItem) -> Option<Entry> 
         kind: outline_kind(&item.kind)?,
         name: path,
         depth,
+        file: item.name.place.source.name().into(),
         line: item.name.place.line(),
         description: item.description.clone(),
         usage: String::new(),
@@ -122,6 +124,20 @@ impl Spec {
         self.nested_items().into_iter().filter_map(outline_entry).collect()
     }
 
+    /// Whether a formula may use one of the spec's constants, `let`s or behaviors. It errs on the side of yes.
+    pub fn may_be_used_by(&self, formula: &str) -> bool {
+        let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+        let is_mentioned = |name: &str| {
+            formula.match_indices(name).any(|(start, _)| {
+                !formula[..start].ends_with(is_in_name) && !formula[start + name.len()..].starts_with(is_in_name)
+            })
+        };
+        self.nested_items().iter().any(|NestedItem { item, .. }| {
+            matches!(item.kind, ItemKind::Const(_) | ItemKind::Let(_) | ItemKind::Behavior(..) | ItemKind::Enum(_))
+                && is_mentioned(&item.name.text)
+        })
+    }
+
     /// `name` may leave out the outer modules.
     pub fn has_constant(&self, name: &str) -> bool {
         let last_names = format!(".{name}");
@@ -137,6 +153,7 @@ fn built_in_entry<T>(kind: EntryKind, built_in: &BuiltIn<T>) -> Entry {
         kind,
         name: built_in.name.into(),
         depth: 0,
+        file: String::new(),
         line: 0,
         description: built_in.description.into(),
         usage: built_in.usage.into(),

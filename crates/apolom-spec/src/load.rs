@@ -29,6 +29,16 @@ pub struct Spec {
     pub(crate) items: Vec<Item>,
     pub(crate) problems: Vec<Diagnostic>,
     files_read: HashSet<PathBuf>,
+    /// Stands for the file that has its name.
+    edited: Option<Source>,
+}
+
+fn identity_of(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+fn is_text_of(source: &Source, path: &Path) -> bool {
+    identity_of(Path::new(source.name())) == identity_of(path)
 }
 
 impl Spec {
@@ -39,6 +49,23 @@ impl Spec {
             spec.items.extend(items);
         }
         Ok(spec)
+    }
+
+    /// Reads the files as an editor sees them: with the `edited` text for that file, also where it is imported. A file
+    /// that cannot be read is one more of the spec's errors.
+    pub fn read_with_edit(paths: &[PathBuf], edited: Option<Source>) -> Self {
+        let mut spec = Self { edited, ..Self::default() };
+        for path in paths {
+            match with_deep_stack(|| spec.read_file(path)) {
+                Ok(items) => spec.items.extend(items),
+                Err(error) => spec.problems.extend(error.diagnostics().iter().cloned()),
+            }
+        }
+        spec
+    }
+
+    pub fn has_file(&self, path: &Path) -> bool {
+        self.sources.iter().any(|source| is_text_of(source, path))
     }
 
     /// Imports are looked for beside the source's name.
@@ -63,8 +90,15 @@ impl Spec {
         if self.files_read.len() == MAX_FILES {
             return Diagnostic::error(format!("the spec is over the limit of {MAX_FILES} files")).into();
         }
-        let is_new = self.files_read.insert(path.canonicalize().unwrap_or_else(|_| path.into()));
-        Ok(if is_new { self.parse_source(Source::read(path)?) } else { Vec::new() })
+        let is_new = self.files_read.insert(identity_of(path));
+        Ok(if is_new { self.parse_source(self.text_of(path)?) } else { Vec::new() })
+    }
+
+    fn text_of(&self, path: &Path) -> Result<Source> {
+        match &self.edited {
+            Some(edited) if is_text_of(edited, path) => Ok(edited.clone()),
+            _ => Source::read(path),
+        }
     }
 
     fn parse_source(&mut self, source: Source) -> Vec<Item> {
@@ -74,7 +108,7 @@ impl Spec {
     }
 
     fn read_diagram(&mut self, path: &Path) -> Result<Source> {
-        let source = Source::read(path)?;
+        let source = self.text_of(path)?;
         self.sources.push(source.clone());
         Ok(source)
     }

@@ -1,31 +1,39 @@
 //! What the page can ask for. Each request reads the project afresh, so edits made elsewhere show at once.
 
 use apolom_diag::Result;
+use apolom_report::search::Goal;
 use serde::Deserialize;
 
-use crate::model_pane::ModelPane;
-use crate::reply::{Reply, error_json};
-use crate::results_pane;
+use crate::cases_pane;
+use crate::model_pane::{ModelPane, Place};
+use crate::reply::Reply;
+use crate::results_pane::{self, Shown};
+use crate::snapshot::Snapshot;
+use crate::spec_files::FileChoice;
 use crate::spec_pane::SpecPane;
-use crate::wizard::Draft;
+use crate::wizard::{Draft, WizardPane};
 use crate::workspace::Workspace;
 
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Action {
-    /// In this action and those that follow, a block is given by its index, and `model` is the version of the model
-    /// that the index is valid for.
-    Show {
-        system: usize,
-        found: Option<usize>,
-        model: String,
-    },
+    Show(Place),
     Search {
         text: String,
     },
+    /// In this action and the next two, a block is given by its index, and `model` is the version of the model that the
+    /// index is valid for.
     Pick {
         block: usize,
         port: String,
+        model: String,
+        /// The case whose logs are plotted. By default, the first that has any.
+        #[serde(default)]
+        case: String,
+    },
+    /// Says why a block that refers to another file cannot be opened.
+    Explain {
+        block: usize,
         model: String,
     },
     Map {
@@ -37,26 +45,41 @@ pub enum Action {
     Unmap {
         name: String,
     },
-    /// In this action and those that follow, `file` is an index into the project's specs, so that no request can name a
-    /// path.
+    /// Takes back the last change to the mapping.
+    Undo,
     Load {
-        file: usize,
+        file: FileChoice,
     },
     Lint {
-        file: usize,
+        file: FileChoice,
         text: String,
     },
     Save {
-        file: usize,
+        file: FileChoice,
         text: String,
         version: String,
     },
     Wizard {
-        file: usize,
+        file: FileChoice,
         draft: Box<Draft>,
         adds: bool,
     },
-    Run,
+    /// Tells whether the wizard's verdicts need another look.
+    Fingerprint,
+    Cases,
+    /// This action and the next are answered when they end. They go on if the page is reloaded.
+    Run {
+        /// An empty list means all.
+        #[serde(default)]
+        cases: Vec<String>,
+    },
+    SearchInputs {
+        name: String,
+        goal: Goal,
+    },
+    AddFinds,
+    Status(Shown),
+    Stop,
     Zoom {
         case: String,
         id: String,
@@ -67,29 +90,51 @@ pub enum Action {
 
 impl Action {
     pub fn answer(self, workspace: &Workspace) -> serde_json::Value {
-        match self.perform(workspace) {
-            Ok(reply) => reply.into_json(),
-            Err(error) => error_json(&error),
-        }
+        self.perform(workspace).unwrap_or_else(|error| Reply::default().with_error(&error)).into_json()
     }
 
     fn perform(self, workspace: &Workspace) -> Result<Reply> {
-        let project = &workspace.project()?;
-        let model_pane = || ModelPane::new(workspace, project);
-        let spec_pane = |file| SpecPane::new(workspace, project, file);
+        // A run can be watched and stopped even while the project file has an error.
+        let project = workspace.project();
+        let project = || project.as_ref().map_err(Clone::clone);
+        let model_pane = || ModelPane::new(workspace, project()?);
+        let spec_pane = |file| SpecPane::new(workspace, project()?, &file);
+        let fingerprint = || project().map(|project| Snapshot::of_sources(workspace, project).fingerprint());
         match self {
-            Self::Show { system, found, model: version } => model_pane()?.show(system, found, &version),
-            Self::Search { text } => Ok(model_pane()?.search(&text)),
-            Self::Pick { block, port, model: version } => model_pane()?.pick(block, &port, &version),
-            Self::Map { block, port, model: version, name } => model_pane()?.map(block, &port, &version, &name),
+            Self::Show(place) => {
+                if place.looks_again {
+                    workspace.forget_incomplete_model();
+                }
+                if project()?.model().is_ok() { model_pane()?.show(&place) } else { Ok(ModelPane::without_model()) }
+            }
+            Self::Search { text } => model_pane()?.search(&text),
+            Self::Pick { block, port, model, case } => model_pane()?.pick(block, &port, &model, &case),
+            Self::Explain { block, model } => model_pane()?.explain(block, &model),
+            Self::Map { block, port, model, name } => model_pane()?.map(block, &port, &model, name.trim()),
             Self::Unmap { name } => model_pane()?.unmap(&name),
+            Self::Undo => model_pane()?.undo(),
             Self::Load { file } => spec_pane(file)?.load(),
-            Self::Lint { file, text } => spec_pane(file)?.lint(&text),
+            Self::Lint { file, text } => Ok(spec_pane(file)?.lint(&text)),
             Self::Save { file, text, version } => spec_pane(file)?.save(&text, &version),
-            Self::Wizard { file, draft, adds: true } => spec_pane(file)?.add_rule(&draft),
-            Self::Wizard { file, draft, adds: false } => spec_pane(file)?.preview_rule(&draft),
-            Self::Run => results_pane::run(workspace, project),
-            Self::Zoom { case, id, from, to } => results_pane::zoom(project, &case, &id, from..=to),
+            Self::Wizard { file, draft, adds: true } => {
+                let reply = WizardPane::new(spec_pane(file)?)?.add(&draft)?;
+                Ok(reply.with_value("fingerprint", fingerprint()?))
+            }
+            Self::Wizard { file, draft, adds: false } => {
+                let before = fingerprint()?;
+                Ok(WizardPane::new(spec_pane(file)?)?.preview(&draft).with_value("fingerprint", before))
+            }
+            Self::Fingerprint => Ok(Reply::default().with_value("fingerprint", fingerprint()?)),
+            Self::Cases => Ok(cases_pane::show(workspace, project()?)),
+            Self::Run { cases } => results_pane::run(workspace, project()?, cases),
+            Self::SearchInputs { name, goal } => results_pane::search(workspace, project()?, name, goal),
+            Self::AddFinds => results_pane::add_finds(workspace, project()?),
+            Self::Status(shown) => Ok(results_pane::status(&workspace.jobs, &shown)),
+            Self::Stop => {
+                workspace.jobs.stop();
+                Ok(Reply::default())
+            }
+            Self::Zoom { case, id, from, to } => results_pane::zoom(workspace, &case, &id, from..=to),
         }
     }
 }

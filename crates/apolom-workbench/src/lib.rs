@@ -1,15 +1,18 @@
-//! The workbench: a page for mapping signals, writing rules and reading results. The server makes all the HTML, and a
-//! small script puts it in place.
+//! The workbench: a page for mapping signals, writing rules and reading results. The server makes all the HTML, and
+//! small scripts put it in place.
 //!
 //! Internal to Apolom, with no stable interface. Use the `apolom` crate.
 
 mod actions;
-mod mapping_edits;
+mod cases_pane;
+mod jobs;
 mod model_pane;
 mod page;
 mod reply;
 mod results_pane;
 mod server;
+mod snapshot;
+mod spec_files;
 mod spec_pane;
 mod text_file;
 mod wizard;

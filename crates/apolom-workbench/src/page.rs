@@ -3,7 +3,8 @@
 use maud::{DOCTYPE, Markup, html};
 
 /// The id of each pane, and the name on its tab.
-const TABS: [(&str, &str); 4] = [("model", "Model"), ("wizard", "Rule Wizard"), ("spec", "Spec"), ("run", "Results")];
+const TABS: [(&str, &str); 5] =
+    [("model", "Model"), ("wizard", "Rule Wizard"), ("spec", "Spec"), ("tests", "Cases"), ("run", "Results")];
 
 pub fn shell(token: &str) -> String {
     let page = html! {
@@ -21,11 +22,14 @@ pub fn shell(token: &str) -> String {
                     nav { @for (id, name) in TABS { button data-tab=(id) { (name) } } }
                     button #start .primary title="Simulating runs the code in the model" { "Run" }
                 }
+                div #busy .bar hidden { span #progress role="status" {} button #stop { "Stop" } }
                 pre #error .problem role="alert" hidden {}
                 (model_pane())
                 (wizard_pane())
                 (spec_pane())
+                (cases_pane())
                 (results_pane())
+                (dialogs())
             }
         }
     };
@@ -35,21 +39,26 @@ pub fn shell(token: &str) -> String {
 fn model_pane() -> Markup {
     html! {
         section #model .pane {
-            div.centre {
-                div.bar {
-                    span #trail {}
-                    span.soft { "Click a subsystem to open it, and a line to map it." }
-                    button data-scale="0.8" { "−" }
-                    button data-scale="1.25" { "+" }
-                }
-                div #diagram {}
-            }
-            aside {
-                input #search type="search" placeholder="Search blocks and lines";
+            aside.middling {
+                input #search type="search" placeholder="Search names, paths, tags and bus elements" aria-label="Search the model";
                 div #found {}
                 div #picked {}
                 h3 { "Mapped signals" }
+                div #undoable role="status" {}
                 div #mapped {}
+            }
+            div.centre {
+                div.bar {
+                    span #trail {}
+                    button data-scale="0.8" aria-label="Zoom out" { "−" }
+                    button data-scale="1.25" aria-label="Zoom in" { "+" }
+                    button #fit { "Fit" }
+                }
+                div #diagram tabindex="0" role="group" aria-label="The drawing" {}
+                p.hint.soft {
+                    "Click a subsystem to open it, and a line to map or plot it. Drag to move, and zoom with the wheel. "
+                    "Keys: Tab, Enter, arrows, +, − and 0, and Backspace to go up."
+                }
             }
         }
     }
@@ -66,17 +75,20 @@ fn wizard_pane() -> Markup {
                     fieldset {
                         legend { "Timing" }
                         div.fields {
-                            label { "within" input name="within" inputmode="decimal"; }
-                            label { "during" input name="during" inputmode="decimal"; }
+                            label { "within" input name="within" placeholder="2s"; }
+                            label { "during" input name="during" placeholder="500ms"; }
                             label {
                                 "counted in"
-                                select name="unit" { option value="" { "instants" } option value="s" { "seconds" } }
+                                select name="unit" { option value="s" { "seconds" } option value="" { "instants" } }
                             }
                             label { "exactly N times" input name="times" inputmode="numeric"; }
                         }
-                        label.choice { input type="checkbox" name="as_long_as"; "for as long as the When held" }
+                        label.choice { input type="checkbox" name="as_long_as"; "for as many instants as the When holds" }
                     }
-                    button.primary { "Add to the spec" }
+                    div.fields {
+                        button #add .primary type="button" { "Add the rule to" }
+                        select #target aria-label="The file to add the rule to" {}
+                    }
                 }
             }
             div.centre.padded { h3 { "The rule, and how it fares on the latest logs" } div #preview {} }
@@ -87,13 +99,28 @@ fn wizard_pane() -> Markup {
 fn spec_pane() -> Markup {
     html! {
         section #spec .pane hidden {
-            aside { select #files aria-label="Spec" {} h3 { "Modules" } div #outline {} }
+            aside { select #files aria-label="Spec" {} h3 { "Outline" } div #outline {} }
             div.centre {
-                div.bar { button #save .primary { "Save" } button #reload { "Reload" } span #saved .soft {} }
-                textarea #text spellcheck="false" aria-label="The spec" {}
+                div.bar {
+                    button #save .primary { "Save" }
+                    button #reload { "Reload" }
+                    span #saved .soft role="status" {}
+                }
+                div.sheet {
+                    pre #gutter aria-hidden="true" {}
+                    textarea #text spellcheck="false" wrap="off" aria-label="The spec" {}
+                }
                 div #problems {}
             }
-            aside { input #topic type="search" placeholder="Operators and behaviors"; div #help {} }
+            aside { input #topic type="search" placeholder="Operators and behaviors" aria-label="Search the help"; div #help {} }
+        }
+    }
+}
+
+fn cases_pane() -> Markup {
+    html! {
+        section #tests .pane hidden {
+            div.centre { div.report { div #declared {} div #stale-finds .verdict-age {} div #finds {} } }
         }
     }
 }
@@ -101,11 +128,38 @@ fn spec_pane() -> Markup {
 fn results_pane() -> Markup {
     html! {
         section #run .pane hidden {
-            div.centre {
+            div #sheet-of-results .centre {
                 div.report {
-                    p.soft { "Drag across a plot to zoom in, and double-click it to see the whole run." }
-                    div #results { p { "Press Run." } }
+                    p.soft {
+                        "Drag across a plot to zoom in, and double-click it to see the whole run. "
+                        "Keys on a plot: +, −, arrows and 0."
+                    }
+                    p #unsaved .note hidden { "The editor has changes that are not saved, and so are not judged here." }
+                    div #stale-results .verdict-age role="status" {}
+                    div #results {}
                 }
+            }
+        }
+    }
+}
+
+fn dialogs() -> Markup {
+    html! {
+        dialog #conflict aria-label="The file has changed on disk" {
+            form method="dialog" {
+                p { "The file has changed on disk since you opened it. The lines that differ are marked." }
+                div #versions {}
+                div.bar {
+                    button value="" autofocus { "Go on editing" }
+                    button value="mine" { "Save yours over it" }
+                    button value="theirs" { "Drop yours" }
+                }
+            }
+        }
+        dialog #question aria-label="A question" {
+            form method="dialog" {
+                p #asked {}
+                div.bar { button #agree .primary value="yes" {} button value="" { "Cancel" } }
             }
         }
     }

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 pub struct Reply {
     html: Map<String, Value>,
     values: Map<String, Value>,
+    error: Option<String>,
 }
 
 impl Reply {
@@ -21,11 +22,16 @@ impl Reply {
         self
     }
 
-    pub fn into_json(self) -> Value {
-        json!({ "html": self.html, "values": self.values })
+    /// Shows an error, though there is more to the reply.
+    pub fn with_error(self, error: &apolom_diag::Error) -> Self {
+        Self { error: Some(error.to_string()), ..self }
     }
-}
 
-pub fn error_json(error: &apolom_diag::Error) -> Value {
-    json!({ "html": {}, "values": {}, "error": error.to_string() })
+    pub fn into_json(self) -> Value {
+        let mut reply = json!({ "html": self.html, "values": self.values });
+        if let Some(error) = self.error {
+            reply["error"] = error.into();
+        }
+        reply
+    }
 }

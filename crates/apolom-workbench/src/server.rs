@@ -19,6 +19,25 @@ use crate::workspace::Workspace;
 const MAX_REQUEST_BYTES: usize = 32 << 20;
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
 
+macro_rules! scripts {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("scripts/", $name)))),*] };
+}
+
+/// They are served under `/TOKEN/`, so that each can import the others by name.
+const SCRIPTS: &[(&str, &str)] = scripts![
+    "dialogs.js",
+    "dom.js",
+    "editor.js",
+    "jobs.js",
+    "main.js",
+    "model.js",
+    "plots.js",
+    "server.js",
+    "state.js",
+    "viewport.js",
+    "wizard.js"
+];
+
 pub struct Workbench {
     listener: TcpListener,
     site: Arc<Site>,
@@ -78,6 +97,12 @@ impl Site {
         headers.get(header::ORIGIN).is_none_or(|origin| *origin == format!("http://{host}"))
     }
 
+    fn script_at(&self, path: &str) -> Option<&'static str> {
+        let (token, wanted) = path.strip_prefix('/')?.split_once('/')?;
+        let (_, script) = SCRIPTS.iter().find(|(name, _)| *name == wanted)?;
+        self.is_token(token.as_bytes()).then_some(script)
+    }
+
     /// Compares every byte with the token, so that the time taken does not tell where a guess goes wrong.
     fn is_token(&self, given: &[u8]) -> bool {
         if given.len() != self.token.len() {
@@ -95,12 +120,17 @@ async fn answer(State(site): State<Arc<Site>>, method: Method, uri: Uri, headers
     if !site.is_same_origin(&headers) {
         return refusal(StatusCode::FORBIDDEN, "This request does not come from the workbench's own page.");
     }
+    if let Some(script) = site.script_at(uri.path()).filter(|_| method == Method::GET) {
+        return success("text/javascript", script.into());
+    }
     let query_token = uri.query().and_then(|query| query.strip_prefix("token="));
     let query_has_token = query_token.is_some_and(|token| site.is_token(token.as_bytes()));
     let header_has_token = headers.get("x-apolom-token").is_some_and(|token| site.is_token(token.as_bytes()));
     match (method, uri.path()) {
         (Method::GET, "/") if query_has_token => success("text/html", page::shell(&site.token)),
-        (Method::GET, "/app.js") if query_has_token => success("text/javascript", include_str!("app.js").into()),
+        (Method::GET, "/app.js") if query_has_token => {
+            success("text/javascript", format!("import \"/{}/main.js\";\n", site.token))
+        }
         (Method::GET, "/style.css") if query_has_token => {
             success("text/css", [PAGE_STYLE, DRAWING_STYLE, include_str!("workbench.css")].concat())
         }

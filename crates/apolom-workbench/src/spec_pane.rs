@@ -1,180 +1,162 @@
-//! Editing a spec, by hand and through the wizard.
+//! Editing a spec by hand.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::Path;
 
 use apolom::commands::lint;
-use apolom::commands::preview::{Preview, try_requirement};
-use apolom::context::Context;
-use apolom::project::Project;
-use apolom_diag::{Diagnostic, Result, Severity, Source, plural};
+use apolom::commands::preview::{SpecUse, spec_uses};
+use apolom::project::{Case, Project};
+use apolom_diag::{Diagnostic, Result, Severity, Source};
 use apolom_instrument::Mapping;
-use apolom_report::html::badge;
-use apolom_spec::help::{self, EntryKind};
-use apolom_spec::{Options, Spec};
+use apolom_spec::Options;
+use apolom_spec::help::{self, Entry, EntryKind};
 use maud::{Markup, html};
+use similar::{ChangeTag, TextDiff};
 
 use crate::reply::Reply;
+use crate::spec_files::{FileChoice, SpecFile, name_of, spec_files};
 use crate::text_file::TextFile;
-use crate::wizard::{Draft, offered_behaviors};
 use crate::workspace::Workspace;
 
 pub struct SpecPane<'a> {
-    workspace: &'a Workspace,
-    project: &'a Project,
-    files: Vec<PathBuf>,
-    /// The index in `files` of the spec that is being edited.
+    pub workspace: &'a Workspace,
+    pub project: &'a Project,
+    pub files: Vec<SpecFile>,
+    /// The index in `files` of the one that is being edited.
     chosen: usize,
-    /// `None` if the project has no model, or its mapping cannot be read. Any name may then be a signal.
-    mapping: Option<Mapping>,
 }
 
 impl<'a> SpecPane<'a> {
-    pub fn new(workspace: &'a Workspace, project: &'a Project, chosen: usize) -> Result<Self> {
-        let mut files = Vec::new();
-        for path in project.cases.iter().flat_map(|case| project.specs(case)) {
-            if !files.contains(&path) {
-                files.push(path);
-            }
-        }
-        if chosen >= files.len() {
-            return Diagnostic::error("the project has no such spec")
-                .help("list one under `specs` in apolom.toml")
-                .into();
-        }
-        let has_model = project.model().is_ok();
-        let mapping = if has_model { Mapping::read(&project.mapping()).ok() } else { None };
-        Ok(Self { workspace, project, files, chosen, mapping })
+    pub fn new(workspace: &'a Workspace, project: &'a Project, choice: &FileChoice) -> Result<Self> {
+        let files = spec_files(project);
+        Ok(Self { workspace, project, chosen: choice.index_in(&files)?, files })
     }
 
-    fn path(&self) -> &PathBuf {
+    pub fn file(&self) -> &SpecFile {
         &self.files[self.chosen]
     }
 
-    /// The edited text, with the other specs of the first case that uses it.
-    fn parse(&self, edited: &str) -> Result<Spec> {
-        let mut specs_by_case = self.project.cases.iter().map(|case| self.project.specs(case));
-        let paths = specs_by_case.find(|specs| specs.contains(self.path())).unwrap_or_default();
-        let mut sources = Vec::new();
-        for path in &paths {
-            let file = TextFile::read(path)?;
-            let text = if path == self.path() { edited } else { &file.text };
-            sources.push(file.source(text));
-        }
-        Ok(Spec::parse_all(sources))
+    pub fn source(&self, text: &str) -> Source {
+        Source::new(self.file().path.display().to_string(), text)
     }
 
-    fn problems(&self, spec: &Spec) -> Vec<Diagnostic> {
-        let constants = self.project.cases.iter().flat_map(|case| self.project.constants(case));
-        let settings = constants.filter(|(name, _)| spec.has_constant(name)).collect();
+    /// Whether the case's signals are those of the mapping. Other logs may hold any name.
+    pub fn is_mapped(&self, case: &Case) -> bool {
+        case.is_simulated() && self.project.model().is_ok() && self.project.file.simulator.command.is_none()
+    }
+
+    pub fn problems(&self, uses: &[SpecUse]) -> Vec<Diagnostic> {
+        let mapping = Mapping::read(&self.project.mapping()).ok();
         let model = self.workspace.model(self.project).ok();
-        lint::problems(
-            spec,
-            self.mapping.as_ref(),
-            model.as_ref().map(|model| &*model.whole),
-            &Options { settings, ..Options::default() },
-        )
+        let model = model.as_ref().map(|model| &*model.whole);
+        let mut problems = Vec::new();
+        for SpecUse { cases, spec } in uses {
+            let constants = cases.iter().flat_map(|case| self.project.constants(case));
+            let settings = constants.filter(|(name, _)| spec.has_constant(name)).collect();
+            let mapping = mapping.as_ref().filter(|_| cases.iter().any(|case| self.is_mapped(case)));
+            let options = Options { settings, allows_unset: true, ..Options::default() };
+            problems.extend(lint::problems(spec, mapping, model, &options));
+        }
+        let mut seen = HashSet::new();
+        problems.retain(|problem| seen.insert(problem.render_plain()));
+        problems
     }
 
     pub fn load(&self) -> Result<Reply> {
-        let file = TextFile::read(self.path())?;
-        let reply = self.lint(&file.text)?;
+        let file = TextFile::read(&self.file().path)?;
         let options = html! {
-            @for (index, path) in self.files.iter().enumerate() {
-                option value=(index) selected[index == self.chosen] { (path.file_name().unwrap_or_default().display()) }
+            @for listed in &self.files {
+                option value=(listed.name) selected[listed.name == self.file().name] {
+                    (listed.name) @if listed.is_imported { " (imported)" }
+                }
             }
         };
-        Ok(reply.with_html("files", options).with_value("version", file.version()).with_value("text", file.text))
+        Ok(self
+            .lint(&file.text)
+            .with_html("files", options)
+            .with_value("file", self.file().name.clone())
+            .with_value("version", file.version())
+            .with_value("text", file.text))
     }
 
-    pub fn lint(&self, text: &str) -> Result<Reply> {
-        let whole_spec = self.parse(text)?;
-        let file_alone = Spec::parse(Source::new(self.path().display().to_string(), text));
-        let problems = if text.trim().is_empty() { Vec::new() } else { self.problems(&whole_spec) };
+    pub fn lint(&self, text: &str) -> Reply {
+        let uses = spec_uses(self.project, Some(&self.source(text)));
+        let problems = if text.trim().is_empty() { Vec::new() } else { self.problems(&uses) };
+        let entries = uses.first().map(|used| used.spec.outline()).unwrap_or_default();
         let findings = html! {
             @if problems.is_empty() { p.gain { "No errors." } }
-            (problem_list(&problems))
+            (self.problem_list(&problems))
         };
-        Ok(Reply::default()
+        Reply::default()
             .with_html("problems", findings)
-            .with_html("outline", outline(&file_alone))
-            .with_html("help", help_entries(&whole_spec)))
+            .with_html("outline", self.outline(&entries))
+            .with_html("help", help_entries(entries))
     }
 
+    /// If the file has changed on disk since `version`, shows both texts and saves nothing.
     pub fn save(&self, text: &str, version: &str) -> Result<Reply> {
-        self.workspace.save(&TextFile::read(self.path())?, text, version)?;
+        let file = TextFile::read(&self.file().path)?;
+        if file.version() != version && file.text != text {
+            return Ok(Reply::default()
+                .with_html("versions", both_versions(text, &file.text))
+                .with_value("conflict", file.version())
+                .with_error(&file.changed_elsewhere().into()));
+        }
+        self.workspace.save(&file, text, &file.version())?;
         self.load()
     }
 
-    /// Appends the wizard's rule to the file, unless the spec would then have errors.
-    pub fn add_rule(&self, draft: &Draft) -> Result<Reply> {
-        let file = TextFile::read(self.path())?;
-        let behaviors = offered_behaviors(&self.parse(&file.text)?);
-        let rule = draft.to_rule(&behaviors).map_err(Diagnostic::error)?;
-        let text = with_rule(&file.text, &rule);
-        apolom_diag::Error::check(self.problems(&self.parse(&text)?))?;
-        self.workspace.save(&file, &text, &file.version())?;
-        Ok(Reply::default().with_html("preview", html! { pre { (rule) } p.gain #added { "Added to the spec." } }))
-    }
-
-    /// The wizard's form, and its rule as far as it has been filled in.
-    pub fn preview_rule(&self, draft: &Draft) -> Result<Reply> {
-        let file = TextFile::read(self.path())?;
-        let behaviors = offered_behaviors(&self.parse(&file.text)?);
-        let signals: Vec<_> = self.mapping.iter().flat_map(Mapping::names).collect();
-        let form = draft.form(&behaviors, &signals);
-        let preview = match draft.to_rule(&behaviors) {
-            Ok(rule) => self.try_rule(&file, &rule, draft.name.trim())?,
-            Err(missing) => html! { p.soft { (missing) } },
-        };
-        Ok(Reply::default().with_html("conditions", form).with_html("preview", preview))
-    }
-
-    /// The rule with its problems, and if it has no errors, its verdicts on the latest logs.
-    fn try_rule(&self, file: &TextFile, rule: &str, name: &str) -> Result<Markup> {
-        let spec = self.parse(&with_rule(&file.text, rule))?;
-        let problems = self.problems(&spec);
-        let is_valid = problems.iter().all(|problem| problem.severity != Severity::Error);
-        let previews =
-            if is_valid { try_requirement(self.project, spec, name, &Context::default()) } else { Vec::new() };
-        Ok(html! {
-            pre #rule { (rule) }
-            (problem_list(&problems))
-            @if is_valid && previews.is_empty() {
-                p.soft { "There are no logs yet. After a run, the rule is tried on them as you build it." }
+    pub fn problem_list(&self, problems: &[Diagnostic]) -> Markup {
+        html! {
+            @for problem in problems {
+                @let is_error = problem.severity == Severity::Error;
+                @let place = self.place_of(problem);
+                pre.problem[is_error].note[!is_error]
+                    data-file=[place.as_ref().map(|(file, _)| file)] data-line=[place.as_ref().map(|(_, line)| line)]
+                    role=[place.as_ref().map(|_| "button")] tabindex=[place.as_ref().map(|_| 0)]
+                { (problem.render_plain()) }
             }
-            @for preview in &previews { (case_preview(preview)) }
-        })
+        }
     }
-}
 
-fn with_rule(spec_text: &str, rule: &str) -> String {
-    let spec_text = spec_text.trim_end();
-    if spec_text.is_empty() { rule.into() } else { format!("{spec_text}\n\n{rule}") }
-}
+    /// The file and line, if the editor can open them.
+    fn place_of(&self, problem: &Diagnostic) -> Option<(String, usize)> {
+        let (file, position) = problem.location()?;
+        let (line, _column) = position?;
+        let name = name_of(self.project, Path::new(file));
+        self.files.iter().any(|file| file.name == name).then_some((name, line))
+    }
 
-fn line_of(problem: &Diagnostic) -> Option<usize> {
-    let (_file, position) = problem.location()?;
-    let (line, _column) = position?;
-    Some(line)
-}
-
-fn problem_list(problems: &[Diagnostic]) -> Markup {
-    html! {
-        @for problem in problems {
-            @let is_error = problem.severity == Severity::Error;
-            pre.problem[is_error].note[!is_error] data-line=[line_of(problem)] { (problem.render_plain()) }
+    fn outline(&self, entries: &[Entry]) -> Markup {
+        html! {
+            @for same_file in entries.chunk_by(|left, right| left.file == right.file) {
+                @let file = name_of(self.project, Path::new(&same_file[0].file));
+                @if self.files.len() > 1 { p.soft { (file) } }
+                @for entry in same_file {
+                    @let indent = "\u{2003}".repeat(entry.depth);
+                    @let short_name = entry.name.rsplit('.').next().unwrap_or_default();
+                    div.row {
+                        button.link data-file=(file) data-line=(entry.line) title=(entry.description) {
+                            (indent) span.soft { (entry.kind.name()) } " " (short_name)
+                        }
+                    }
+                }
+            }
         }
     }
 }
 
-fn outline(spec: &Spec) -> Markup {
+/// Each text whole, with the lines marked that the other lacks.
+fn both_versions(mine: &str, on_disk: &str) -> Markup {
+    let diff = TextDiff::from_lines(mine, on_disk);
     html! {
-        @for entry in spec.outline() {
-            @let indent = "\u{2003}".repeat(entry.depth);
-            @let short_name = entry.name.rsplit('.').next().unwrap_or_default();
-            div.row {
-                button.link data-line=(entry.line) title=(entry.description) {
-                    (indent) span.soft { (entry.kind.name()) } " " (short_name)
+        @for (id, heading, hidden) in [("mine", "Yours", ChangeTag::Insert), ("theirs", "On disk", ChangeTag::Delete)] {
+            div {
+                h3 { (heading) }
+                pre #(id) tabindex="0" {
+                    @for line in diff.iter_all_changes().filter(|line| line.tag() != hidden) {
+                        @if line.tag() == ChangeTag::Equal { (line.value()) } @else { mark { (line.value()) } }
+                    }
                 }
             }
         }
@@ -182,32 +164,11 @@ fn outline(spec: &Spec) -> Markup {
 }
 
 /// The spec's behaviors, and then all that is built in.
-fn help_entries(spec: &Spec) -> Markup {
-    let behaviors = spec.outline().into_iter().filter(|entry| entry.kind == EntryKind::Behavior);
+fn help_entries(entries: Vec<Entry>) -> Markup {
+    let behaviors = entries.into_iter().filter(|entry| entry.kind == EntryKind::Behavior);
     html! {
         @for entry in behaviors.chain(help::built_in()) {
             div.entry data-name=(entry.name.to_lowercase()) { code { (entry.usage) } p.soft { (entry.description) } }
-        }
-    }
-}
-
-fn case_preview(Preview { case, is_stale, judged }: &Preview) -> Markup {
-    html! {
-        @if *is_stale {
-            p.note.stale {
-                "The model or its mapping has changed since " (case) " was run, so this may no longer hold. Run again."
-            }
-        }
-        @match judged.as_ref().map(|report| report.requirements.last()) {
-            Ok(Some(result)) => {
-                h3 {
-                    (badge(result.standing())) " " (case) " "
-                    span.soft { (result.triggered) " triggered, " (plural(result.violation_count, "violation")) }
-                }
-                @if let Some(plot) = &result.overview { figure { (plot.to_markup()) } }
-            },
-            Ok(None) => {},
-            Err(error) => pre.problem { (error) },
         }
     }
 }

@@ -45,12 +45,13 @@ impl<'a> TextFile<'a> {
         let mut outputs = Outputs::default();
         outputs.add(self.path, &self.encode(text))?;
         if digest(&bytes_of(self.path)?) != version {
-            let message = format!("{} has been changed elsewhere, so nothing was saved", self.path.display());
-            return Diagnostic::error(message)
-                .help("copy your text, reload the file, and make your change again")
-                .into();
+            return self.changed_elsewhere().help("make your change again").into();
         }
         outputs.commit()
+    }
+
+    pub fn changed_elsewhere(&self) -> Diagnostic {
+        Diagnostic::error(format!("{} has been changed elsewhere, so nothing was saved", self.path.display()))
     }
 
     fn encode(&self, text: &str) -> Vec<u8> {

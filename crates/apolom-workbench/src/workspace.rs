@@ -10,6 +10,8 @@ use apolom::store::paths::{folder_of, resolved};
 use apolom_diag::{Diagnostic, Result, Source, plural};
 use apolom_formats::{Assembly, Detail, Format, names_inner_copy};
 
+use crate::jobs::Jobs;
+use crate::model_pane::MappingEdit;
 use crate::text_file::TextFile;
 
 pub struct Workspace {
@@ -18,7 +20,9 @@ pub struct Workspace {
     new_project_text: String,
     cached_model: Mutex<Option<LoadedModel>>,
     editing: Mutex<()>,
-    running: Mutex<()>,
+    /// The changes to the mapping that can be undone, oldest first.
+    pub mapping_edits: Mutex<Vec<MappingEdit>>,
+    pub jobs: Jobs,
 }
 
 #[derive(Clone)]
@@ -29,6 +33,11 @@ pub struct LoadedModel {
     /// JavaScript would round it.
     pub version: i128,
     pub whole: Arc<Assembly>,
+}
+
+/// A request that has panicked must not stop all later ones.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn is_original_model(path: &Path) -> bool {
@@ -80,7 +89,8 @@ impl Workspace {
             new_project_text,
             cached_model: Mutex::default(),
             editing: Mutex::default(),
-            running: Mutex::default(),
+            mapping_edits: Mutex::default(),
+            jobs: Jobs::default(),
         };
         let project = workspace.project()?;
         if is_model && resolved(&project.model()?) != resolved(path) {
@@ -104,7 +114,7 @@ impl Workspace {
         }
     }
 
-    /// Reads the model again only if one of its files has been saved since the last call, or one was lacking.
+    /// Reads the model again only if one of its files has been saved since the last call.
     pub fn model(&self, project: &Project) -> Result<LoadedModel> {
         let path = project.model()?;
         let lookup = project.lookup();
@@ -112,10 +122,9 @@ impl Workspace {
         let version_with = |whole: &Assembly| {
             top_version + whole.paths().iter().filter_map(|file| version_of(file).ok()).sum::<i128>()
         };
-        let mut cache = self.cached_model.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cache = locked(&self.cached_model);
         let is_same = |model: &LoadedModel| model.path == path && model.lookup == lookup;
-        let is_current =
-            |model: &LoadedModel| model.version == version_with(&model.whole) && model.whole.problems().is_empty();
+        let is_current = |model: &LoadedModel| model.version == version_with(&model.whole);
         let still_current = cache.take().filter(is_same).filter(is_current);
         let model = match still_current {
             Some(model) => model,
@@ -130,7 +139,7 @@ impl Workspace {
 
     /// Replaces the file's text, if it is still at `version`. Also writes the project file, if there is none yet.
     pub fn save(&self, file: &TextFile, text: &str, version: &str) -> Result<()> {
-        let _editing = self.editing.lock().unwrap_or_else(PoisonError::into_inner);
+        let _editing = locked(&self.editing);
         file.replace(text, version)?;
         let project_file = TextFile::read(&self.project_file)?;
         if !self.project_file.exists() {
@@ -139,7 +148,8 @@ impl Workspace {
         Ok(())
     }
 
-    pub fn lock_for_run(&self) -> Result<MutexGuard<'_, ()>> {
-        Ok(self.running.try_lock().map_err(|_| Diagnostic::error("a run is under way already"))?)
+    /// A file that the model lacked may have come since.
+    pub fn forget_incomplete_model(&self) {
+        locked(&self.cached_model).take_if(|model| !model.whole.problems().is_empty());
     }
 }

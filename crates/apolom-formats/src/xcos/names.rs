@@ -27,7 +27,7 @@ fn label_in(node: Node) -> Option<String> {
 }
 
 /// A label's text, without the HTML that the editor wraps it in.
-fn without_markup(text: &str) -> String {
+pub fn without_markup(text: &str) -> String {
     if !text.trim_start().starts_with("<html") {
         return text.to_owned();
     }

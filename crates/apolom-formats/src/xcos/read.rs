@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use apolom_diag::Result;
-use apolom_model::{ApolomTree, Block, BlockId, Facing, Params, Point, Rect, Role, Weight, Wire};
+use apolom_model::{ApolomTree, Block, BlockId, Facing, Note, Params, Point, Rect, Role, Weight, Wire};
 use foldhash::HashMap;
 
 use super::context::ContextScript;
@@ -49,6 +49,7 @@ impl<'a> DiagramReader<'a> {
         read_links::read(&sheet, owner, &ids, &mut self.tree, self.detail);
         if self.detail == Detail::Everything {
             add_notes_and_unknowns(&sheet, &mut self.tree[owner].params);
+            self.tree[owner].notes = sheet.notes.iter().filter_map(|&node| note(node)).collect();
         }
         Ok(())
     }
@@ -143,6 +144,11 @@ fn add_notes_and_unknowns(sheet: &Sheet, params: &mut Params) {
             params.push(name, text);
         }
     }
+}
+
+fn note(node: Node) -> Option<Note> {
+    let text = names::without_markup(&node.attribute("value")?);
+    (!text.trim().is_empty()).then(|| Note { text, bounds: bounds(node) })
 }
 
 fn bounds(block: Node) -> Rect {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use apolom_model::{Activity, ApolomTree, BlockId, Dialect, Point, Port, PortKind, Rect, Role, Stroke};
+use apolom_model::{Activity, ApolomTree, BlockId, Dialect, Note, Point, Port, PortKind, Rect, Role, Stroke};
 use maud::{Markup, PreEscaped, html};
 
 use super::faces::{self, LETTER_WIDTH, LINE_HEIGHT};
@@ -18,6 +18,8 @@ const MOST_CLOSE_UPS: usize = 6;
 const LONGEST_NAME: usize = 48;
 const MOST_NAME_LINES: usize = 4;
 const LONGEST_SIGNAL_LABEL: usize = 28;
+const MOST_NOTE_LINES: usize = 12;
+const LONGEST_NOTE_LINE: usize = 120;
 const LONGEST_TOOLTIP: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,6 +49,8 @@ pub struct Diagram<'a> {
     pub blocks: HashMap<BlockId, Mark>,
     /// The marks on lines, by the input that each line enters.
     pub lines: HashMap<Port, Mark>,
+    /// What can be opened or picked is a button, which the keyboard reaches.
+    pub has_buttons: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -59,10 +63,33 @@ pub struct Drawing {
     pub places_left_out: usize,
 }
 
-/// A block's name, as it is drawn beside the block.
+/// A block's name or a note, as it is drawn.
 struct Caption {
     lines: Vec<String>,
     bounds: Rect,
+}
+
+impl Caption {
+    fn of_note(note: &Note) -> Self {
+        let lines = note.text.lines().map(str::trim).filter(|line| !line.is_empty());
+        let lines: Vec<_> = lines.take(MOST_NOTE_LINES).map(|line| clipped(line, LONGEST_NOTE_LINE)).collect();
+        let (width, height) = size_of_text(&lines);
+        let centre = note.bounds.centre();
+        Self { lines, bounds: Rect::new(centre.x - width / 2, centre.y - height / 2, width, height) }
+    }
+
+    fn draw(&self, class: &str) -> Markup {
+        html! {
+            @for (line, row) in self.lines.iter().zip(1..) {
+                text class=(class) x=(self.bounds.centre().x) y=(self.bounds.top + row * LINE_HEIGHT - 2) { (line) }
+            }
+        }
+    }
+}
+
+fn size_of_text(lines: &[String]) -> (i32, i32) {
+    let width = lines.iter().map(|line| line.chars().count() as i32 * LETTER_WIDTH).max().unwrap_or(0);
+    (width, lines.len() as i32 * LINE_HEIGHT)
 }
 
 /// A stroke, with all its bends.
@@ -103,20 +130,25 @@ impl<'a> Diagram<'a> {
                 taps.insert(source, dumper.variable.to_string());
             }
         }
-        Self { tree, dialect, taps, blocks: HashMap::new(), lines: HashMap::new() }
+        Self { tree, dialect, taps, blocks: HashMap::new(), lines: HashMap::new(), has_buttons: false }
     }
 
     /// Draws one subsystem. With `is_file`, the SVG has its own namespace and styles, so that it works outside a page.
     pub fn to_svg(&self, system: BlockId, is_file: bool) -> Markup {
         let lines = self.routed_lines(system);
-        self.draw_area(system, &lines, self.extent(self.tree.children(system), &lines).grown(MARGIN), is_file)
+        self.draw_area(system, &lines, self.whole_area(system, &lines), is_file)
+    }
+
+    fn whole_area(&self, system: BlockId, lines: &[RoutedLine]) -> Rect {
+        let notes = self.tree[system].notes.iter().map(|note| Caption::of_note(note).bounds);
+        notes.fold(self.extent(self.tree.children(system), lines), Rect::union).grown(MARGIN)
     }
 
     /// One subsystem, and if it is large, the parts around its marks.
     pub fn with_close_ups(&self, system: BlockId) -> Drawing {
         let blocks = self.tree.children(system);
         let lines = self.routed_lines(system);
-        let whole = self.extent(blocks, &lines).grown(MARGIN);
+        let whole = self.whole_area(system, &lines);
         let has_mark = |block: &&BlockId| self.blocks.contains_key(block);
         let mut marked: Vec<_> = blocks.iter().filter(has_mark).map(|&block| self.outline(block)).collect();
         let entered = self.lines.keys().filter(|port| self.tree.parent(port.block) == Some(system));
@@ -157,18 +189,20 @@ impl<'a> Diagram<'a> {
     fn draw_area(&self, system: BlockId, lines: &[RoutedLine], area: Rect, is_file: bool) -> Markup {
         let blocks = self.tree.children(system).iter().filter(|&&block| self.outline(block).grown(1).overlaps(area));
         let lines = lines.iter().filter(|line| self.extent(&[], std::slice::from_ref(line)).grown(1).overlaps(area));
+        let notes = self.tree[system].notes.iter().map(Caption::of_note);
         // Files do not say which side a physical port is on, so those lines pass behind the blocks.
         let (lines_behind, lines_in_front): (Vec<_>, Vec<_>) = lines.partition(|line| line.kind().is_physical());
         html! {
             svg.diagram
                 xmlns=[is_file.then_some("http://www.w3.org/2000/svg")]
-                role="img"
+                role=(if self.has_buttons { "group" } else { "img" })
                 width=(area.width() * 5 / 4)
                 height=(area.height() * 5 / 4)
                 viewBox={ (area.left) " " (area.top) " " (area.width()) " " (area.height()) }
             {
                 @if is_file { style { (PreEscaped(DRAWING_STYLE)) } }
                 rect.paper x=(area.left) y=(area.top) width=(area.width()) height=(area.height()) {}
+                @for note in notes.filter(|note| note.bounds.overlaps(area)) { (note.draw("remark")) }
                 @for line in lines_behind { (self.draw_line(line)) }
                 @for &block in blocks { (self.draw_block(block)) }
                 @for line in lines_in_front { (self.draw_line(line)) }
@@ -210,8 +244,7 @@ impl<'a> Diagram<'a> {
         let block = &self.tree[id];
         let name = if self.shows_name(id) { block.name.as_str() } else { "" };
         let lines: Vec<_> = name.lines().take(MOST_NAME_LINES).map(|line| clipped(line, LONGEST_NAME)).collect();
-        let width = lines.iter().map(|line| line.chars().count() as i32 * LETTER_WIDTH).max().unwrap_or(0);
-        let height = lines.len() as i32 * LINE_HEIGHT;
+        let (width, height) = size_of_text(&lines);
         let is_flipped = block.params.get("NamePlacement") == Some("alternate")
             || matches!(block.params.get("NameLocation"), Some("top" | "left"));
         let has_line_below = block.ports.get(PortKind::EventOut) > 0;
@@ -229,17 +262,18 @@ impl<'a> Diagram<'a> {
 
     fn draw_block(&self, id: BlockId) -> Markup {
         let block = &self.tree[id];
-        let caption = self.caption(id);
-        let can_open = block.role == Role::Subsystem;
+        let can_open = block.role == Role::Subsystem || !self.tree.children(id).is_empty();
+        let is_shut = self.has_buttons && !can_open && block.reference().is_some();
+        let is_button = self.has_buttons && can_open || is_shut;
         let is_off = block.traits.activity != Activity::Active;
         let mark = Mark::class(self.blocks.get(&id));
         html! {
-            g.block.system[can_open].off[is_off].(mark) data-open=[can_open.then(|| id.index())] {
+            g.block.system[can_open].off[is_off].(mark) data-open=[can_open.then(|| id.index())]
+                data-shut=[is_shut.then(|| id.index())] role=[is_button.then_some("button")] tabindex=[is_button.then_some(0)]
+            {
                 title { (clipped(&format!("{} ({})", block.name, block.kind), LONGEST_TOOLTIP)) }
                 (faces::draw(self.tree, id, self.dialect.face(self.tree, id)))
-                @for (line, row) in caption.lines.iter().zip(1..) {
-                    text.name x=(caption.bounds.centre().x) y=(caption.bounds.top + row * LINE_HEIGHT - 2) { (line) }
-                }
+                (self.caption(id).draw("name"))
             }
         }
     }
@@ -250,10 +284,14 @@ impl<'a> Diagram<'a> {
         let path = line.path();
         let is_tapped = source.is_some_and(|port| self.taps.contains_key(&port));
         let mark = Mark::class(target.and_then(|port| self.lines.get(&port)));
+        // Of the strokes of one line, only the first is a stop for the keyboard.
+        let button = starting_port(self.tree, &line.stroke).filter(|_| self.has_buttons);
         html! {
             g.signal.tapped[is_tapped].event[kind == PortKind::EventOut].physical[kind.is_physical()]
                 data-block=[source.map(|port| port.block.index())]
                 data-port=[source.map(|port| port.to_string())]
+                role=[button.map(|_| "button")] tabindex=[button.map(|_| 0)]
+                aria-label=[button.map(|port| format!("{port} of {}", self.tree[port.block].name))]
             {
                 path.reach d=(path) {}
                 path.wire.(mark) d=(path) {}
@@ -281,7 +319,12 @@ impl<'a> Diagram<'a> {
             return html! { circle.head cx=(start.x) cy=(start.y) r="2" {} };
         };
         let tap_name = self.taps.get(&output).map(String::as_str);
-        let name = tap_name.or(self.tree[output.block].signal_name(output.index));
+        let block = &self.tree[output.block];
+        let element = match &block.role {
+            Role::BusSelector(paths) => paths.get(output.index as usize - 1).and_then(|path| path.rsplit('.').next()),
+            _ => None,
+        };
+        let name = tap_name.or(block.signal_name(output.index)).or(element);
         html! {
             @if tap_name.is_some() { circle.probe cx=(start.x) cy=(start.y) r="3.5" {} }
             @if output.kind == PortKind::Out {

@@ -63,6 +63,12 @@ impl Plot {
         signals.chain(self.strips.iter().map(|strip| &strip.truth)).flat_map(|envelope| &envelope.buckets)
     }
 
+    /// The times of the first sample and the last.
+    pub fn span(&self) -> Option<(f64, f64)> {
+        let spans = self.buckets().map(|bucket| (bucket.start, bucket.end));
+        spans.reduce(|(start, end), (other_start, other_end)| (start.min(other_start), end.max(other_end)))
+    }
+
     pub fn to_markup(&self) -> Markup {
         let dots = self.lanes.iter().flat_map(|lane| &lane.dots).map(|dot| dot.x);
         let mut places = self.buckets().flat_map(|bucket| [bucket.start, bucket.end]).chain(dots).peekable();

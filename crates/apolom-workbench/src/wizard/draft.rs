@@ -25,8 +25,10 @@ pub struct Draft {
     pub(super) during: String,
     pub(super) as_long_as: bool,
     pub(super) times: String,
-    /// `s`, or empty for instants.
+    /// Of a time that is typed without one: `s`, or empty for instants.
     pub(super) unit: String,
+    /// What the list of signals is narrowed down to.
+    pub(super) filter: String,
 }
 
 /// Which instants of the When trigger the rule.

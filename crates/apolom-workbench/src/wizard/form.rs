@@ -3,16 +3,22 @@
 use apolom_spec::as_name;
 use maud::{Markup, html};
 
-use super::behaviors::{OfferedBehavior, behavior_named};
 use super::draft::{Condition, Draft, Moment};
+use super::phrases::{Field, Group, Phrase, phrase_for};
+
+/// With more signals, the form has a field to narrow them down.
+const FEW_SIGNALS: usize = 12;
 
 impl Draft {
-    pub fn form(&self, behaviors: &[OfferedBehavior], signals: &[&str]) -> Markup {
+    pub fn form(&self, phrases: &[Phrase], signals: &[String]) -> Markup {
         html! {
             datalist #signals { @for signal in signals { option value=(as_name(signal)) {} } }
-            @if signals.is_empty() { p.note { "Map some signals in the model first." } }
+            @if signals.len() > FEW_SIGNALS {
+                input name="filter" type="search" placeholder="Narrow down the signals" aria-label="Narrow down the signals"
+                    value=(self.filter);
+            }
             fieldset {
-                legend { "When" } (self.when.form("when", behaviors, signals))
+                legend { "When" } (self.when.form("when", &[Group::State, Group::Event, Group::OfSpec], phrases, signals))
                 select name="moment" aria-label="Moment" {
                     @for moment in Moment::ALL {
                         option value=(moment.name()) selected[self.chosen_moment() == Some(moment)] { (moment.phrase()) }
@@ -20,43 +26,49 @@ impl Draft {
                 }
                 p.soft { "Pick no signal for a rule that always applies." }
             }
-            fieldset { legend { "Then" } (self.then.form("then", behaviors, signals)) }
+            fieldset { legend { "Then" } (self.then.form("then", &Group::ALL, phrases, signals)) }
         }
     }
 }
 
 impl Condition {
     /// The names of the fields begin with `part`.
-    fn form(&self, part: &str, behaviors: &[OfferedBehavior], signals: &[&str]) -> Markup {
-        let chosen = behavior_named(behaviors, &self.behavior);
+    fn form(&self, part: &str, groups: &[Group], phrases: &[Phrase], signals: &[String]) -> Markup {
+        let chosen = phrase_for(phrases, &self.behavior).unwrap_or(&phrases[0]);
+        let is_offered = |group: &&Group| phrases.iter().any(|phrase| phrase.group == **group);
+        // A signal that is gone stays on the form, so that the rule never has one that cannot be seen.
+        let gone = self.signals.iter().filter(|picked| !signals.contains(picked));
         html! {
             div.choices {
-                @for signal in signals {
-                    @let is_picked = self.signals.iter().any(|picked| picked == signal);
+                @for signal in signals.iter().chain(gone) {
                     label.choice {
-                        input type="checkbox" name={ (part) ".signals" } value=(signal) checked[is_picked];
+                        input type="checkbox" name={ (part) ".signals" } value=(signal) checked[self.signals.contains(signal)];
                         (signal)
                     }
                 }
             }
             div.fields {
-                select name={ (part) ".behavior" } aria-label="Behavior" title=(chosen.usage) {
-                    @for OfferedBehavior { phrase, entry } in behaviors {
-                        option value=(entry.name) selected[entry.name == chosen.name] { (phrase) }
+                select name={ (part) ".behavior" } aria-label="Behavior" {
+                    @for &group in groups.iter().filter(is_offered) {
+                        optgroup label=(group.heading()) {
+                            @for phrase in phrases.iter().filter(|phrase| phrase.group == group) {
+                                option value=(phrase.key) selected[phrase.key == chosen.key] { (phrase.words) }
+                            }
+                        }
                     }
                 }
-                @for (index, (name, default)) in chosen.parameters[1..].iter().enumerate() {
-                    input name={ (part) ".arguments" } list="signals" aria-label=(name)
-                        placeholder=(placeholder(name, default.as_deref())) value=[self.arguments.get(index)];
+                @for (index, field) in chosen.fields.iter().enumerate() {
+                    input #{ (part) "-" (index) } name={ (part) ".arguments" } list="signals" aria-label=(field.name)
+                        placeholder=(placeholder(field)) value=[self.arguments.get(index)];
                 }
             }
         }
     }
 }
 
-fn placeholder(parameter: &str, default: Option<&str>) -> String {
-    match default {
-        Some(default) => format!("{parameter} = {default}"),
-        None => parameter.into(),
+fn placeholder(field: &Field) -> String {
+    match &field.default {
+        Some(default) => format!("{} = {default}", field.name),
+        None => field.name.clone(),
     }
 }

@@ -1,9 +1,13 @@
-//! The Rule Wizard: from signals, behaviors and phrases to the text of a requirement.
+//! The Rule Wizard: from signals and phrases to the text of a requirement.
 
-mod behaviors;
+mod amount;
 mod draft;
 mod form;
+mod pane;
+mod phrases;
 mod rule;
+#[cfg(test)]
+mod tests;
 
-pub use behaviors::offered_behaviors;
 pub use draft::Draft;
+pub use pane::WizardPane;

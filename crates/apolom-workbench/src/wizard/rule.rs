@@ -2,8 +2,9 @@
 
 use apolom_spec::as_name;
 
-use super::behaviors::{OfferedBehavior, behavior_named};
+use super::amount;
 use super::draft::{Condition, Draft, Moment};
+use super::phrases::{Field, FieldKind, Group, Phrase, phrase_for};
 
 /// The timing fields that are filled in, as a spec writes them.
 struct Timing {
@@ -29,60 +30,67 @@ impl Timing {
     }
 }
 
-/// The field's number with `unit` appended. `None` for an empty field.
-fn number_with_unit(field: &str, unit: &str) -> Result<Option<String>, String> {
-    let text = field.trim();
-    if text.is_empty() {
-        return Ok(None);
-    }
-    match text.parse::<f64>() {
-        Ok(value) if value.is_finite() && value >= 0.0 => Ok(Some(format!("{text}{unit}"))),
-        _ => Err(format!("`{text}` is not a number of 0 or more.")),
-    }
+/// `None` for an empty field.
+fn filled(field: &str) -> Option<&str> {
+    Some(field.trim()).filter(|text| !text.is_empty())
 }
 
 impl Condition {
+    fn phrase<'a>(&self, phrases: &'a [Phrase]) -> Result<&'a Phrase, String> {
+        phrase_for(phrases, &self.behavior).ok_or_else(|| format!("The spec has no behavior `{}`.", self.behavior))
+    }
+
     /// The condition as a spec writes it. `None` if no signal is picked.
-    fn to_text(&self, behaviors: &[OfferedBehavior]) -> Result<Option<String>, String> {
+    fn to_text(&self, phrases: &[Phrase]) -> Result<Option<String>, String> {
         if self.signals.is_empty() {
             return Ok(None);
         }
-        let behavior = behavior_named(behaviors, &self.behavior);
-        let mut other_arguments = String::new();
-        for (index, (name, default)) in behavior.parameters[1..].iter().enumerate() {
-            let given = self.arguments.get(index).map(|text| text.trim()).filter(|text| !text.is_empty());
-            let argument = given.or(default.as_deref()).ok_or_else(|| format!("Fill in `{name}`."))?;
-            other_arguments += &format!(", {argument}");
+        let phrase = self.phrase(phrases)?;
+        let mut operands = vec![String::new()];
+        for (index, Field { name, kind, default }) in phrase.fields.iter().enumerate() {
+            let given = self.arguments.get(index).and_then(|text| filled(text));
+            let text = given.or(default.as_deref()).ok_or_else(|| format!("Fill in `{name}`."))?;
+            operands.push(match kind {
+                FieldKind::Value => amount::operand(text)?,
+                FieldKind::Time => amount::duration(text, "s")?,
+            });
         }
-        let call = |signal: &String| format!("{}({}{other_arguments})", behavior.name, as_name(signal));
-        let calls: Vec<_> = self.signals.iter().map(call).collect();
-        Ok(Some(calls.join(" AND ")))
+        let mut conditions = Vec::new();
+        for signal in &self.signals {
+            operands[0] = as_name(signal);
+            conditions.push(phrase.filled_with(&operands));
+        }
+        Ok(Some(conditions.join(" AND ")))
     }
 }
 
 impl Draft {
-    pub fn to_rule(&self, behaviors: &[OfferedBehavior]) -> Result<String, String> {
-        let when = self.when.to_text(behaviors)?;
-        let then = self.then.to_text(behaviors)?.ok_or("Pick a signal under Then.")?;
+    pub fn formula(&self, phrases: &[Phrase]) -> Result<String, String> {
+        let when = self.when.to_text(phrases)?;
+        let then = self.then.to_text(phrases)?.ok_or("Pick a signal under Then.")?;
         let timing = self.timing()?;
-        let formula = if self.as_long_as {
-            self.as_long_as_formula(when, &then, &timing)?
-        } else {
-            self.plain_formula(when, then, &timing)
-        };
-        let name = self.name.trim();
-        if name.is_empty() {
-            return Err("Give the rule a name.".into());
+        if self.then.phrase(phrases)?.group == Group::Step && (self.as_long_as || !timing.is_empty()) {
+            return Err("A step response has its own timing, so leave the Timing empty.".into());
         }
+        if self.as_long_as {
+            self.as_long_as_formula(when, &then, &timing)
+        } else {
+            Ok(self.plain_formula(when, then, &timing))
+        }
+    }
+
+    pub fn rule(&self, formula: &str) -> Result<String, String> {
+        let name = filled(&self.name).ok_or("Give the rule a name.")?;
         Ok(format!("{}requirement {}: {formula}\n", self.doc_comment(), as_name(name)))
     }
 
     fn timing(&self) -> Result<Timing, String> {
         let unit = if self.unit == "s" { "s" } else { "" };
+        let duration = |field| filled(field).map(|text| amount::duration(text, unit)).transpose();
         Ok(Timing {
-            within: number_with_unit(&self.within, unit)?,
-            during: number_with_unit(&self.during, unit)?,
-            times: number_with_unit(&self.times, "")?,
+            within: duration(&self.within)?,
+            during: duration(&self.during)?,
+            times: filled(&self.times).map(amount::count).transpose()?,
         })
     }
 
@@ -121,41 +129,5 @@ impl Draft {
     fn doc_comment(&self) -> String {
         let lines = self.description.lines().map(str::trim).filter(|line| !line.is_empty());
         lines.map(|line| format!("/// {}\n", line.replace('\r', " "))).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use apolom::commands::lint;
-    use apolom_diag::Source;
-    use apolom_spec::{Options, Spec};
-    use serde_json::json;
-
-    use crate::wizard::{Draft, offered_behaviors};
-
-    #[test]
-    fn each_phrase_has_its_operator() {
-        let when = json!({ "signals": ["a", "b c"], "behavior": "greaterthan", "arguments": ["2"] });
-        for (mut draft, expected) in [
-            (json!({}), "on(x)"),
-            (
-                json!({ "when": when, "during": "2", "unit": "s" }),
-                "greaterthan(a, 2) AND greaterthan(`b c`, 2) -> Lasts(on(x), 2s)",
-            ),
-            (json!({ "within": "5" }), "AtStart() -> Exists(on(x), 0, 5)"),
-            (json!({ "times": "3" }), "AtStart() -> ExistsQ(Starts(on(x)), 0, inf) == 3"),
-            (
-                json!({ "when": { "signals": ["a"] }, "as_long_as": true, "within": "3" }),
-                "Starts(on(a)) AND length = NowOn(on(a)) > 0 -> Exists(Lasts(on(x), length - 1), 0, 3)",
-            ),
-        ] {
-            draft["name"] = json!("r");
-            draft["then"] = json!({ "signals": ["x"] });
-            let draft: Draft = serde_json::from_value(draft).unwrap();
-            let rule = draft.to_rule(&offered_behaviors(&Spec::default())).unwrap();
-            assert_eq!(rule, format!("requirement r: {expected}\n"));
-            let spec = Spec::parse(Source::new("", &rule));
-            assert!(lint::problems(&spec, None, None, &Options::default()).is_empty());
-        }
     }
 }

@@ -158,7 +158,7 @@ fn is_judged_alike(project: &Project, first: &Case, second: &Case) -> bool {
 }
 
 /// The general options, with the case's constants and waivers added.
-fn judging_for(project: &Project, case: &Case, general: &Judging) -> Judging {
+pub fn judging_for(project: &Project, case: &Case, general: &Judging) -> Judging {
     let mut judging = general.clone();
     let mut constants = project.constants(case);
     constants.extend(judging.spec.settings);

@@ -27,6 +27,7 @@ use crate::store::paths::{folder_of, overlap};
 pub use fault::DeclaredFault;
 pub(crate) use file::folder_name_for;
 pub use file::{Case, ProjectFile};
+pub use search::DeclaredSearch;
 pub use shard::ShardChoice;
 pub use stimulus::{Between, Course, DeclaredStimulus, OneInput};
 pub use tolerance::{Interpolation, Tolerance, Tolerances};

@@ -267,10 +267,14 @@ pub fn check_save(project: &Project, path: &Path) -> Result<()> {
     checked.map_err(|error| error.map(|problem| problem.help("the cases can then be appended to the project file")))
 }
 
+/// The cases of the finds, as text to append to the project file.
+pub fn cases_of(report: &SearchReport) -> String {
+    report.targets.iter().filter_map(|target| target.find.as_ref()).map(|find| find.case.as_str()).collect()
+}
+
 /// Writes the cases of the finds. A file that is there with other contents is backed up, and that name is returned.
 pub fn save(inputs: &[std::path::PathBuf], report: &SearchReport, path: &Path) -> Result<Option<std::path::PathBuf>> {
-    let cases = report.targets.iter().filter_map(|target| target.find.as_ref()).map(|find| find.case.as_str());
-    let text = format!("\n{SAVED_HEADING}{}", String::from_iter(cases));
+    let text = format!("\n{SAVED_HEADING}{}", cases_of(report));
     let mut outputs = Outputs::sparing(inputs);
     let would_lose = std::fs::read(path).is_ok_and(|earlier| !text.as_bytes().starts_with(&earlier));
     let backup = would_lose.then(|| outputs.add_backup(path)).transpose()?;

@@ -38,8 +38,15 @@ impl Session<'_> {
         let Some(result) = results.iter().position(|result| result.id == id) else {
             return Diagnostic::error(format!("there is no requirement `{id}`")).into();
         };
-        let request = PlotRequest { times, ..PlotRequest::overview(result) };
-        Ok(self.record(&[request], &results)?.remove(0))
+        let between = |times| PlotRequest { times, ..PlotRequest::overview(result) };
+        // The plot reaches to the next sample on each side, so it is not empty even between two samples.
+        let sides = [between(f64::NEG_INFINITY..=*times.start()), between(*times.end()..=f64::INFINITY)];
+        let sides = self.record(&sides, &results)?;
+        let start = sides[0].span().map_or(f64::NEG_INFINITY, |(_, last)| last);
+        let end = sides[1].span().map_or(f64::INFINITY, |(first, _)| first);
+        let plot = self.record(&[between(start..=end)], &results)?.remove(0);
+        let has_length = plot.span().is_some_and(|(first, last)| first < last);
+        Ok(if has_length { plot } else { self.record(&[PlotRequest::overview(result)], &results)?.remove(0) })
     }
 
     /// The plots that fit in `plot_bytes`, by priority. One that is too large is left out, and a smaller one may still
