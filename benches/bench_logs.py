@@ -5,6 +5,7 @@ import struct
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from asammdf import MDF, Signal
@@ -12,10 +13,11 @@ from measure import APOLOM, best, build, command, table
 from pyulog import ULog
 
 BYTES = 200_000_000
+COMPRESSIONS: dict[str, Literal[0, 2]] = {"plain.mf4": 0, "transposed.mf4": 2}
 RANDOM = np.random.default_rng(1)
 
 
-def write_mdf(path: Path, compression: int) -> None:
+def write_mdf(path: Path, compression: Literal[0, 2]) -> None:
     """One group of 24 channels. The noise has 12 bits, like a converter's, so that it packs as a measurement does."""
     rows = BYTES // (25 * 8)
     time = np.arange(rows) * 0.001
@@ -45,7 +47,7 @@ def write_ulog(path: Path) -> None:
 
 def by_asammdf(path: Path) -> float:
     with MDF(path) as file:
-        return float(sum(signal.samples for signal in file.select(["c1", "c9", "c20"])).max())
+        return float(np.max(sum(signal.samples for signal in file.select(["c1", "c9", "c20"]))))
 
 
 def by_pyulog(path: Path) -> float:
@@ -67,7 +69,7 @@ def main() -> None:
     build()
     rows = []
     with tempfile.TemporaryDirectory() as folder:
-        for name, compression in [("plain.mf4", 0), ("transposed.mf4", 2)]:
+        for name, compression in COMPRESSIONS.items():
             write_mdf(Path(folder, name), compression)
             rows.append(compare(Path(folder, name), "c1 + c9 + c20", "asammdf", by_asammdf))
         write_ulog(Path(folder, "flight.ulg"))

@@ -184,7 +184,7 @@ def test_what_a_pass_has_not_seen_gets_a_warning(log, warning):
 def test_a_scale_that_misses_its_signal_is_refused(column, rule, entry):
     for source in {}, {"from": column}:
         with pytest.raises(apolom.Error, match="has an entry for"):
-            apolom.check(f"requirement r: {rule}", {"time": [0], column: [1]}, signals={entry: {"scale": 9, **source}})
+            apolom.check(f"requirement r: {rule}", {"y": [0], column: [1]}, signals={entry: {"scale": 9, **source}})
 
 
 def test_a_scale_that_nothing_reads_gets_a_warning():

@@ -170,6 +170,9 @@ impl RunLogs {
 
     /// The error for logs that hold no signal.
     pub fn why_empty(&self) -> Diagnostic {
+        if let Some(problem) = self.renamings.keys().find_map(|name| self.catalog.find(name).err()) {
+            return problem;
+        }
         let log = self.logs.iter().find(|log| log.unfinished.is_some()).unwrap_or(&self.logs[0]);
         let mut problem = match &log.unfinished {
             Some(why) => Diagnostic::error(format!("the log is unfinished, and nothing can be recovered: {why}"))
