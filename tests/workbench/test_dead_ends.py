@@ -138,3 +138,10 @@ def test_the_editor_numbers_lines_and_opens_imports(bench):
     bench("#save").click()
     expect(bench("#saved")).to_have_text("Saved")
     assert bench.text("lib/common.trio").endswith("a < 1\n") and bench.text("spec.trio").startswith(SPEC)
+
+
+def test_the_alternative_inside_a_chart_is_the_same_signal_outside(published):
+    bench = published("dsogi_pll_3ph_top.slx", "simulink-projects/pll")
+    bench.find("park_tf/vq_park", "vq_park")
+    bench("#diagram .signal[tabindex]", has_text="vq_park").press("Enter")
+    expect(bench("#alternative button")).to_contain_text("srf_pll_dco, output 2")

@@ -41,7 +41,6 @@ def test_a_clicked_line_is_plotted(bench, subject):
     expect(bench("#picked .stale")).to_have_count(0)
     bench.shoot("plotted")
     bench.append("apolom.toml", "stop_time = 2\n")
-    bench.click_line(subject.blocks[0])
     expect(bench("#picked .stale")).to_have_count(int(subject.is_simulated))
 
 

@@ -90,6 +90,8 @@ def test_a_conflict_shows_both_versions(bench):
     bench("#save").click()
     bench("#conflict button", has_text="Drop yours").click()
     expect(bench("#text")).to_have_value(SPEC)
+    bench.append("spec.trio", "// later")
+    expect(bench("#text")).to_have_value(SPEC + "// later")
 
 
 def test_a_reload_keeps_the_run_the_place_the_zoom_and_the_drafts(bench, subject):

@@ -35,6 +35,8 @@ def test_from_the_model_to_a_verdict(folder, open_bench):
     expect(bench("#diagram .tapped text", has_text="controlled")).to_be_visible()
     assert mapping.read_bytes() == b'# mine\r\n[signals]\r\npressure = "Alarm"\r\ncontrolled = "Controller"\r\n'
 
+    bench("#start").click()
+    expect(bench("#error")).to_contain_text("add a rule in the Rule Wizard")
     bench.tab("wizard")
     bench.say("when", "pressure", "is on")
     bench.say("then", "controlled", "is on")

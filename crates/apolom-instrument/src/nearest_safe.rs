@@ -23,7 +23,12 @@ impl Safety<'_> {
         } else {
             refused
         };
-        self.search_safe(start, outputs_downstream).or_else(|| self.search_safe(start, outputs_around))
+        // The refused signal's own way out comes first, since a chart has several outputs.
+        let is_sealed = matches!(refusal, Refusal::Sealed(_, Seal::Generated));
+        let own_way_out = if is_sealed { self.search_safe(refused, outputs_downstream) } else { None };
+        own_way_out
+            .or_else(|| self.search_safe(start, outputs_downstream))
+            .or_else(|| self.search_safe(start, outputs_around))
     }
 
     /// The nearest safe output to `start`, breadth first. `None` if the first [`NEIGHBOURS_SEARCHED`] have none.

@@ -64,7 +64,7 @@ pub enum Action {
         draft: Box<Draft>,
         adds: bool,
     },
-    /// Tells whether the wizard's verdicts need another look.
+    /// Tells whether the project's files have changed.
     Fingerprint,
     Cases,
     /// This action and the next are answered when they end. They go on if the page is reloaded.

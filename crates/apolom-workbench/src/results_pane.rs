@@ -1,5 +1,6 @@
 //! Running and searching, and saying when what they left is out of date.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +8,7 @@ use std::sync::Arc;
 use apolom::commands::preview::Zoom;
 use apolom::commands::{Checked, Judging, PLOT_BYTES, run, search as searching};
 use apolom::context::Context;
-use apolom::project::{Case, Project};
+use apolom::project::Project;
 use apolom::store::paths::resolved;
 use apolom_diag::{Diagnostic, Result, first_names};
 use apolom_report::html::Html;
@@ -48,7 +49,8 @@ fn report_of(checked: &Checked<impl Html>) -> Markup {
 /// The files that the simulations are known to have read, other than the copies.
 fn inputs_of(project: &Project, report: &RunReport) -> Vec<PathBuf> {
     let mut inputs = Vec::new();
-    for (result, case) in report.cases.iter().filter_map(|result| Some((result, case_named(project, &result.name)?))) {
+    let cases: HashMap<_, _> = project.cases.iter().map(|case| (&case.name, case)).collect();
+    for (result, case) in report.cases.iter().filter_map(|result| Some((result, cases.get(&result.name)?))) {
         let listed = result.simulation.iter().flat_map(|record| &record.inputs);
         inputs.extend(listed.map(|input| resolved(&project.log_folder(case).join(&input.path))));
     }
@@ -57,12 +59,13 @@ fn inputs_of(project: &Project, report: &RunReport) -> Vec<PathBuf> {
     inputs
 }
 
-fn case_named<'a>(project: &'a Project, name: &str) -> Option<&'a Case> {
-    project.cases.iter().find(|case| case.name == name)
-}
-
 pub fn run(workspace: &Workspace, project: &Project, names: Vec<String>) -> Result<Reply> {
     let cases = project.chosen(&names)?;
+    if let Some(unwritten) = cases.iter().flat_map(|case| project.specs(case)).find(|spec| !spec.exists()) {
+        return Diagnostic::error(format!("there is no {} yet, so there is nothing to judge", unwritten.display()))
+            .help("add a rule in the Rule Wizard, or write one under Spec")
+            .into();
+    }
     let simulated = cases.iter().filter(|case| case.is_simulated());
     let simulations = simulated.map(|case| if case.faults.is_empty() { 1 } else { 2 }).sum();
     let work = |context: &Context| {
@@ -73,6 +76,10 @@ pub fn run(workspace: &Workspace, project: &Project, names: Vec<String>) -> Resu
         sources.add(inputs_of(project, &checked.report));
         let mut logs = Snapshot::default();
         logs.add(cases.iter().flat_map(|case| project.logs(case)));
+        // A case may name a manifest, and not the logs themselves.
+        let recorded = checked.report.cases.iter().filter(|result| result.simulation.is_none());
+        let judged = recorded.flat_map(|result| &result.check).flat_map(|check| &check.logs);
+        logs.add(judged.map(|log| log.path.clone().into()));
         Ok(Outcome { report: report_of(&checked), sources, logs, zoom: Some(zoom), finds: String::new() })
     };
     let outcome = workspace.jobs.perform(JobKind::Run, simulations, work)?;

@@ -35,6 +35,7 @@ const SCRIPTS: &[(&str, &str)] = scripts![
     "server.js",
     "state.js",
     "viewport.js",
+    "watch.js",
     "wizard.js"
 ];
 

@@ -51,7 +51,10 @@ impl ModelPane<'_> {
         let Err(refusal) = safety.assess(output, None) else { return html! {} };
         if let Some(safe) = safety.nearest_safe(output, refusal) {
             let label = html! { (tree.path(safe.block)) ", " (safe) };
-            return html! { p #alternative { "The nearest safe signal is " (link_to(tree, safe.block, Some(safe), label)) } };
+            return html! {
+               p #alternative { "The nearest safe signal is " (link_to(tree, safe.block, Some(safe), label)) }
+               p.soft { "It may have another value, so check in the drawing that it suits your rule." }
+            };
         }
         let advice = match refusal {
             Refusal::File(_) => "Open the workbench on a model that uses this file, and map the line there.",
@@ -65,7 +68,7 @@ impl ModelPane<'_> {
     fn plot(&self, name: &str, wanted_case: &str) -> Markup {
         let cases: Vec<_> = self.project.cases.iter().filter(|case| has_logs(self.project, case)).collect();
         let Some(chosen) = cases.iter().find(|case| case.name == wanted_case).or(cases.first()) else {
-            return html! { p.soft { "After a run, it is plotted here." } };
+            return html! { p.soft { "Once you have added a rule and pressed Run, it is plotted here." } };
         };
         html! {
             select #plotted aria-label="Case" {
@@ -76,7 +79,14 @@ impl ModelPane<'_> {
                     @if let Some(change) = change { p.note.stale { "Out of date: " (change) " since this case was run." } }
                     figure { (plot.to_markup()) }
                 },
-                Err(error) => p.note { "Run again to plot it: " (error.diagnostics()[0].message) "." },
+                Err(error) => p.note {
+                    "No plot: " (error.diagnostics()[0].message) ". "
+                    @if chosen.is_simulated() {
+                        "Run again."
+                    } @else {
+                        "This case has recorded logs. If they call it otherwise, say so under " code { "signals" } " in apolom.toml."
+                    }
+                },
             }
         }
     }

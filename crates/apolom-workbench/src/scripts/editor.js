@@ -4,6 +4,7 @@ import { agrees, answerTo } from "./dialogs.js";
 import { coalesced, element, field, onClick } from "./dom.js";
 import { ask, put, send, showError } from "./server.js";
 import { go, memory, place, remember, settle } from "./state.js";
+import { onFilesChange } from "./watch.js";
 
 const LINE_HEIGHT = 20;
 const editor = /** @type {HTMLTextAreaElement} */ (element("text"));
@@ -56,6 +57,7 @@ const lint = coalesced(async () => {
 
 export async function showSpec() {
   const wanted = place().file;
+  const versionBefore = memory().edits[wanted]?.version;
   // A file that the project no longer has gives an error, and the first is shown in its place.
   const values = (await ask("load", { file: wanted })) ?? (openFile ? undefined : await ask("load", { file: 0 }));
   editor.readOnly = !values && !openFile;
@@ -63,7 +65,8 @@ export async function showSpec() {
   openFile = values.file;
   settle({ file: openFile });
   const isUnsaved = unsavedFiles().includes(openFile);
-  if (!isUnsaved) changeEdit(openFile, { text: values.text, savedText: values.text, version: values.version });
+  const isSavedMeanwhile = openFile === wanted && memory().edits[wanted]?.version !== versionBefore;
+  if (!isUnsaved && !isSavedMeanwhile) changeEdit(openFile, { text: values.text, savedText: values.text, version: values.version });
   const { text } = memory().edits[openFile];
   if (editor.value !== text) editor.value = text;
   showLineNumbers();
@@ -152,6 +155,7 @@ element("spec").addEventListener("keydown", (event) => {
 });
 element("topic").addEventListener("input", () => filterHelp(field("topic").value));
 element("files").addEventListener("change", () => go({ file: field("files").value }));
+onFilesChange("spec", () => place().file === openFile && unsavedFiles().length === 0 && showSpec());
 addEventListener("beforeunload", (event) => {
   if (unsavedFiles().length > 0) event.preventDefault();
 });

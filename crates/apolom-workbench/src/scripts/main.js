@@ -48,7 +48,6 @@ addEventListener("keydown", (event) => {
   event.target?.dispatchEvent(new MouseEvent("click", { bubbles: true }));
 });
 // Files may have been changed in another program meanwhile.
-addEventListener("focus", () => place().tab === "spec" && showTab());
 document.addEventListener("visibilitychange", () => document.hidden || showTab(true));
 onClick("[data-tab]", (button) => go({ tab: button.dataset.tab }));
 

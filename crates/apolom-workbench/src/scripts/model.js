@@ -4,6 +4,7 @@ import { alone, around, coalesced, element, field, onClick } from "./dom.js";
 import { ask } from "./server.js";
 import { go, memory, place, remember, settle } from "./state.js";
 import { frameDrawing } from "./viewport.js";
+import { onFilesChange } from "./watch.js";
 
 /** @type {(data: DOMStringMap) => import("./state.js").Place["picked"]} */
 const portIn = (data) => (data.port ? { block: Number(data.block), port: data.port } : undefined);
@@ -93,6 +94,13 @@ element("picked").addEventListener("keydown", (event) => {
 element("diagram").addEventListener("keydown", (event) => {
   const parent = [...element("trail").querySelectorAll("button")].at(-2);
   if (event.key === "Backspace" && parent) open(parent.dataset);
+});
+onFilesChange("model", () => {
+  const { picked, model } = place();
+  const isPlotted = () => place().picked === picked && document.getElementById("plotted") !== null;
+  // The card is left alone while a name is typed into it.
+  const isWanted = () => isPlotted() && !document.activeElement?.closest("#map");
+  return isPlotted() && ask("pick", { ...picked, model, case: memory().plottedCase }, isWanted);
 });
 field("search").value = memory().search;
 field("search").addEventListener("input", () => {

@@ -49,6 +49,9 @@ export function put(id, html) {
   if (!hadFocus) return;
   const successor = /** @type {HTMLElement | null} */ (part.querySelector(selectorFor(focused)));
   (successor ?? part).focus({ preventScroll: true });
+  if (focused instanceof HTMLInputElement && successor instanceof HTMLInputElement && focused.selectionStart !== null) {
+    successor.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+  }
 }
 
 /**

@@ -3,10 +3,10 @@
 import { alone, coalesced, element, field, onClick } from "./dom.js";
 import { saveFirst } from "./editor.js";
 import { ask, send, showError } from "./server.js";
-import { memory, place, remember } from "./state.js";
+import { memory, remember } from "./state.js";
+import { watchFiles } from "./watch.js";
 
 const form = /** @type {HTMLFormElement} */ (element("draft"));
-const WATCH_MILLISECONDS = 2000;
 const PLAIN_FIELDS = ["name", "description", "within", "during", "unit", "times"];
 /** Only other signals or another phrase need other fields. Drawing them again at each key would move the cursor. */
 let needsFields = true;
@@ -72,17 +72,15 @@ async function addRule() {
   readDraft();
 }
 
-const watchFiles = coalesced(async () => {
-  if (document.hidden || place().tab !== "wizard") return;
-  const known = fingerprint;
+watchFiles("wizard", async (current) => {
+  if (current === fingerprint || isAdding) return;
+  // That look may have begun before a rule was added.
   const { values } = await send("fingerprint");
-  const hasChanged = (values.fingerprint ?? "") !== known && known === fingerprint;
-  if (!hasChanged || isAdding) return;
+  if ((values.fingerprint ?? "") === fingerprint || isAdding) return;
   showError();
   await showWizard();
 });
 
-setInterval(watchFiles, WATCH_MILLISECONDS);
 for (const name of PLAIN_FIELDS) named(name).value = String(memory().draft[name] ?? named(name).value);
 named("as_long_as").checked = memory().draft.as_long_as === true;
 readDraft();
