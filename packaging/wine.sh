@@ -51,7 +51,7 @@ rm -rf "$work/trial"
 for system in linux windows; do
   mkdir -p "$work/trial/$system"
   cd "$work/trial/$system"
-  cp -r "$repository"/models/{boiler,lift,lorenz,uav} .
+  cp -R "$repository"/models/{boiler,lift,lorenz,uav} .
   run() { if [[ $system == linux ]]; then "$repository/target/debug/$1" "${@:2}"; else wine "$programs/$1.exe" "${@:2}"; fi; }
   run instrument boiler/boiler.slx --map boiler/mapping.toml
   run instrument lift/lift.mdl --map lift/mapping.toml
