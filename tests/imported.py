@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import rtamt
+from rtamt_margins import by_rtamt
 
 
 def number(rng):
@@ -60,15 +61,6 @@ def compare(text, found, expected, with_margins):
         is_same = math.isinf(theirs) if margin is None else math.isclose(margin, theirs, abs_tol=1e-12)
         assert is_same or not with_margins, (text, found, expected)
     return len(decided)
-
-
-def by_rtamt(text, time, signals):
-    spec = rtamt.StlDiscreteTimeOfflineSpecification()
-    for name in signals:
-        spec.declare_var(name, "float")
-    spec.spec = text
-    spec.parse()
-    return [value for _, value in spec.evaluate({"time": time, **{name: list(signals[name]) for name in signals}})]
 
 
 with_rtamt, rng = 0, random.Random(2020)

@@ -8,8 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import rtamt
 import sentil
+from rtamt_margins import by_rtamt
 
 WINDOWED = {"always": "Lasting", "eventually": "Exists", "historically": "Lasting", "once": "Exists"}
 
@@ -73,15 +73,6 @@ def compare(stl, found, expected):
 
 def by_sentil(stl, time, signals):
     return list(sentil.Formula.parse(stl).robustness_signal(sentil.Trace(time, signals)))
-
-
-def by_rtamt(stl, time, signals):
-    spec = rtamt.StlDiscreteTimeOfflineSpecification()
-    for name in signals:
-        spec.declare_var(name, "float")
-    spec.spec = stl
-    spec.parse()
-    return [value for _, value in spec.evaluate({"time": time, **{k: list(v) for k, v in signals.items()}})]
 
 
 compared, rng = 0, random.Random(2014)
