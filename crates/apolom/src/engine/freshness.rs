@@ -5,15 +5,14 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use apolom_diag::{Diagnostic, Result};
-use apolom_report::HashedFile;
 use apolom_report::simulation::{RunRecord, RunStatus};
 use apolom_sim::Preparation;
 use tempfile::TempDir;
 
+use super::runner::differing_input;
 use super::{Build, Launch, Plant, Trial, Variants};
 use crate::context::Context;
 use crate::project::{Case, Project};
@@ -68,21 +67,20 @@ impl<'a> Freshness<'a> {
         create_folder(&trial.logs)?;
         let planned = trial.record(&trial.store_model()?, RunStatus::Started);
 
-        let differs = |(now, then): &(&HashedFile, &HashedFile)| now.sha256 != then.sha256;
-        // The copy comes first, and changes with the others, which say more.
-        let changed_input = planned.inputs.iter().zip(&earlier.inputs).rfind(differs);
-        let changed_file = changed_input.map(|(input, _)| resolved(&trial.logs.join(&input.path)));
-        let is_copy = |file: &Path| file.starts_with(resolved(&rebuilt.project.build));
-        Ok(Some(match changed_file {
-            _ if planned.variables != earlier.variables => "its variables have changed".into(),
-            _ if planned.stop_time != earlier.stop_time => "its stop time has changed".into(),
-            _ if planned.setup != earlier.setup || planned.simulator != earlier.simulator => {
-                "its set-up has changed".into()
-            }
-            _ if planned.inputs.len() != earlier.inputs.len() => "it reads other files now".into(),
-            Some(file) if is_copy(&file) => "its stimuli or faults have changed".into(),
-            Some(file) => format!("{} has changed", file.file_name().unwrap_or_default().display()),
-            None => return Ok(None),
-        }))
+        let change = if planned.variables != earlier.variables {
+            "its variables have changed".into()
+        } else if planned.stop_time != earlier.stop_time {
+            "its stop time has changed".into()
+        } else if planned.setup != earlier.setup || planned.simulator != earlier.simulator {
+            "its set-up has changed".into()
+        } else if planned.inputs.len() != earlier.inputs.len() {
+            "it reads other files now".into()
+        } else {
+            let Some(file) = differing_input(&trial, &planned, earlier) else { return Ok(None) };
+            let is_copy = file.starts_with(resolved(&rebuilt.project.build));
+            let name = file.file_name().unwrap_or_default().display();
+            if is_copy { "its stimuli or faults have changed".into() } else { format!("{name} has changed") }
+        };
+        Ok(Some(change))
     }
 }

@@ -225,6 +225,15 @@ fn has_same_settings(earlier: &RunRecord, planned: &RunRecord) -> bool {
         && earlier.variables == planned.variables
 }
 
+/// The input that has other contents in the trial's `planned` record than in an `earlier` one. Paths are not compared,
+/// since that may have been made in another folder.
+pub(super) fn differing_input(trial: &Trial, planned: &RunRecord, earlier: &RunRecord) -> Option<PathBuf> {
+    let differs = |(now, then): &(&HashedFile, &HashedFile)| now.sha256 != then.sha256;
+    // The copy comes first, and changes with the others, which say more.
+    let (input, _) = planned.inputs.iter().zip(&earlier.inputs).rfind(differs)?;
+    Some(resolved(&trial.logs.join(&input.path)))
+}
+
 /// The record of the run that a script was to make of this trial. It is an error if that was of anything else.
 fn returned_run(trial: &Trial, model_files: &ModelFiles) -> Result<RunRecord> {
     let refusal = |cause: String| {
@@ -235,11 +244,7 @@ fn returned_run(trial: &Trial, model_files: &ModelFiles) -> Result<RunRecord> {
         return refusal(format!("the script's folder has no {}", trial.name)).into();
     };
     let planned = trial.record(model_files, RunStatus::Started);
-    // The folder may have been moved, so only the contents of the inputs can be compared.
-    let differs = |(now, then): &(&HashedFile, &HashedFile)| now.sha256 != then.sha256;
-    // The copy comes first, and changes with the others, which say more.
-    if let Some((input, _)) = planned.inputs.iter().zip(&returned.inputs).rfind(differs) {
-        let file = resolved(&trial.logs.join(&input.path));
+    if let Some(file) = differing_input(trial, &planned, &returned) {
         return refusal(format!("the logs are stale: {} is not as it was for the script", file.display())).into();
     }
     if returned.inputs.len() != planned.inputs.len() || !has_same_settings(&returned, &planned) {
