@@ -7,7 +7,8 @@ fn each_published_file_imports_and_lints_or_is_refused_by_line() {
     let (Some(folder), scratch) = (shared("corpus/stl"), Scratch::new()) else { return };
     let mut refused = Vec::new();
     for row in table(&folder.join("MANIFEST.tsv")) {
-        let (file, tool) = (folder.join(&row["path"]), row["path"].split('/').next().unwrap());
+        let file = folder.join(&row["path"]);
+        let tool = row["path"].split('/').next().unwrap();
         let run = scratch.apolom_with(&[
             "import",
             file.to_str().unwrap(),

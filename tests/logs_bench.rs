@@ -25,7 +25,8 @@ fn every_published_signal_reads_as_its_own_tool_reads_it() {
     rows.retain(|row| !row["path"].starts_with("parquet"));
     assert_eq!(rows.len(), 89);
     for row in rows {
-        let (name, group) = (&row["signal"], &row["group"]);
+        let name = &row["signal"];
+        let group = &row["group"];
         let variable = match row["path"].split('/').next().unwrap() {
             "mdf" => format!("group{group}.{name}{}", if row["note"].starts_with("to text") { ".raw" } else { "" }),
             "ulog" => name.replacen('.', &format!("_{group}."), 1),

@@ -92,25 +92,33 @@ impl Renaming {
 fn near_misses(catalog: &Catalog, renamings: &Renamings) -> BTreeMap<String, Diagnostic> {
     let mut misses = BTreeMap::new();
     for (entry, renaming) in renamings {
-        let own = catalog.find(entry).ok();
-        let is_like_entry = |name: &str| name.eq_ignore_ascii_case(entry);
-        let is_element = |name: &str| name.strip_prefix(entry.as_str()).is_some_and(|rest| rest.starts_with('.'));
-        for signal in catalog.signals() {
-            let is_own = own.as_ref().is_some_and(|own| own.name == signal.name);
-            let is_scaled_in_place = is_own && (renaming.is_in_place() || renaming.scaled_source() == Some(entry));
-            for name in [&signal.name].into_iter().chain(&signal.aliases).filter(|name| !renamings.contains_key(*name))
-            {
-                if is_scaled_in_place || is_like_entry(name) && own.is_none() || own.is_none() && is_element(name) {
-                    let problem =
-                        Diagnostic::error(format!("`signals` has an entry for `{entry}`, and none for `{name}`"));
-                    let cure =
-                        format!("spell the entry as the spec does; to read it as it is, add \"{name}\" = \"{name}\"");
-                    misses.insert(name.clone(), problem.help(cure));
-                }
+        for name in names_meant_by(catalog, entry, renaming) {
+            if !renamings.contains_key(name) {
+                let problem = Diagnostic::error(format!("`signals` has an entry for `{entry}`, and none for `{name}`"));
+                let cure =
+                    format!("spell the entry as the spec does; to read it as it is, add \"{name}\" = \"{name}\"");
+                misses.insert(name.clone(), problem.help(cure));
             }
         }
     }
     misses
+}
+
+/// If the log has the entry's signal, its other names where the entry scales it in place. If not, the names that differ
+/// from the entry only in letter case, and its elements.
+fn names_meant_by<'a>(catalog: &'a Catalog, entry: &str, renaming: &Renaming) -> Vec<&'a String> {
+    let names_of = |signal: &'a Signal| [&signal.name].into_iter().chain(&signal.aliases);
+    let signals = catalog.signals().iter();
+    let is_scaled_in_place = renaming.is_in_place() || renaming.scaled_source() == Some(entry);
+    let is_element = |name: &str| name.strip_prefix(entry).is_some_and(|rest| rest.starts_with('.'));
+    let is_like_entry = |name: &&String| name.eq_ignore_ascii_case(entry) || is_element(name);
+    match catalog.find(entry) {
+        Ok(found) if is_scaled_in_place => {
+            signals.filter(|signal| signal.name == found.name).flat_map(names_of).collect()
+        }
+        Ok(_) => Vec::new(),
+        Err(_) => signals.flat_map(names_of).filter(is_like_entry).collect(),
+    }
 }
 
 fn renamed(

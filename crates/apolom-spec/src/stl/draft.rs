@@ -211,14 +211,15 @@ impl<'a> Draft<'a> {
             }
         }
         let mut clashes = Vec::new();
-        for (name, span) in
-            self.definitions.iter().filter(|own| !own.is_requirement()).map(|own| (&own.name, &own.span))
-        {
-            clashes.extend(self.signals_read.contains(name).then_some((name, span)));
+        for definition in &self.definitions {
+            if !definition.is_requirement() && self.signals_read.contains(&definition.name) {
+                clashes.push((&definition.name, &definition.span));
+            }
         }
         for (name, span) in &self.undeclared {
-            clashes
-                .extend((self.signals_read.contains(name) || self.names_taken.contains(name)).then_some((name, span)));
+            if self.signals_read.contains(name) || self.names_taken.contains(name) {
+                clashes.push((name, span));
+            }
         }
         for (name, span) in clashes {
             let problem =

@@ -84,7 +84,8 @@ impl Draft<'_> {
     }
 
     fn warn_of_timeless_formulas(&mut self) {
-        for definition in self.definitions.iter().filter(|own| own.is_requirement() && !own.looks_ahead) {
+        let requirements = self.definitions.iter().filter(|definition| definition.is_requirement());
+        for definition in requirements.filter(|requirement| !requirement.looks_ahead) {
             let message =
                 format!("`{}` says nothing of the future, so it tests only the start of a run", definition.name);
             let cure = "to have it hold throughout, delete its `AtStart() ->`, or import with --throughout";

@@ -90,8 +90,10 @@ fn each_step_metric_turns_at_its_value() {
 
 #[test]
 fn each_timing_turns_where_it_should() {
-    let (rises, on) = (says("alarm", "ascendant", &[]), says("alarm", "on", &[]));
-    let (opens, is_open) = (says("valve", "ascendant", &[]), says("valve", "on", &[]));
+    let rises = says("alarm", "ascendant", &[]);
+    let on = says("alarm", "on", &[]);
+    let opens = says("valve", "ascendant", &[]);
+    let is_open = says("valve", "on", &[]);
     let table: [(Value, &[u64]); 17] = [
         (json!({ "when": rises, "then": opens, "within": "1", "unit": "s" }), &[]),
         (json!({ "when": rises, "then": opens, "within": "0.5", "unit": "s" }), &[1]),
